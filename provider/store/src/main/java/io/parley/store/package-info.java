@@ -1,0 +1,5 @@
+/** The data directory: the log, checkpoints and body files. It stores bytes and knows nothing of dialogs. */
+@NullMarked
+package io.parley.store;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Frames between instances, over mutual TLS. It carries bytes and knows nothing of dialogs. */
+@NullMarked
+package io.parley.wire;
+
+import org.jspecify.annotations.NullMarked;
