@@ -1,0 +1,134 @@
+package io.parley.store;
+
+import com.carrotsearch.hppc.LongObjectHashMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Where each live body is: in the cache or in one file, never both. Thread-safe, and does no I/O. */
+final class BodyIndex {
+    /** The array's header and its share of the table, so that tiny bodies fill the cache too. */
+    private static final int CACHE_OVERHEAD_BYTES = 48;
+
+    /** A file, and which of its bodies were live at one moment. */
+    record FilePin(BodyFile file, BitSet slots, long liveBytes, boolean mostlyDead, boolean unreadable) {}
+
+    /** All bodies live at one moment. */
+    record Pin(LongObjectHashMap<byte[]> cached, List<FilePin> files) {}
+
+    private final LongObjectHashMap<byte[]> cache = new LongObjectHashMap<>();
+    private final LongObjectHashMap<BodyFile> filed = new LongObjectHashMap<>();
+    private final Set<BodyFile> files = new LinkedHashSet<>();
+    private volatile long cachedBytes;
+    private volatile long reclaimableBytes;
+
+    static long weight(byte[] body) {
+        return CACHE_OVERHEAD_BYTES + (long) body.length;
+    }
+
+    synchronized void put(long id, byte[] bytes) {
+        free(id);
+        cache.put(id, bytes);
+        cachedBytes += weight(bytes);
+    }
+
+    synchronized void free(long id) {
+        byte[] cached = cache.remove(id);
+        if (cached != null) {
+            cachedBytes -= weight(cached);
+            return;
+        }
+        BodyFile file = filed.remove(id);
+        if (file != null) {
+            setLive(file, file.slotOf(id), false);
+        }
+    }
+
+    /** Returns the cached {@code byte[]}, the {@link BodyFile}, or null. */
+    synchronized @Nullable Object find(long id) {
+        byte[] cached = cache.get(id);
+        return cached != null ? cached : filed.get(id);
+    }
+
+    long[] ids() {
+        long[] ids;
+        synchronized (this) {
+            ids = Arrays.copyOf(filed.keys().toArray(), filed.size() + cache.size());
+            System.arraycopy(cache.keys().toArray(), 0, ids, filed.size(), cache.size());
+        }
+        Arrays.sort(ids);
+        return ids;
+    }
+
+    synchronized void add(BodyFile file) {
+        files.add(file);
+        reclaimableBytes += file.reclaimableBytes();
+    }
+
+    /** Points a body at its copy in {@code file}, unless it has left {@code source} since it was copied. */
+    @SuppressWarnings("ReferenceEquality")
+    synchronized void move(BodyFile file, int slot, @Nullable Object source) {
+        long id = file.id(slot);
+        if (find(id) == source) {
+            free(id);
+            filed.put(id, file);
+            setLive(file, slot, true);
+        }
+    }
+
+    private synchronized void setLive(BodyFile file, int slot, boolean live) {
+        long before = file.reclaimableBytes();
+        file.setLive(slot, live);
+        reclaimableBytes += file.reclaimableBytes() - before;
+    }
+
+    synchronized void markUnreadable(BodyFile file) {
+        long before = file.reclaimableBytes();
+        file.markUnreadable();
+        reclaimableBytes += file.reclaimableBytes() - before;
+    }
+
+    synchronized LongObjectHashMap<byte[]> copyCache() {
+        return cache.clone();
+    }
+
+    /** Copies the cache's table and one bit for each body on disk. */
+    synchronized Pin pin() {
+        List<FilePin> pins = new ArrayList<>();
+        for (BodyFile file : files) {
+            if (file.liveBytes() > 0) {
+                pins.add(new FilePin(
+                        file, file.copyLive(), file.liveBytes(), file.reclaimableBytes() > 0, file.unreadable()));
+            }
+        }
+        return new Pin(copyCache(), pins);
+    }
+
+    /** Forgets and returns the files that hold nothing live, except those to keep. */
+    synchronized List<BodyFile> removeDead(Set<BodyFile> keep) {
+        List<BodyFile> dead = files.stream()
+                .filter(file -> file.liveBytes() == 0 && !keep.contains(file))
+                .toList();
+        for (BodyFile file : dead) {
+            files.remove(file);
+            reclaimableBytes -= file.reclaimableBytes();
+        }
+        return dead;
+    }
+
+    synchronized List<BodyFile> files() {
+        return List.copyOf(files);
+    }
+
+    long cachedBytes() {
+        return cachedBytes;
+    }
+
+    long reclaimableBytes() {
+        return reclaimableBytes;
+    }
+}

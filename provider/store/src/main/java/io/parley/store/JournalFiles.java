@@ -1,0 +1,83 @@
+package io.parley.store;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.core.io.SequentialFile;
+import org.apache.activemq.artemis.core.io.nio.NIOSequentialFile;
+import org.apache.activemq.artemis.core.io.nio.NIOSequentialFileFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The journal's unbuffered NIO files, made safe against interrupts and short writes.
+ *
+ * <p>The stock file ignores a sync that an interrupt cut short, and does not check how much of a direct buffer was
+ * written. Heap buffers go through {@code RandomAccessFile}, which has neither fault and needs no {@code Unsafe}.
+ */
+final class JournalFiles extends NIOSequentialFileFactory {
+    static final int FILE_BYTES = 8 << 20;
+
+    JournalFiles(Path dir) {
+        super(dir.toFile(), false, FILE_BYTES, 0, 1, false);
+    }
+
+    @Override
+    public SequentialFile createSequentialFile(String name) {
+        return new SyncedFile(this, name);
+    }
+
+    @Override
+    public ByteBuffer newBuffer(int size, boolean zeroed) {
+        return ByteBuffer.allocate(size);
+    }
+
+    @Override
+    public ByteBuffer allocateDirectBuffer(int size) {
+        return ByteBuffer.allocate(size);
+    }
+
+    @Override
+    public void releaseBuffer(ByteBuffer buffer) {
+        // Heap buffers are not pooled.
+    }
+
+    /** Syncs through an asynchronous channel, whose {@code force} runs on the caller and ignores interrupts. */
+    private static final class SyncedFile extends NIOSequentialFile {
+        private volatile @Nullable AsynchronousFileChannel syncChannel;
+
+        SyncedFile(JournalFiles factory, String name) {
+            super(factory, factory.getDirectory(), name, 1);
+        }
+
+        @Override
+        public void open(int maxIo, boolean useExecutor) throws IOException {
+            super.open(maxIo, useExecutor);
+            syncChannel = AsynchronousFileChannel.open(getFile().toPath(), StandardOpenOption.WRITE);
+        }
+
+        @Override
+        public void sync() throws IOException {
+            AsynchronousFileChannel open = syncChannel;
+            if (open == null) {
+                throw new IOException(getFile() + " was closed before it was synced");
+            }
+            open.force(false);
+        }
+
+        @Override
+        public synchronized void close(boolean waitSync, boolean block)
+                throws IOException, InterruptedException, ActiveMQException {
+            try (AsynchronousFileChannel open = syncChannel) {
+                if (waitSync && open != null) {
+                    sync();
+                }
+            } finally {
+                syncChannel = null;
+                super.close(false, block);
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package io.parley.store;
+
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+import org.apache.activemq.artemis.core.journal.impl.JournalImpl;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One journal record: a batch, or a part of a big one.
+ *
+ * <pre>
+ * CRC32C: int | kind: byte | epoch: long | position: long | previous epoch: long
+ * | offset in the file: int | offset in the batch: int | length of the batch: int | payload
+ * </pre>
+ *
+ * The checksum covers the store's random id, then all that follows it here. The journal searches damaged bytes for
+ * records, and the id keeps a message body from passing as one.
+ */
+record LogPart(
+        byte kind,
+        Log.Point point,
+        long previousEpoch,
+        int fileOffset,
+        int batchOffset,
+        int batchBytes,
+        ByteBuffer payload) {
+    /** Opens an epoch, and has no payload. */
+    static final byte START = 1;
+
+    static final byte BATCH = 2;
+    static final int MAX_PAYLOAD_BYTES = 1 << 20;
+
+    private static final int HEADER_BYTES = 41;
+    /** The header and the journal's own framing. */
+    static final int OVERHEAD_BYTES = HEADER_BYTES + JournalImpl.SIZE_ADD_RECORD + 1;
+
+    /** Returns null unless the record is intact. */
+    static @Nullable LogPart decode(long storeId, byte[] record) {
+        ByteBuffer in = ByteBuffer.wrap(record);
+        if (record.length < HEADER_BYTES || in.getInt() != checksum(storeId, record)) {
+            return null;
+        }
+        return new LogPart(
+                in.get(),
+                new Log.Point(in.getLong(), in.getLong()),
+                in.getLong(),
+                in.getInt(),
+                in.getInt(),
+                in.getInt(),
+                in.slice());
+    }
+
+    byte[] encode(long storeId) {
+        ByteBuffer out = ByteBuffer.allocate(HEADER_BYTES + payload.remaining());
+        out.putInt(0).put(kind).putLong(point.epoch()).putLong(point.position()).putLong(previousEpoch);
+        out.putInt(fileOffset).putInt(batchOffset).putInt(batchBytes).put(payload.duplicate());
+        return out.putInt(0, checksum(storeId, out.array())).array();
+    }
+
+    boolean endsBatch() {
+        return batchOffset + payload.remaining() == batchBytes;
+    }
+
+    int fileEnd() {
+        return fileOffset + OVERHEAD_BYTES + payload.remaining();
+    }
+
+    private static int checksum(long storeId, byte[] record) {
+        CRC32C crc = new CRC32C();
+        crc.update(ByteBuffer.allocate(Long.BYTES).putLong(0, storeId));
+        crc.update(record, Integer.BYTES, record.length - Integer.BYTES);
+        return (int) crc.getValue();
+    }
+}

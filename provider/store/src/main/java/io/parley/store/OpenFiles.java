@@ -1,0 +1,63 @@
+package io.parley.store;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/** Reads body files through a bounded pool of handles. Each read has a handle to itself, and ignores interrupts. */
+final class OpenFiles {
+    private static final int MAX_READING = 16;
+    private static final int MAX_IDLE = 16;
+
+    private record Handle(BodyFile file, RandomAccessFile in) {}
+
+    private final Semaphore reading = new Semaphore(MAX_READING);
+    private final Deque<Handle> idle = new ArrayDeque<>();
+
+    BodyFile.Entry read(BodyFile file, int slot) throws StoreException {
+        reading.acquireUninterruptibly();
+        try {
+            Handle handle = takeIdle(file);
+            if (handle == null) {
+                handle = new Handle(file, new RandomAccessFile(file.path().toFile(), "r"));
+            }
+            try {
+                return file.read(handle.in, slot);
+            } finally {
+                giveBack(handle);
+            }
+        } catch (IOException e) {
+            throw StoreException.failed("read body " + file.id(slot) + " from", file.path(), e);
+        } finally {
+            reading.release();
+        }
+    }
+
+    private synchronized @Nullable Handle takeIdle(BodyFile file) {
+        for (Iterator<Handle> handles = idle.iterator(); handles.hasNext(); ) {
+            Handle handle = handles.next();
+            if (handle.file.equals(file)) {
+                handles.remove();
+                return handle;
+            }
+        }
+        return null;
+    }
+
+    private synchronized void giveBack(Handle handle) throws IOException {
+        idle.addFirst(handle);
+        if (idle.size() > MAX_IDLE) {
+            idle.removeLast().in.close();
+        }
+    }
+
+    synchronized void closeIdle() throws IOException {
+        while (!idle.isEmpty()) {
+            idle.removeLast().in.close();
+        }
+    }
+}

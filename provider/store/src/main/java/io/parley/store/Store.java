@@ -1,0 +1,225 @@
+package io.parley.store;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One data directory: a log of batches, the last checkpoint, and message bodies.
+ *
+ * <p>Open it, {@link #recover} once, then {@link #append} on one thread while another spills bodies and publishes
+ * checkpoints. Code in this process must not open the file {@code lock}, even to copy it: that drops a POSIX lock.
+ */
+public final class Store implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Store.class);
+
+    private final Path dir;
+    private final Path snapshotFile;
+    private final StoreSettings settings;
+    private final DirectoryLock lock;
+    private final long storeId;
+    private final Log log;
+    private final Bodies bodies;
+    private final FreeSpace freeSpace;
+    /** Keeps recovery, spills, checkpoints and closing apart, so nothing writes once the directory is released. */
+    private final Object maintenance = new Object();
+
+    private final AtomicBoolean checkpointing = new AtomicBoolean();
+    private final AtomicLong loggedBytes = new AtomicLong();
+    private volatile long checkpointedBytes;
+    private volatile long snapshotBytes;
+    private volatile boolean recovered;
+    private boolean recoveryBegun;
+    private boolean closed;
+
+    private Store(Path dir, StoreSettings settings, DirectoryLock lock) throws IOException {
+        this.dir = dir;
+        this.settings = settings;
+        this.lock = lock;
+        snapshotFile = dir.resolve("snapshot");
+        Path manifestFile = dir.resolve("manifest");
+        Path logDir = dir.resolve("log");
+        Path bodiesDir = dir.resolve("bodies");
+        if (!Files.exists(manifestFile)) {
+            if (Files.exists(snapshotFile)
+                    || (Files.isDirectory(logDir)
+                            && !Disk.numbered(logDir, JournalLog.FILE_NAME).isEmpty())) {
+                throw StoreException.damaged(dir, "it holds data, but its file 'manifest' is missing");
+            }
+            new Manifest(new SecureRandom().nextLong(), 0).write(manifestFile);
+        }
+        Manifest manifest = Manifest.read(manifestFile);
+        Disk.createDirectory(logDir);
+        Disk.createDirectory(bodiesDir);
+        storeId = manifest.storeId();
+        log = new JournalLog(logDir, manifestFile, manifest);
+        bodies = new Bodies(bodiesDir, storeId, settings.bodyCacheBytes(), maintenance);
+        freeSpace = new FreeSpace(dir.toFile()::getUsableSpace, settings.reserveBytes());
+    }
+
+    /** Creates the directory if need be, locks it, and checks its format version. */
+    public static Store open(Path dir, StoreSettings settings) throws IOException {
+        Path absolute = dir.toAbsolutePath();
+        try {
+            Disk.createDirectory(absolute);
+            DirectoryLock lock = DirectoryLock.take(absolute);
+            try {
+                return new Store(absolute, settings, lock);
+            } catch (IOException | RuntimeException | Error e) {
+                lock.close();
+                throw e;
+            }
+        } catch (IOException e) {
+            throw StoreException.failed("open the data directory", absolute, e);
+        }
+    }
+
+    /**
+     * Loads the body index, feeds the snapshot's chunks and then each later batch, and logs this start's epoch. The
+     * consumer may use {@link #bodies}. If this fails, discard what was fed and close the store.
+     */
+    public void recover(Consumer<byte[]> chunks) throws IOException {
+        synchronized (maintenance) {
+            checkOpen();
+            if (recoveryBegun) {
+                throw new IllegalStateException(dir + " can be recovered only once. Close it and open it again.");
+            }
+            recoveryBegun = true;
+            // The journal opens files through channels, which a pending interrupt would close.
+            boolean interrupted = Thread.interrupted();
+            try {
+                replay(chunks);
+                recovered = true;
+            } catch (IOException e) {
+                throw StoreException.failed("recover", dir, e);
+            } finally {
+                if (interrupted) {
+                    Thread.currentThread().interrupt();
+                }
+            }
+        }
+    }
+
+    private void replay(Consumer<byte[]> chunks) throws IOException {
+        // The last run may have died between renaming a snapshot and syncing the directory.
+        Disk.syncDirectory(dir);
+        Files.deleteIfExists(Disk.draftOf(snapshotFile));
+        Log.Point covered = Log.Point.ORIGIN;
+        if (Files.exists(snapshotFile)) {
+            covered = Snapshot.read(snapshotFile, storeId, bodies, chunks);
+            snapshotBytes = Files.size(snapshotFile);
+        }
+        log.replay(covered, batch -> {
+            count(batch);
+            chunks.accept(batch);
+        });
+        // Only now: had the snapshot been lost, these files would be all that is left of their messages.
+        bodies.deleteStrays();
+    }
+
+    /** Logs a batch of any size, all or nothing, and returns its position once durable. Any failure is final. */
+    public long append(byte[] batch) throws IOException {
+        long position = log.append(batch);
+        count(batch);
+        return position;
+    }
+
+    private void count(byte[] batch) {
+        loggedBytes.addAndGet(LogPart.OVERHEAD_BYTES + (long) batch.length);
+    }
+
+    /** The last durable position. Each append takes the next one, and so does each start. */
+    public long position() {
+        return log.last().position();
+    }
+
+    /** This start's random epoch, once recovered. */
+    public long epoch() {
+        return log.last().epoch();
+    }
+
+    public Bodies bodies() {
+        return bodies;
+    }
+
+    /** Whether the disk has less free space than the reserve. Cheap, on any thread. */
+    public boolean lowOnSpace() {
+        return freeSpace.low();
+    }
+
+    /** Whether enough log or dead body bytes have gathered to repay a checkpoint, and none is in progress. Cheap. */
+    public boolean checkpointDue() {
+        long limit = settings.checkpointLogBytes();
+        return recovered
+                && !checkpointing.get()
+                && (loggedBytes.get() - checkpointedBytes > Math.max(limit, snapshotBytes)
+                        || bodies.reclaimableBytes() > Math.max(limit / 4, snapshotBytes));
+    }
+
+    /** Pins the bodies that are live now. No I/O. One checkpoint may be in progress at a time. */
+    public Checkpoint beginCheckpoint() {
+        if (!recovered) {
+            throw new IllegalStateException(dir + " has not been recovered. Recover before a checkpoint.");
+        }
+        BodyIndex.Pin pin = bodies.pin();
+        if (!checkpointing.compareAndSet(false, true)) {
+            throw new IllegalStateException("A checkpoint of " + dir + " is in progress. Publish or abandon it first.");
+        }
+        return new Checkpoint(this, pin, position(), loggedBytes.get());
+    }
+
+    void publish(BodyIndex.Pin pin, long position, long coveredBytes, Iterator<byte[]> state) throws IOException {
+        synchronized (maintenance) {
+            checkOpen();
+            try {
+                Map<BodyFile, BitSet> places = bodies.persist(pin);
+                Snapshot.write(snapshotFile, storeId, new Log.Point(epoch(), position), places, state);
+                checkpointedBytes = coveredBytes;
+                snapshotBytes = Files.size(snapshotFile);
+                log.dropThrough(position);
+                bodies.deleteDead(places.keySet());
+            } catch (IOException e) {
+                throw StoreException.failed("finish a checkpoint in", dir, e);
+            }
+        }
+    }
+
+    void endCheckpoint() {
+        checkpointing.set(false);
+    }
+
+    /** Waits for writes in progress, records a clean shutdown unless the log failed, and releases the directory. */
+    @Override
+    public void close() {
+        synchronized (maintenance) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            for (Closeable part : List.<Closeable>of(log, bodies::close, lock)) {
+                try {
+                    part.close();
+                } catch (IOException | RuntimeException e) {
+                    LOG.warn("{} did not close cleanly. The next start recovers it as after a crash.", dir, e);
+                }
+            }
+        }
+    }
+
+    private void checkOpen() throws StoreException {
+        if (closed) {
+            throw StoreException.closed(dir);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.parley.store;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** The data directory is in use, damaged or failing. The message names the file, the cause and the next step. */
+public final class StoreException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    private final boolean inUse;
+
+    public StoreException(String message) {
+        this(message, null, false);
+    }
+
+    public StoreException(String message, Throwable cause) {
+        this(message, cause, false);
+    }
+
+    private StoreException(String message, @Nullable Throwable cause, boolean inUse) {
+        super(message, cause);
+        this.inUse = inUse;
+    }
+
+    /** Whether the only trouble is that another broker holds the directory. */
+    public boolean inUse() {
+        return inUse;
+    }
+
+    static StoreException heldBy(Path dir, String holder) {
+        return new StoreException(
+                "The data directory " + dir + " is in use by " + holder
+                        + ". Stop that broker, connect to it, or choose another directory.",
+                null,
+                true);
+    }
+
+    static StoreException damaged(Path path, String cause) {
+        return new StoreException(
+                path + " is damaged: " + cause + ". Check the disk, then restore the data directory from a backup.");
+    }
+
+    static StoreException failed(String action, Path path, Throwable cause) {
+        return cause instanceof StoreException explained
+                ? explained
+                : new StoreException(
+                        "Cannot " + action + " " + path + ": " + cause
+                                + ". Check the disk's health, free space and permissions.",
+                        cause);
+    }
+
+    static StoreException closed(Path path) {
+        return new StoreException("The store that holds " + path + " is closed. Open it again.");
+    }
+}
