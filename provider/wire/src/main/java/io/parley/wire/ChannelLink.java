@@ -1,0 +1,179 @@
+package io.parley.wire;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import java.net.ProtocolException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A link's life on an authenticated channel: up, frames and heartbeats, then down with the first reason given. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
+final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
+    /** How long queued frames may delay a close. */
+    static final long LINGER_MILLIS = 1000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(ChannelLink.class);
+
+    /** What a link is known by. */
+    record Names(long id, @Nullable String tag, String peer, String fingerprint) {}
+
+    private final Names names;
+    private final Channel channel;
+    private final Transport.Listener listener;
+    private final Limits limits;
+    private final Inbox inbox;
+    private final Outbox outbox;
+    private final Frames frames = new Frames(this::received, this::goodbye);
+    private final AtomicReference<@Nullable String> downReason = new AtomicReference<>();
+
+    private volatile boolean closedHere;
+    private boolean unreadable;
+    private int silentBeats;
+
+    ChannelLink(Names names, Channel channel, Transport.Listener listener, Executor workers, Limits limits) {
+        this.names = names;
+        this.channel = channel;
+        this.listener = listener;
+        this.limits = limits;
+        inbox = new Inbox(channel, workers, failure -> failed("handle", failure));
+        outbox = new Outbox(channel, workers, limits.queuedFrames(), failure -> failed("send", failure));
+    }
+
+    @Override
+    public long id() {
+        return names.id;
+    }
+
+    @Override
+    public @Nullable String tag() {
+        return names.tag;
+    }
+
+    @Override
+    public String peer() {
+        return names.peer;
+    }
+
+    @Override
+    public String fingerprint() {
+        return names.fingerprint;
+    }
+
+    @Override
+    public void send(Supplier<byte @Nullable []> frame) {
+        if (!outbox.add(frame)) {
+            close("More than " + limits.queuedFrames() + " frames wait for " + peer() + ". Check its load and disk.");
+        }
+    }
+
+    @Override
+    public void close(String reason) {
+        closedHere = true;
+        if (downReason.compareAndSet(null, reason)) {
+            outbox.finish(() -> {
+                channel.writeAndFlush(Frames.goodbye(reason));
+                channel.close();
+            });
+            Threads.onLoop(
+                    channel, () -> channel.eventLoop().schedule(() -> drop(reason), LINGER_MILLIS, MILLISECONDS));
+        }
+    }
+
+    /** Going on would skip a frame. */
+    private void failed(String action, Throwable failure) {
+        LOG.error("Cannot {} a frame on the link to {}, so the link is closed.", action, peer(), failure);
+        close("Cannot " + action + " a frame on the link to " + peer() + ": " + Reasons.root(failure)
+                + ". The log of the instance that closed the link has the details.");
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext context) {
+        inbox.add(0, () -> listener.up(this));
+        long period = limits.heartbeatMillis();
+        Future<?> beats = context.executor().scheduleWithFixedDelay(this::beat, period, period, MILLISECONDS);
+        channel.closeFuture().addListener(closed -> beats.cancel(false));
+    }
+
+    /** Counts beats, not time, so that a pause of this JVM is not blamed on the peer. */
+    private void beat() {
+        silentBeats = channel.config().isAutoRead() ? silentBeats + 1 : 0;
+        if (silentBeats >= limits.silentBeats()) {
+            drop(peer() + " has been silent for about " + limits.heartbeatMillis() * silentBeats
+                    + " ms. Check that it is running, and the network between.");
+        } else if (channel.isWritable()) {
+            channel.writeAndFlush(Frames.heartbeat(), channel.voidPromise());
+        }
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf bytes = (ByteBuf) message;
+        silentBeats = 0;
+        try {
+            if (!unreadable) {
+                frames.decode(bytes);
+            }
+        } catch (ProtocolException e) {
+            drop(peer() + " sent " + e.getMessage() + ". Check that both sides run the same Parley.");
+        } finally {
+            bytes.release();
+        }
+    }
+
+    private void received(byte[] frame) {
+        inbox.add(frame.length, () -> {
+            if (!closedHere) {
+                listener.received(this, frame);
+            }
+        });
+    }
+
+    private void goodbye(String reason) {
+        drop(peer() + " closed the link: " + reason);
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        outbox.resume();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
+        drop(lost(Reasons.root(failure)));
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        String fallback = lost("the connection closed");
+        String first = downReason.compareAndExchange(null, fallback);
+        outbox.discard();
+        inbox.add(0, () -> listener.down(this, first == null ? fallback : first));
+    }
+
+    private String lost(String cause) {
+        return "The link to " + peer() + " was lost: " + cause + ". Check that it is running, and the network between.";
+    }
+
+    /** Closes beneath TLS, which would wait for room to send its own goodbye. Event loop only. */
+    private void drop(String reason) {
+        unreadable = true;
+        downReason.compareAndSet(null, reason);
+        if (channel.isOpen()) {
+            channel.pipeline().firstContext().close();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "link " + id() + " to " + peer();
+    }
+}

@@ -1,0 +1,95 @@
+package io.parley.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The framing after the preamble: {@code kind: byte | length: int | bytes}. An instance decodes one link's input,
+ * copying straight into each frame's own array.
+ */
+final class Frames {
+    static final int HEADER_BYTES = 5;
+
+    private static final byte DATA = 1;
+    private static final byte HEARTBEAT = 2;
+    /** The last frame: why the sender closes the link, in UTF-8. */
+    private static final byte GOODBYE = 3;
+
+    private static final int MAX_GOODBYE_BYTES = 4096;
+
+    private final ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+    private final Consumer<byte[]> onData;
+    private final Consumer<String> onGoodbye;
+    private byte @Nullable [] body;
+    private int filledBytes;
+
+    Frames(Consumer<byte[]> onData, Consumer<String> onGoodbye) {
+        this.onData = onData;
+        this.onGoodbye = onGoodbye;
+    }
+
+    static ByteBuf data(byte[] bytes) {
+        return encode(DATA, bytes);
+    }
+
+    static ByteBuf heartbeat() {
+        return encode(HEARTBEAT, new byte[0]);
+    }
+
+    static ByteBuf goodbye(String reason) {
+        return encode(GOODBYE, Reasons.printable(reason).getBytes(UTF_8));
+    }
+
+    private static ByteBuf encode(byte kind, byte[] bytes) {
+        ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES).put(kind).putInt(bytes.length);
+        return Unpooled.wrappedBuffer(header.array(), bytes);
+    }
+
+    void decode(ByteBuf in) throws ProtocolException {
+        while (in.isReadable()) {
+            byte[] frame = body;
+            if (frame == null) {
+                header.put(in.readByte());
+                if (header.hasRemaining()) {
+                    continue;
+                }
+                frame = new byte[checkedLength(header.get(0), header.getInt(1))];
+                body = frame;
+            }
+            int length = Math.min(in.readableBytes(), frame.length - filledBytes);
+            in.readBytes(frame, filledBytes, length);
+            filledBytes += length;
+            if (filledBytes == frame.length) {
+                byte kind = header.get(0);
+                header.clear();
+                body = null;
+                filledBytes = 0;
+                if (kind == DATA) {
+                    onData.accept(frame);
+                } else if (kind == GOODBYE) {
+                    onGoodbye.accept(Reasons.printable(new String(frame, UTF_8)));
+                }
+            }
+        }
+    }
+
+    private static int checkedLength(byte kind, int length) throws ProtocolException {
+        int limit = switch (kind) {
+            case DATA -> Link.MAX_FRAME_BYTES;
+            case HEARTBEAT -> 0;
+            case GOODBYE -> MAX_GOODBYE_BYTES;
+            default -> throw new ProtocolException("a frame of the unknown kind " + kind);
+        };
+        if (length < 0 || length > limit) {
+            throw new ProtocolException(
+                    "a frame of " + Integer.toUnsignedString(length) + " bytes, over the limit of " + limit);
+        }
+        return length;
+    }
+}

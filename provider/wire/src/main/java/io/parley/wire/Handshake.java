@@ -1,0 +1,200 @@
+package io.parley.wire;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.parley.wire.Preamble.Trust;
+import io.parley.wire.TrustedPeers.Verdict;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Authenticates a new connection, the same on both sides: TLS, then judging the peer's certificate, then exchanging
+ * verdicts in the preamble. No byte passes this handler before both sides have said yes. Event loop only.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
+final class Handshake extends ChannelInboundHandlerAdapter {
+    private static final String CLOSED = "it closed the connection during the handshake. Check that it is the broker"
+            + " endpoint of a Parley instance, and read its log.";
+
+    /** Told once how the handshake ended. */
+    interface Outcome {
+        /** Adds the handler for frames to the pipeline. */
+        void authenticated(Channel channel, String trustedFile, String fingerprint);
+
+        void refused(String reason);
+    }
+
+    private final Credentials credentials;
+    private final SslHandler tls;
+    private final Executor workers;
+    private final long timeoutMillis;
+    private final Outcome outcome;
+    private final ByteBuffer theirs = ByteBuffer.allocate(Preamble.BYTES);
+
+    private @Nullable Future<?> timeout;
+    private @Nullable Verdict ours;
+    private String fingerprint = "";
+    private boolean ended;
+
+    Handshake(Credentials credentials, SslHandler tls, Executor workers, long timeoutMillis, Outcome outcome) {
+        this.credentials = credentials;
+        this.tls = tls;
+        this.workers = workers;
+        this.timeoutMillis = timeoutMillis;
+        this.outcome = outcome;
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        Runnable expire = () -> refuse(
+                context,
+                "it did not finish the handshake within " + timeoutMillis + " ms. It is overloaded, or "
+                        + Reasons.NOT_PARLEY);
+        timeout = context.executor().schedule(expire, timeoutMillis, MILLISECONDS);
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) throws SSLPeerUnverifiedException {
+        if (!(event instanceof SslHandshakeCompletionEvent completion)) {
+            return;
+        }
+        if (!completion.isSuccess()) {
+            exceptionCaught(context, completion.cause());
+            return;
+        }
+        X509Certificate peer = (X509Certificate) tls.engine().getSession().getPeerCertificates()[0];
+        fingerprint = Certificates.fingerprint(peer);
+        CompletableFuture.supplyAsync(() -> credentials.trusted().judge(peer, Instant.now()), workers)
+                .thenAcceptAsync(verdict -> announce(context, verdict), context.executor())
+                .exceptionallyAsync(
+                        failure -> {
+                            exceptionCaught(context, failure);
+                            return null;
+                        },
+                        context.executor());
+    }
+
+    private void announce(ChannelHandlerContext context, Verdict verdict) {
+        if (!ended) {
+            ours = verdict;
+            context.writeAndFlush(
+                    Unpooled.wrappedBuffer(Preamble.of(verdict.trust()).encode()));
+            conclude(context);
+        }
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf bytes = (ByteBuf) message;
+        try {
+            while (theirs.hasRemaining() && bytes.isReadable()) {
+                theirs.put(bytes.readByte());
+            }
+            if (conclude(context)) {
+                context.fireChannelRead(bytes.retain());
+            } else if (bytes.isReadable()) {
+                refuse(context, Reasons.NOT_PARLEY); // A Parley peer sends no more until it has our verdict.
+            }
+        } finally {
+            bytes.release();
+        }
+    }
+
+    /** Returns whether the connection has just become a link. Even a refusal waits for both verdicts. */
+    private boolean conclude(ChannelHandlerContext context) {
+        Verdict verdict = ours;
+        if (ended || verdict == null || theirs.hasRemaining()) {
+            return false;
+        }
+        String objection = objection(verdict, Preamble.decode(theirs.array()));
+        if (objection != null) {
+            refuse(context, objection);
+            return false;
+        }
+        end();
+        outcome.authenticated(context.channel(), verdict.detail(), fingerprint);
+        context.pipeline().remove(this);
+        return true;
+    }
+
+    private @Nullable String objection(Verdict verdict, Preamble peer) {
+        if (peer.magic() != Preamble.MAGIC) {
+            return Reasons.NOT_PARLEY;
+        }
+        if (peer.version() != Preamble.VERSION) {
+            return "it speaks protocol version " + peer.version() + ", and this instance speaks version "
+                    + Preamble.VERSION + ". Upgrade the older Parley.";
+        }
+        String theirRefusal = peer.trust() == Trust.TRUSTED.code ? null : explainRefusal(peer.trust());
+        if (verdict.trust() == Trust.TRUSTED) {
+            return theirRefusal;
+        }
+        if (fingerprint.equals(credentials.fingerprint())) {
+            return "it has this instance's own certificate. Correct the route; or, if one data directory is a copy of"
+                    + " the other, delete the copy's certs/instance.p12 and restart it.";
+        }
+        return theirRefusal == null ? verdict.detail() : verdict.detail() + " Also, " + theirRefusal;
+    }
+
+    private String explainRefusal(int trust) {
+        X509Certificate own = credentials.certificate();
+        String subject = "this instance's certificate (" + Certificates.describe(own) + ")";
+        if (trust == Trust.OUT_OF_DATE.code) {
+            return "it finds " + subject + " expired or not yet valid: it runs from "
+                    + own.getNotBefore().toInstant() + " to "
+                    + own.getNotAfter().toInstant()
+                    + ". Check both clocks, or delete " + credentials.keyFile()
+                    + ", restart, and give peers the new instance.pem.";
+        }
+        return "it does not trust " + subject + ". Copy " + credentials.certificateFile()
+                + " into that instance's certs/trusted folder.";
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
+        if (timeout == null) {
+            return; // Never connected: TLS fails with the attempt, whose own cause the dialler reports.
+        }
+        lost(context, failure instanceof ClosedChannelException ? CLOSED : Reasons.ofHandshake(failure));
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        lost(context, CLOSED);
+    }
+
+    /** A peer that refuses us closes at once, so a verdict already known is the better reason. */
+    private void lost(ChannelHandlerContext context, String reason) {
+        Verdict verdict = ours;
+        refuse(context, verdict == null || verdict.trust() == Trust.TRUSTED ? reason : verdict.detail());
+    }
+
+    private void refuse(ChannelHandlerContext context, String reason) {
+        if (!ended) {
+            end();
+            outcome.refused(reason);
+            context.close();
+        }
+    }
+
+    private void end() {
+        ended = true;
+        if (timeout != null) {
+            timeout.cancel(false);
+        }
+    }
+}

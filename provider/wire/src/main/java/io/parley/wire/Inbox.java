@@ -1,0 +1,73 @@
+package io.parley.wire;
+
+import io.netty.channel.Channel;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one link's listener calls in order on a worker, and stops reading the socket while they are behind. */
+final class Inbox {
+    private static final long PAUSE_BYTES = 4 << 20;
+    private static final long RESUME_BYTES = PAUSE_BYTES / 2;
+    /** So that empty frames count too. */
+    private static final int CALL_OVERHEAD_BYTES = 64;
+
+    private record Call(Runnable action, long bytes) {}
+
+    private final Channel channel;
+    private final Executor workers;
+    private final Consumer<Throwable> onFailure;
+    private final Queue<Call> calls = new ArrayDeque<>();
+    private long pendingBytes;
+    private boolean running;
+
+    Inbox(Channel channel, Executor workers, Consumer<Throwable> onFailure) {
+        this.channel = channel;
+        this.workers = workers;
+        this.onFailure = onFailure;
+    }
+
+    /** Event loop only. */
+    synchronized void add(int frameBytes, Runnable action) {
+        Call call = new Call(action, CALL_OVERHEAD_BYTES + (long) frameBytes);
+        calls.add(call);
+        pendingBytes += call.bytes;
+        if (pendingBytes > PAUSE_BYTES) {
+            channel.config().setAutoRead(false);
+        }
+        if (!running) {
+            running = true;
+            workers.execute(this::drain);
+        }
+    }
+
+    private void drain() {
+        for (Call call = next(0); call != null; call = next(call.bytes)) {
+            try {
+                call.action.run();
+            } catch (RuntimeException | Error e) {
+                onFailure.accept(e);
+            }
+        }
+    }
+
+    private synchronized @Nullable Call next(long doneBytes) {
+        boolean wasBehind = pendingBytes > RESUME_BYTES;
+        pendingBytes -= doneBytes;
+        if (wasBehind && pendingBytes <= RESUME_BYTES) {
+            // Set from another thread, a resume can overtake the pause that it is meant to undo.
+            Threads.onLoop(channel, this::resume);
+        }
+        Call call = calls.poll();
+        running = call != null;
+        return call;
+    }
+
+    private synchronized void resume() {
+        if (pendingBytes <= PAUSE_BYTES) {
+            channel.config().setAutoRead(true);
+        }
+    }
+}

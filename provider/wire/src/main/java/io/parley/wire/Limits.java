@@ -1,0 +1,16 @@
+package io.parley.wire;
+
+/**
+ * The transport's bounds.
+ *
+ * @param handshakeMillis how long connecting may take, and then how long TLS and the preamble may
+ * @param heartbeatMillis the time between heartbeats
+ * @param silentBeats how many of those periods a peer may be silent
+ * @param handshakes accepted connections that are not yet authenticated; more are closed at once
+ * @param links links beyond which no connection is accepted
+ * @param queuedFrames frames that wait to be sent on one link; one more takes it down
+ */
+record Limits(
+        long handshakeMillis, long heartbeatMillis, int silentBeats, int handshakes, int links, int queuedFrames) {
+    static final Limits DEFAULT = new Limits(10_000, 5_000, 6, 128, 1024, 1 << 20);
+}

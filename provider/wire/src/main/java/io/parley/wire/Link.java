@@ -1,0 +1,31 @@
+package io.parley.wire;
+
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** An authenticated connection to another instance. Thread-safe, and no method blocks. */
+public interface Link {
+    int MAX_FRAME_BYTES = 65 << 20;
+
+    /** Unique within its transport. */
+    long id();
+
+    /** The tag it was dialled with, or null if it was accepted. */
+    @Nullable
+    String tag();
+
+    /** The trusted file's name and the remote address, for messages. */
+    String peer();
+
+    /** The SHA-256 fingerprint of the peer's certificate, which identifies it whatever its address. */
+    String fingerprint();
+
+    /**
+     * Queues a frame, in order. The supplier runs on a worker thread once the socket has room, and may block; null
+     * means skip. If it throws or gives too big a frame, the link goes down. A link that is down ignores the call.
+     */
+    void send(Supplier<byte @Nullable []> frame);
+
+    /** Delivers no more frames, gives the queued ones a moment to leave, tells the peer why, and goes down. */
+    void close(String reason);
+}

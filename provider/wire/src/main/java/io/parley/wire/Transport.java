@@ -1,0 +1,265 @@
+package io.parley.wire;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.ssl.SslHandler;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Listens for and dials other instances, and turns authenticated connections into links. Thread-safe. */
+public final class Transport implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
+    private static final WriteBufferWaterMark WRITE_BUFFER = new WriteBufferWaterMark(256 << 10, 1 << 20);
+    private static final int MAX_PORT = 65_535;
+
+    /**
+     * Called on worker threads, and may block. One link's calls come in order: up, its frames, then down exactly
+     * once. An exception takes the link down.
+     */
+    public interface Listener {
+        void up(Link link);
+
+        void received(Link link, byte[] frame);
+
+        void down(Link link, String reason);
+
+        void dialFailed(String tag, String reason);
+    }
+
+    private final Credentials credentials;
+    private final Listener listener;
+    private final Limits limits;
+    private final RefusalLog refusals;
+    private final Semaphore handshakes;
+    private final Threads threads = new Threads();
+    private final AtomicLong lastLinkId = new AtomicLong();
+    private final Set<Dial> dials = ConcurrentHashMap.newKeySet();
+    private final Map<Channel, Link> links = new ConcurrentHashMap<>();
+    private final Map<InetSocketAddress, Channel> ports = new ConcurrentHashMap<>();
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    Transport(Credentials credentials, Listener listener, Limits limits, Consumer<String> refusalLines) {
+        this.credentials = credentials;
+        this.listener = listener;
+        this.limits = limits;
+        refusals = new RefusalLog(refusalLines, System::nanoTime);
+        handshakes = new Semaphore(limits.handshakes());
+    }
+
+    public static Transport start(Credentials credentials, Listener listener) {
+        return new Transport(credentials, listener, Limits.DEFAULT, LOG::warn);
+    }
+
+    /** Accepts connections on a port, or on a free one if it is 0, and returns the bound address. */
+    public InetSocketAddress listen(String host, int port) throws IOException {
+        String failed = "Cannot listen on " + Reasons.address(host, port) + ": ";
+        if (closed.get()) {
+            throw new IOException(failed + Reasons.STOPPING);
+        }
+        if (port < 0 || port > MAX_PORT) {
+            throw new IOException(failed + "there is no such port. Choose one up to " + MAX_PORT + ".");
+        }
+        InetSocketAddress address = new InetSocketAddress(host, port);
+        if (address.isUnresolved()) {
+            throw new IOException(failed + "unknown host. Give one of this machine's names or addresses.");
+        }
+        ChannelFuture bound = new ServerBootstrap()
+                .group(threads.loops())
+                .channel(NioServerSocketChannel.class)
+                .childHandler(initializer(this::accept))
+                .bind(address)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new IOException(
+                    failed + Reasons.root(bound.cause())
+                            + ". Stop what uses that port, or choose another port or an address of this machine.",
+                    bound.cause());
+        }
+        InetSocketAddress local = (InetSocketAddress) bound.channel().localAddress();
+        ports.put(local, bound.channel());
+        return local;
+    }
+
+    /** Closes a port that {@link #listen} returned. The links accepted there stay up. */
+    public void stopListening(InetSocketAddress address) {
+        Channel port = ports.remove(address);
+        if (port != null) {
+            port.close().awaitUninterruptibly();
+        }
+    }
+
+    /** Never blocks. Ends in exactly one of {@link Listener#up} and {@link Listener#dialFailed}. */
+    public void dial(String host, int port, String tag) {
+        Dial dial = new Dial(host, port, tag);
+        dials.add(dial);
+        if (closed.get()) {
+            dial.refused(Reasons.STOPPING);
+        } else if (port < 1 || port > MAX_PORT) {
+            dial.refused("there is no such port. Correct the route's address.");
+        } else {
+            threads.workers().execute(dial::resolve);
+        }
+    }
+
+    /** Ends every dial and link, and waits for the listener to hear of it. So hold no lock that the listener needs. */
+    @Override
+    public void close() {
+        if (!closed.compareAndSet(false, true)) {
+            return;
+        }
+        ports.keySet().forEach(this::stopListening);
+        dials.forEach(dial -> dial.refused(Reasons.STOPPING));
+        links.values().forEach(link -> link.close("The instance is shutting down its transport."));
+        long deadlineNanos = System.nanoTime() + MILLISECONDS.toNanos(ChannelLink.LINGER_MILLIS);
+        for (Channel channel : links.keySet()) {
+            channel.closeFuture().awaitUninterruptibly(deadlineNanos - System.nanoTime(), NANOSECONDS);
+        }
+        threads.stop();
+    }
+
+    private static ChannelHandler initializer(Consumer<SocketChannel> action) {
+        return new ChannelInitializer<SocketChannel>() {
+            @Override
+            protected void initChannel(SocketChannel channel) {
+                action.accept(channel);
+            }
+        };
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing is left to do if a close fails.
+    private void accept(SocketChannel channel) {
+        String host = channel.remoteAddress().getHostString();
+        if (links.size() >= limits.links()) {
+            refusals.refused(host, "this instance has its limit of " + limits.links() + " links. Use fewer peers.");
+            channel.close();
+        } else if (!handshakes.tryAcquire()) {
+            refusals.refused(
+                    host,
+                    limits.handshakes() + " connections are already in their handshake. If this lasts, let only"
+                            + " peers through the firewall.");
+            channel.close();
+        } else {
+            secure(channel, false, new Handshake.Outcome() {
+                @Override
+                public void authenticated(Channel connected, String trustedFile, String fingerprint) {
+                    handshakes.release();
+                    link(connected, null, trustedFile, fingerprint);
+                }
+
+                @Override
+                public void refused(String reason) {
+                    handshakes.release();
+                    if (!closed.get()) {
+                        refusals.refused(host, reason);
+                    }
+                }
+            });
+        }
+    }
+
+    private void secure(Channel channel, boolean dialling, Handshake.Outcome outcome) {
+        channel.config().setWriteBufferWaterMark(WRITE_BUFFER);
+        SslHandler tls = new SslHandler(credentials.newEngine(dialling));
+        tls.setHandshakeTimeoutMillis(0); // Handshake has one time-out for TLS and the preamble.
+        channel.pipeline()
+                .addLast(tls, new Handshake(credentials, tls, threads.workers(), limits.handshakeMillis(), outcome));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // addListener returns the future it was called on.
+    private void link(Channel channel, @Nullable String tag, String trustedFile, String fingerprint) {
+        String peer = trustedFile + " at " + Reasons.address(channel.remoteAddress());
+        var names = new ChannelLink.Names(lastLinkId.incrementAndGet(), tag, peer, fingerprint);
+        ChannelLink link = new ChannelLink(names, channel, listener, threads.workers(), limits);
+        channel.pipeline().addLast(link);
+        links.put(channel, link);
+        channel.closeFuture().addListener(done -> links.remove(channel));
+    }
+
+    /** One call of {@link #dial}. Whoever removes it from {@code dials} reports its outcome. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Outcomes arrive through listeners.
+    private final class Dial implements Handshake.Outcome {
+        private final String host;
+        private final int port;
+        private final String tag;
+
+        Dial(String host, int port, String tag) {
+            this.host = host;
+            this.port = port;
+            this.tag = tag;
+        }
+
+        void resolve() {
+            try {
+                connect(List.of(InetAddress.getAllByName(host)));
+            } catch (UnknownHostException | RuntimeException e) {
+                refused(Reasons.ofConnect(e));
+            }
+        }
+
+        /** Tries each address in turn, since a name often has one that nothing listens on. */
+        private void connect(List<InetAddress> addresses) {
+            if (!dials.contains(this)) {
+                return;
+            }
+            ChannelFuture attempt = new Bootstrap()
+                    .group(threads.loops())
+                    .channel(NioSocketChannel.class)
+                    .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) limits.handshakeMillis())
+                    .handler(initializer(channel -> secure(channel, true, this)))
+                    .connect(addresses.get(0), port);
+            attempt.addListener(done -> {
+                if (done.isSuccess()) {
+                    return;
+                }
+                if (addresses.size() > 1) {
+                    connect(addresses.subList(1, addresses.size()));
+                } else {
+                    refused(Reasons.ofConnect(done.cause()));
+                }
+            });
+        }
+
+        @Override
+        public void authenticated(Channel connected, String trustedFile, String fingerprint) {
+            if (dials.remove(this)) {
+                link(connected, tag, trustedFile, fingerprint);
+            } else {
+                connected.close();
+            }
+        }
+
+        @Override
+        public void refused(String reason) {
+            if (dials.remove(this)) {
+                String message = "Cannot link to " + Reasons.address(host, port) + ": " + reason;
+                threads.workers().execute(() -> listener.dialFailed(tag, message));
+            }
+        }
+    }
+}
