@@ -20,6 +20,8 @@
 
   <modules>
     <module>provider</module>
+    <module>examples</module>
+    <module>itests</module>
   </modules>
 
   <properties>
