@@ -1,0 +1,274 @@
+package io.parley.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.log.Change;
+import io.parley.engine.log.EndpointInfo;
+import io.parley.engine.log.Operation;
+import io.parley.engine.log.Shelf;
+import io.parley.engine.log.Trouble;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The only way in which durable state changes: live, and again in recovery. It decides nothing. */
+final class Applier {
+    private final Core core;
+    private final Map<Class<?>, Consumer<Change>> handlers = new HashMap<>();
+
+    Applier(Core core) {
+        this.core = core;
+        on(Change.InstanceCreated.class, change -> core.state.instance = change.instance());
+        on(Change.Defined.class, this::defined);
+        on(Change.Dropped.class, this::dropped);
+        on(Change.BodyStored.class, this::bodyStored);
+        on(Change.GroupPut.class, this::groupPut);
+        on(Change.GroupDeleted.class, this::groupDeleted);
+        on(Change.GroupStateSet.class, change -> setState(group(change.group()), change.body()));
+        on(Change.GroupTroubled.class, change -> setTrouble(group(change.group()), change.trouble()));
+        on(Change.EndpointPut.class, this::endpointPut);
+        on(Change.EndpointProgressed.class, this::endpointProgressed);
+        on(Change.EndpointDeleted.class, this::endpointDeleted);
+        on(Change.RowAdded.class, this::rowAdded);
+        on(Change.RowRemoved.class, this::rowRemoved);
+        on(Change.ShelfCleared.class, change -> clear(lane(change.lane()), change.shelf()));
+        on(Change.RowReturned.class, this::rowReturned);
+        on(Change.Prepared.class, this::prepared);
+        on(Change.Resolved.class, this::resolved);
+        on(Change.PlaceTaken.class, this::placeTaken);
+        on(Change.PlaceLeft.class, this::placeLeft);
+        on(Change.FloorRaised.class, change -> core.state.floors.put(change.instance(), change.stamp()));
+        on(Change.SnapshotEnded.class, this::snapshotEnded);
+    }
+
+    void apply(Change change) {
+        core.state.stamp++;
+        requireNonNull(handlers.get(change.getClass())).accept(change);
+    }
+
+    private <C extends Change> void on(Class<C> type, Consumer<C> handler) {
+        handlers.put(type, change -> handler.accept(type.cast(change)));
+    }
+
+    private void defined(Change.Defined change) {
+        Entry entry = change.entry();
+        core.state.catalog.set(
+                entry.database(), entry.definition().kind(), entry.definition().name(), entry);
+        core.state.lastObjectId = Math.max(core.state.lastObjectId, entry.id());
+        core.state.catalogVersion++;
+    }
+
+    private void dropped(Change.Dropped change) {
+        core.state.catalog.set(change.database(), change.kind(), change.name(), null);
+        core.state.catalogVersion++;
+    }
+
+    private void bodyStored(Change.BodyStored change) {
+        core.host.bodyStored(change.body(), change.content());
+    }
+
+    private void groupPut(Change.GroupPut change) {
+        Group group = core.state.group(change.group());
+        group.info = change.group();
+        group.queue = core.state.queue(group.info.database(), group.info.queue());
+        group.durable = true;
+        group.rank();
+        core.agenda.touch(group);
+    }
+
+    private void groupDeleted(Change.GroupDeleted change) {
+        Group group = group(change.group());
+        setState(group, 0);
+        setTrouble(group, null);
+        group.durable = false;
+    }
+
+    private void setState(Group group, long body) {
+        core.state.bodies.retain(body);
+        core.state.bodies.release(group.stateBody);
+        group.stateBody = body;
+        core.agenda.touch(group);
+    }
+
+    private void setTrouble(Group group, @Nullable Trouble trouble) {
+        if (trouble != null) {
+            core.state.troubled.add(group);
+        } else if (group.trouble != null) {
+            core.state.troubled.remove(group);
+        }
+        group.trouble = trouble;
+        group.rank();
+        core.agenda.touch(group);
+    }
+
+    private void endpointPut(Change.EndpointPut change) {
+        EndpointInfo info = change.endpoint();
+        Group group = group(info.group());
+        Endpoint endpoint = core.state.endpoints.get(info.handle());
+        if (endpoint == null) {
+            endpoint = new Endpoint(info, group, core.state.typeNames);
+            core.state.endpoints.put(info.handle(), endpoint);
+            core.state.conversations.put(endpoint.addressee(), endpoint);
+            group.members++;
+        } else if (!endpoint.info.group().equals(info.group())) {
+            leave(endpoint);
+            endpoint.lane.moveTo(group);
+            group.members++;
+        }
+        endpoint.info = info;
+        core.agenda.touch(endpoint.lane);
+    }
+
+    private void endpointProgressed(Change.EndpointProgressed change) {
+        Endpoint endpoint = endpoint(change.handle());
+        endpoint.progress = change.progress();
+        bind(endpoint, endpoint.state().allowsSend());
+        core.agenda.touch(endpoint);
+    }
+
+    private void endpointDeleted(Change.EndpointDeleted change) {
+        Endpoint endpoint = endpoint(change.handle());
+        List.copyOf(endpoint.lane.shelves().keySet()).forEach(shelf -> clear(endpoint.lane, shelf));
+        bind(endpoint, false);
+        leave(endpoint);
+        core.state.endpoints.remove(endpoint.handle());
+        core.state.conversations.remove(endpoint.addressee());
+        endpoint.deleted = true;
+        core.agenda.touch(endpoint.lane);
+    }
+
+    private void leave(Endpoint endpoint) {
+        Group group = group(endpoint.info.group());
+        group.members--;
+        core.agenda.touch(group);
+    }
+
+    /** A managed initiator takes its line's messages for as long as it can send. */
+    private void bind(Endpoint endpoint, boolean sends) {
+        if (endpoint.info.managed() && endpoint.info.initiator()) {
+            Line line = core.state.line(endpoint.info.line());
+            if (sends) {
+                line.dialog = endpoint;
+                line.nextHandle = null;
+            } else if (line.dialog == endpoint) {
+                line.dialog = null;
+            }
+            core.state.dropIfUnused(line);
+        }
+    }
+
+    private void rowAdded(Change.RowAdded change) {
+        Lane lane = lane(change.lane());
+        lane.add(change.shelf(), change.row());
+        core.state.bodies.retain(change.row().payload().body());
+        core.agenda.touch(lane);
+    }
+
+    private void rowRemoved(Change.RowRemoved change) {
+        Lane lane = lane(change.lane());
+        core.state.bodies.release(lane.remove(change.shelf(), change.order()));
+        core.agenda.touch(lane);
+    }
+
+    private void rowReturned(Change.RowReturned change) {
+        requireNonNull(lane(change.lane()).rows(change.shelf())).countDelivery(change.order());
+    }
+
+    private void clear(Lane lane, Shelf shelf) {
+        requireNonNull(lane.rows(shelf)).stream()
+                .forEach(row -> core.state.bodies.release(row.payload().body()));
+        lane.clear(shelf);
+        core.agenda.touch(lane);
+    }
+
+    private void prepared(Change.Prepared change) {
+        core.state.prepared.put(change.branch(), change);
+        Transaction transaction = core.branches.inDoubt(change.branch());
+        change.locks().forEach(info -> core.locks.pin(core.state.group(info), transaction));
+        change.operations().forEach(operation -> core.staging.stage(transaction, operation));
+    }
+
+    private void resolved(Change.Resolved change) {
+        core.state.prepared.remove(change.branch());
+        Transaction transaction = core.branches.inDoubt(change.branch());
+        for (UUID id : transaction.lines) {
+            Line line = core.state.line(id);
+            for (Iterator<Line.Place> places = line.places.iterator(); places.hasNext(); ) {
+                Line.Place place = places.next();
+                if (change.branch().equals(place.branch)) {
+                    place.branch = null;
+                    if (!change.committed()) {
+                        places.remove();
+                        vacate(place.operation);
+                    }
+                }
+            }
+            core.state.dropIfUnused(line);
+        }
+        transaction.unstage(0);
+        core.transactions.end(transaction);
+    }
+
+    private void placeTaken(Change.PlaceTaken change) {
+        Operation operation = change.operation();
+        UUID line = requireNonNull(operation.line());
+        core.state.line(line).places.add(new Line.Place(operation, change.branch()));
+        core.state.bodies.retain(operation.body());
+        if (change.branch() != null) {
+            core.branches.inDoubt(change.branch()).lines.add(line);
+        }
+        if (operation instanceof Operation.End end) {
+            core.state.placedEnds.add(end.handle());
+            touch(end.handle());
+        }
+    }
+
+    private void placeLeft(Change.PlaceLeft change) {
+        Line line = core.state.line(change.line());
+        vacate(line.places.remove().operation);
+        core.state.dropIfUnused(line);
+    }
+
+    private void vacate(Operation operation) {
+        core.state.bodies.release(operation.body());
+        if (operation instanceof Operation.End end) {
+            core.state.placedEnds.remove(end.handle());
+            touch(end.handle());
+        } else if (operation instanceof Operation.Send send) {
+            touch(send.handle());
+        } else if (operation instanceof Operation.SendManaged send) {
+            Endpoint dialog = core.state.line(send.line()).dialog;
+            touch(dialog == null ? send.handle() : dialog.handle());
+        }
+    }
+
+    private void snapshotEnded(Change.SnapshotEnded change) {
+        core.state.stamp = change.stamp();
+        core.state.lastObjectId = change.lastObjectId();
+        core.state.groups.values().forEach(group -> group.releasedStamp = 0);
+    }
+
+    private void touch(UUID handle) {
+        Endpoint endpoint = core.state.endpoints.get(handle);
+        if (endpoint != null) {
+            core.agenda.touch(endpoint.lane);
+        }
+    }
+
+    private Group group(UUID id) {
+        return requireNonNull(core.state.groups.get(id), "a record names an unknown group");
+    }
+
+    private Endpoint endpoint(UUID handle) {
+        return requireNonNull(core.state.endpoint(handle), "a record names an unknown endpoint");
+    }
+
+    private Lane lane(UUID id) {
+        return requireNonNull(core.state.lane(id), "a record names an unknown lane");
+    }
+}

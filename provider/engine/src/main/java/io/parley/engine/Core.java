@@ -1,0 +1,93 @@
+package io.parley.engine;
+
+import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.log.Change;
+import io.parley.engine.log.Payload;
+import io.parley.engine.log.Progress;
+import io.parley.engine.log.Row;
+import io.parley.engine.log.Shelf;
+import io.parley.engine.port.ErrorBody;
+
+/** Wires the engine's parts together, and holds the time of the present turn. */
+final class Core {
+    final Host host;
+    final Settings settings;
+    final State state;
+    final Alarms alarms = new Alarms();
+    final Agenda agenda = new Agenda(this);
+    final Ledger ledger = new Ledger(this);
+    final Applier applier = new Applier(this);
+    final Requests requests = new Requests(this);
+    final Waiters waiters = new Waiters(this);
+    final Locks locks = new Locks(this);
+    final Transactions transactions;
+    final Branches branches = new Branches(this);
+    final Staging staging = new Staging(this);
+    final Performer performer = new Performer(this);
+    final Conversations conversations = new Conversations(this);
+    final Sends sends = new Sends(this);
+    final Receives receives = new Receives(this);
+    final Groups groups = new Groups(this);
+    final Poison poison = new Poison(this);
+    final Lifecycle lifecycle = new Lifecycle(this);
+    final Retirement retirement = new Retirement(this);
+    final DeadLetters deadLetters = new DeadLetters(this);
+    final Router router = new Router(this);
+    final Transmitter transmitter = new Transmitter(this);
+    final Links links = new Links(this);
+    final Arrivals arrivals = new Arrivals(this);
+    final Admission admission = new Admission(this);
+    final Definer definer = new Definer(this);
+    final DefinitionEffects effects = new DefinitionEffects(this);
+    final Views views = new Views(this);
+    long nowMillis;
+
+    Core(Host host, Settings settings, long firstTransaction) {
+        this.host = host;
+        this.settings = settings;
+        this.state = new State(host);
+        this.transactions = new Transactions(this, firstTransaction);
+    }
+
+    /** Records a change and applies it. */
+    void emit(Change change) {
+        ledger.add(change);
+        applier.apply(change);
+    }
+
+    void emit(Endpoint endpoint, Progress progress) {
+        emit(new Change.EndpointProgressed(endpoint.handle(), progress));
+    }
+
+    /** Stores content and returns its id. The caller makes something refer to it. */
+    long store(byte[] content) {
+        if (content.length == 0) {
+            return 0;
+        }
+        long body = state.stamp + 1;
+        emit(new Change.BodyStored(body, content));
+        return body;
+    }
+
+    Payload store(byte[] content, String type) {
+        return new Payload(store(content), content.length, type);
+    }
+
+    Payload store(ErrorBody error) {
+        return store(error.toContent().encode(), BuiltIns.ERROR);
+    }
+
+    void addRow(Lane lane, Shelf shelf, Payload payload, long sequence, int priority) {
+        emit(new Change.RowAdded(lane.id, shelf, new Row(state.stamp + 1, payload, sequence, nowMillis, priority, 0)));
+    }
+
+    void addRow(Endpoint endpoint, Shelf shelf, Payload payload, long sequence) {
+        addRow(endpoint.lane, shelf, payload, sequence, endpoint.info.priority());
+    }
+
+    void clear(Lane lane, Shelf shelf) {
+        if (lane.size(shelf) > 0) {
+            emit(new Change.ShelfCleared(lane.id, shelf));
+        }
+    }
+}

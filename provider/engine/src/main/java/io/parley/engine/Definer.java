@@ -1,0 +1,202 @@
+package io.parley.engine;
+
+import io.parley.engine.Requests.Call;
+import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.catalog.Catalog;
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Definition.Database;
+import io.parley.engine.catalog.Definition.Route;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.Statement;
+import io.parley.engine.log.Change;
+import io.parley.engine.log.Operation;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Request;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Checks and stages CREATE, ALTER and DROP. One transaction at a time may have uncommitted definitions. */
+final class Definer {
+    static final int FIRST_OBJECT_ID = 65536;
+
+    private static final Route AUTO_CREATED_LOCAL = new Route("AutoCreatedLocal", null, null, 0, 0, Route.LOCAL);
+
+    /** The uncommitted definitions of the catalog lock's latest holder. */
+    @Nullable
+    Catalog layer;
+
+    private final Core core;
+
+    Definer(Core core) {
+        this.core = core;
+    }
+
+    static @Nullable String serviceOn(Catalog catalog, String database, String queueKey) {
+        return Stream.concat(
+                        catalog.entries(database, Kind.SERVICE).stream(), BuiltIns.of(Kind.SERVICE).values().stream())
+                .map(entry -> (Definition.Service) entry.definition())
+                .filter(service -> Kind.QUEUE.key(service.queue()).equals(queueKey))
+                .map(Definition.Service::name)
+                .findFirst()
+                .orElse(null);
+    }
+
+    void bootstrap() {
+        if (core.state.instance.equals(State.NO_ID)) {
+            core.emit(new Change.InstanceCreated(core.host.newId()));
+            for (String name : BuiltIns.DATABASES) {
+                Database database = new Database(name, core.host.newId(), true, false);
+                core.emit(new Change.Defined(new Entry(Catalog.INSTANCE, nextId(), database, null)));
+                core.emit(new Change.Defined(new Entry(name, FIRST_OBJECT_ID, AUTO_CREATED_LOCAL, null)));
+            }
+        }
+    }
+
+    /** A queue that a request names. One made on first use stays, whatever becomes of the transaction. */
+    Definition.Queue queue(String name, boolean create, Call call) {
+        if (create && call.catalog().queue(call.database(), name) == null) {
+            if (layer != null && layer.mentions(call.database(), Kind.QUEUE, name)) {
+                core.locks.acquire(core.locks.catalog, call.transaction(), call.waiter());
+            } else if (core.state.catalog.database(call.database()) != null) {
+                Definition.Queue queue = new Definition.Queue(name, true, false, Definition.PoisonHandling.PARK);
+                DefinitionRules.check(queue, call.catalog(), call.database());
+                core.effects.define(new Entry(call.database(), nextId(), queue, null));
+            }
+        }
+        return (Definition.Queue) call.catalog()
+                .require(call.database(), Kind.QUEUE, name, Errors.OBJECT_NOT_FOUND)
+                .definition();
+    }
+
+    Request.Done define(Request.Define request, Call call) {
+        core.locks.acquire(core.locks.catalog, call.transaction(), call.waiter());
+        run(request.statement(), request.alone(), call);
+        return Request.Done.DONE;
+    }
+
+    private void run(Statement statement, boolean alone, Call call) {
+        if (statement instanceof Statement.Create create) {
+            create(create.definition(), null, homeOf(create.definition().kind(), alone, call), call);
+        } else if (statement instanceof Statement.Deploy deploy) {
+            deploy(deploy.definition(), homeOf(deploy.definition().kind(), alone, call), call);
+        } else if (statement instanceof Statement.Alter alter) {
+            String home = homeOf(alter.kind(), alone, call);
+            Entry entry = changeable(home, alter.kind(), alter.name(), Errors.ALTER_NOT_FOUND, call);
+            put(entry.with(alter.change().apply(entry.definition())), call);
+        } else if (statement instanceof Statement.Drop drop) {
+            drop(drop, homeOf(drop.kind(), alone, call), call);
+        } else if (statement instanceof Statement.ResetBroker reset) {
+            reset(reset, homeOf(Kind.DATABASE, alone, call), call);
+        } else if (statement instanceof Statement.Once once
+                && call.catalog().find(call.database(), Kind.DEPLOYED_STEP, once.digest()) == null) {
+            run(once.statement(), alone, call);
+            stage(new Entry(call.database(), nextId(), new Definition.DeployedStep(once.digest()), null), call);
+        }
+    }
+
+    private static String homeOf(Kind kind, boolean alone, Call call) {
+        if (kind == Kind.DATABASE && !alone) {
+            throw new BrokerException(
+                    Errors.NOT_IN_TRANSACTION,
+                    "CREATE, ALTER and DROP DATABASE cannot run in a transaction. Use a session that is not transacted.");
+        }
+        return kind == Kind.DATABASE ? Catalog.INSTANCE : call.database();
+    }
+
+    private void create(Definition definition, @Nullable Definition deployed, String home, Call call) {
+        if (call.catalog().find(home, definition.kind(), definition.name()) != null) {
+            throw new BrokerException(
+                    Errors.NAME_TAKEN,
+                    "The " + definition.kind().label() + " '" + definition.name()
+                            + "' already exists. Alter it, drop it first, or choose another name.");
+        }
+        if (definition instanceof Database wanted) {
+            Database database =
+                    new Database(wanted.name(), core.host.newId(), wanted.enabled(), wanted.honorsPriority());
+            put(new Entry(home, nextId(), database, deployed), call);
+            stage(new Entry(Kind.DATABASE.key(wanted.name()), FIRST_OBJECT_ID, AUTO_CREATED_LOCAL, null), call);
+        } else {
+            put(new Entry(home, nextId(), definition, deployed), call);
+        }
+    }
+
+    private void deploy(Definition wanted, String home, Call call) {
+        if (call.catalog().find(home, wanted.kind(), wanted.name()) == null) {
+            create(wanted, wanted, home, call);
+            return;
+        }
+        Entry entry = changeable(home, wanted.kind(), wanted.name(), Errors.ALTER_NOT_FOUND, call);
+        if (!wanted.equals(entry.deployed())) {
+            Definition before = entry.deployed() == null ? entry.definition() : entry.deployed();
+            put(new Entry(home, entry.id(), Redeployment.merge(before, wanted, entry.definition()), wanted), call);
+        }
+    }
+
+    private void drop(Statement.Drop drop, String home, Call call) {
+        Definition definition = changeable(home, drop.kind(), drop.name(), Errors.DROP_NOT_FOUND, call)
+                .definition();
+        DefinitionRules.checkUnused(definition, call.catalog(), home);
+        if (definition instanceof Database) {
+            String database = Kind.DATABASE.key(definition.name());
+            core.staging.stage(call.transaction(), new Operation.ResetDialogs(database, true));
+            for (Kind kind : Kind.values()) {
+                for (Entry entry : call.catalog().entries(database, kind)) {
+                    core.staging.stage(
+                            call.transaction(),
+                            new Operation.Drop(
+                                    database, kind, entry.definition().name()));
+                }
+            }
+        }
+        core.staging.stage(call.transaction(), new Operation.Drop(home, drop.kind(), definition.name()));
+    }
+
+    private void reset(Statement.ResetBroker reset, String home, Call call) {
+        Entry entry = call.catalog().require(home, Kind.DATABASE, reset.database(), Errors.DATABASE_NOT_FOUND);
+        Database before = (Database) entry.definition();
+        UUID broker = reset.newBroker() ? core.host.newId() : before.broker();
+        core.staging.stage(
+                call.transaction(), new Operation.ResetDialogs(Kind.DATABASE.key(before.name()), reset.newBroker()));
+        stage(entry.with(new Database(before.name(), broker, true, before.honorsPriority())), call);
+    }
+
+    private static Entry changeable(String home, Kind kind, String name, int notFound, Call call) {
+        Entry entry =
+                call.catalog().require(home, kind, name, kind == Kind.DATABASE ? Errors.DATABASE_NOT_FOUND : notFound);
+        if (BuiltIns.of(kind).containsKey(kind.key(name))) {
+            throw new BrokerException(
+                    Errors.BUILT_IN,
+                    "The " + kind.label() + " '" + name + "' is built in, and cannot be changed or dropped.");
+        }
+        return entry;
+    }
+
+    private void put(Entry entry, Call call) {
+        DefinitionRules.check(entry.definition(), call.catalog(), entry.database());
+        if (entry.definition() instanceof Route route && route.lifetimeSeconds() > 0 && route.expiresAtMillis() == 0) {
+            long expiresAtMillis = core.nowMillis + 1000L * route.lifetimeSeconds();
+            stage(
+                    entry.with(new Route(
+                            route.name(),
+                            route.service(),
+                            route.broker(),
+                            route.lifetimeSeconds(),
+                            expiresAtMillis,
+                            route.address())),
+                    call);
+        } else {
+            stage(entry, call);
+        }
+    }
+
+    private void stage(Entry entry, Call call) {
+        core.staging.stage(call.transaction(), new Operation.Define(entry));
+    }
+
+    private int nextId() {
+        return ++core.state.lastObjectId;
+    }
+}

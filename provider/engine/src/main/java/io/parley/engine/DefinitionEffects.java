@@ -1,0 +1,148 @@
+package io.parley.engine;
+
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Definition.Service;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.link.Frame;
+import io.parley.engine.log.Change;
+import io.parley.engine.log.Operation;
+import io.parley.engine.log.Shelf;
+import io.parley.engine.port.DialogState;
+import io.parley.engine.port.ErrorBody;
+import io.parley.engine.port.Errors;
+
+/** Commits definitions, with what they do to live dialogs, groups and waiting requests. */
+final class DefinitionEffects {
+    private final Core core;
+
+    DefinitionEffects(Core core) {
+        this.core = core;
+    }
+
+    void perform(Operation operation) {
+        if (operation instanceof Operation.Define define) {
+            define(define.entry());
+        } else if (operation instanceof Operation.Drop drop) {
+            drop(drop);
+        } else {
+            reset((Operation.ResetDialogs) operation);
+        }
+    }
+
+    void define(Entry entry) {
+        Definition after = entry.definition();
+        Definition before = core.state.catalog.find(entry.database(), after.kind(), after.name());
+        core.emit(new Change.Defined(entry));
+        if (before instanceof Service old) {
+            altered(entry.database(), old, (Service) after);
+        } else if (after instanceof Definition.Queue queue && queue.enabled()) {
+            core.state.queue(entry.database(), Kind.QUEUE.key(queue.name())).rollbacks = 0;
+        } else if (after instanceof Definition.Route) {
+            // Dialogs that are waiting on a dead address may have a better one now.
+            core.state
+                    .endpointsOf(entry.database(), endpoint -> endpoint.flight != null)
+                    .forEach(core.agenda::touch);
+        }
+        changed();
+    }
+
+    /** SVC-3, SVC-4. */
+    private void altered(String database, Service before, Service after) {
+        if (!Kind.QUEUE.key(before.queue()).equals(Kind.QUEUE.key(after.queue()))) {
+            core.state
+                    .groupsOf(database, group -> after.name().equals(group.service()))
+                    .forEach(group -> core.groups.put(group.info));
+        }
+        if (after.contracts().containsAll(before.contracts())) {
+            return;
+        }
+        for (Endpoint endpoint :
+                core.state.endpointsOf(database, each -> each.info.service().equals(after.name()))) {
+            String contract = endpoint.info.contract();
+            if (!endpoint.info.initiator() && !after.contracts().contains(contract)) {
+                String text = "Service '" + after.name() + "' no longer accepts contract '" + contract + "'.";
+                core.lifecycle.breakOff(
+                        endpoint,
+                        new ErrorBody(-Errors.OWN_SERVICE_ALTERED, text),
+                        new ErrorBody(-Errors.FAR_SERVICE_ALTERED, text));
+            }
+        }
+    }
+
+    private void drop(Operation.Drop drop) {
+        String database = drop.database();
+        String key = drop.kind().key(drop.name());
+        switch (drop.kind()) {
+            case SERVICE -> dropService(database, key);
+            case CONTRACT -> {
+                ErrorBody error = new ErrorBody(-Errors.CONTRACT_DROPPED, "Contract '" + key + "' was dropped.");
+                core.state
+                        .endpointsOf(database, each -> each.info.contract().equals(key))
+                        .forEach(endpoint -> core.lifecycle.breakOff(endpoint, error, error));
+            }
+            case QUEUE ->
+                core.state
+                        .groupsOf(database, group -> group.queue().equals(key))
+                        .forEach(this::empty);
+            case DATABASE -> core.state.groupsOf(key, group -> true).forEach(this::empty);
+            case ROUTE ->
+                core.state
+                        .endpointsOf(database, endpoint -> endpoint.flight != null)
+                        .forEach(core.agenda::touch);
+            default -> {}
+        }
+        core.emit(new Change.Dropped(database, drop.kind(), drop.name()));
+        changed();
+    }
+
+    /** SVC-5. */
+    private void dropService(String database, String service) {
+        ErrorBody error = new ErrorBody(-Errors.FAR_SERVICE_DROPPED, "Service '" + service + "' was dropped.");
+        for (Endpoint endpoint :
+                core.state.endpointsOf(database, each -> each.info.service().equals(service))) {
+            DialogState state = endpoint.state();
+            if (!state.isEnded()) {
+                core.clear(endpoint.lane, Shelf.READY);
+                if (!Lifecycle.owesError(endpoint)) {
+                    core.deadLetters.keepAll(endpoint, Shelf.OUTBOUND, "ended when its service was dropped.");
+                }
+                boolean farGone = state == DialogState.ERROR
+                        || (state == DialogState.DISCONNECTED_INBOUND && !endpoint.info.managed());
+                core.lifecycle.end(endpoint, farGone ? null : error, false);
+            }
+        }
+        core.state.groupsOf(database, group -> service.equals(group.service())).forEach(this::empty);
+    }
+
+    /** BID-3, BID-4. */
+    private void reset(Operation.ResetDialogs reset) {
+        ErrorBody near = new ErrorBody(
+                -Errors.OWN_DIALOGS_ERRORED, "The dialogs of this database were ended by ERROR_BROKER_CONVERSATIONS.");
+        ErrorBody far = new ErrorBody(
+                -Errors.FAR_DIALOGS_ERRORED,
+                "The dialogs of the far database were ended by ERROR_BROKER_CONVERSATIONS.");
+        for (Endpoint endpoint : core.state.endpointsOf(reset.database(), each -> true)) {
+            if (reset.remove()) {
+                core.emit(new Change.EndpointDeleted(endpoint.handle()));
+            } else {
+                core.lifecycle.breakOff(endpoint, near, far);
+            }
+        }
+    }
+
+    private void empty(Group group) {
+        if (group.plainLane != null) {
+            core.clear(group.plainLane, Shelf.READY);
+        }
+        if (group.stateBody != 0) {
+            core.emit(new Change.GroupStateSet(group.id, 0));
+        }
+    }
+
+    private void changed() {
+        core.waiters.wakeAll();
+        core.transmitter.retryDelayed();
+        core.links.broadcast(new Frame.Changed());
+    }
+}

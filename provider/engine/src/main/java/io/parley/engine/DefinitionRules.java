@@ -1,0 +1,181 @@
+package io.parley.engine;
+
+import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.catalog.Catalog;
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Definition.Contract;
+import io.parley.engine.catalog.Definition.MessageType;
+import io.parley.engine.catalog.Definition.Priority;
+import io.parley.engine.catalog.Definition.Route;
+import io.parley.engine.catalog.Definition.Service;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What makes a definition valid among the others, and what keeps one from being dropped. */
+final class DefinitionRules {
+    private final Catalog catalog;
+    private final String database;
+    private final Definition definition;
+
+    private DefinitionRules(Definition definition, Catalog catalog, String database) {
+        this.definition = definition;
+        this.catalog = catalog;
+        this.database = database;
+    }
+
+    static void check(Definition definition, Catalog catalog, String database) {
+        DefinitionRules rules = new DefinitionRules(definition, catalog, database);
+        rules.checkName();
+        if (definition instanceof MessageType type && type.collection() != null) {
+            catalog.require(database, Kind.SCHEMA_COLLECTION, type.collection(), Errors.ALTER_NOT_FOUND);
+        } else if (definition instanceof Contract contract) {
+            rules.checkContract(contract);
+        } else if (definition instanceof Service service) {
+            rules.checkService(service);
+        } else if (definition instanceof Route route) {
+            rules.checkRoute(route);
+        } else if (definition instanceof Priority priority) {
+            rules.checkPriority(priority);
+        }
+    }
+
+    /** MSG-6, CON-4, QUE-7, SVC-5. */
+    static void checkUnused(Definition definition, Catalog catalog, String database) {
+        DefinitionRules rules = new DefinitionRules(definition, catalog, database);
+        Kind kind = definition.kind();
+        String key = kind.key(definition.name());
+        Predicate<@Nullable String> isIt =
+                name -> name != null && kind.key(name).equals(key);
+        switch (kind) {
+            case SCHEMA_COLLECTION ->
+                rules.refuseUser(Kind.MESSAGE_TYPE, MessageType.class, type -> isIt.test(type.collection()));
+            case MESSAGE_TYPE ->
+                rules.refuseUser(Kind.CONTRACT, Contract.class, contract -> contract.senderOf(key) != null);
+            case CONTRACT -> {
+                rules.refuseUser(
+                        Kind.SERVICE,
+                        Service.class,
+                        service -> service.contracts().contains(key));
+                rules.refuseUser(Kind.PRIORITY, Priority.class, priority -> isIt.test(priority.contract()));
+            }
+            case QUEUE -> rules.refuseUser(Kind.SERVICE, Service.class, service -> isIt.test(service.queue()));
+            case SERVICE ->
+                rules.refuseUser(Kind.PRIORITY, Priority.class, priority -> isIt.test(priority.localService()));
+            case DATABASE -> {
+                if (BuiltIns.DATABASES.contains(key)) {
+                    throw rules.refusal(Errors.BUILT_IN, "is built in, and cannot be dropped.");
+                }
+            }
+            default -> {}
+        }
+    }
+
+    private <D extends Definition> void refuseUser(Kind kind, Class<D> type, Predicate<D> uses) {
+        for (D user : catalog.all(database, kind, type)) {
+            if (uses.test(user)) {
+                throw refusal(
+                        Errors.IN_USE,
+                        "cannot be dropped while " + kind.label() + " '" + user.name()
+                                + "' uses it. Alter or drop that first.");
+            }
+        }
+    }
+
+    /** NAM-3, NAM-4. */
+    private void checkName() {
+        Kind kind = definition.kind();
+        String name = definition.name();
+        boolean inSchema = kind == Kind.QUEUE || kind == Kind.SCHEMA_COLLECTION;
+        int dot = inSchema ? name.indexOf('.') : -1;
+        int longest = Math.max(dot, name.length() - dot - 1);
+        Limits.check("The name of the " + kind.label(), longest, Limits.NAME_CHARS, "characters", Errors.NAME_TOO_LONG);
+        if (kind.key(name).isBlank()) {
+            throw refusal(Errors.SYNTAX, "has an empty name.");
+        }
+        if (kind == Kind.QUEUE && name.startsWith("#", dot + 1)) {
+            throw refusal(Errors.SYNTAX, "cannot have a name that starts with '#'.");
+        }
+    }
+
+    /** CON-1. */
+    private void checkContract(Contract contract) {
+        Set<String> types = new HashSet<>();
+        for (Definition.Usage usage : contract.usages()) {
+            catalog.require(database, Kind.MESSAGE_TYPE, usage.type(), Errors.TYPE_NOT_FOUND);
+            if (!types.add(usage.type())) {
+                throw refusal(
+                        Errors.TYPE_LISTED_TWICE,
+                        "lists message type '" + usage.type() + "' twice. List it once, SENT BY ANY.");
+            }
+        }
+        if (contract.usages().stream().noneMatch(usage -> usage.sentBy().allows(true))) {
+            throw refusal(Errors.INITIATOR_SENDS_NOTHING, "needs a message type that is SENT BY INITIATOR or ANY.");
+        }
+    }
+
+    private void checkService(Service service) {
+        catalog.require(database, Kind.QUEUE, service.queue(), Errors.ALTER_NOT_FOUND);
+        Set<String> contracts = new HashSet<>();
+        for (String contract : service.contracts()) {
+            catalog.require(database, Kind.CONTRACT, contract, Errors.CONTRACT_NOT_FOUND);
+            if (!contracts.add(contract)) {
+                throw refusal(Errors.CONTRACT_LISTED_TWICE, "lists contract '" + contract + "' twice. List it once.");
+            }
+        }
+    }
+
+    private void checkRoute(Route route) {
+        if (route.service() != null) {
+            Limits.check(
+                    "SERVICE_NAME",
+                    route.service().length(),
+                    Limits.REMOTE_NAME_CHARS,
+                    "characters",
+                    Errors.ROUTE_OPTION_TOO_LONG);
+        } else if (route.broker() != null) {
+            throw refusal(Errors.BROKER_WITHOUT_SERVICE, "has a BROKER_INSTANCE, so needs a SERVICE_NAME too.");
+        }
+    }
+
+    private void checkPriority(Priority priority) {
+        if (priority.level() < 1 || priority.level() > 10) {
+            throw refusal(
+                    Errors.PRIORITY_OUT_OF_RANGE, "must have a level from 1 to 10, not " + priority.level() + ".");
+        }
+        if (priority.contract() != null) {
+            catalog.require(database, Kind.CONTRACT, priority.contract(), Errors.CONTRACT_NOT_FOUND);
+        }
+        if (priority.localService() != null) {
+            catalog.require(database, Kind.SERVICE, priority.localService(), Errors.SERVICE_NOT_FOUND);
+        }
+        if (priority.remoteService() != null) {
+            Limits.check(
+                    "REMOTE_SERVICE_NAME",
+                    priority.remoteService().length(),
+                    Limits.REMOTE_NAME_CHARS,
+                    "characters",
+                    Errors.BAD_SERVICE_NAME);
+        }
+        for (Priority other : catalog.all(database, Kind.PRIORITY, Priority.class)) {
+            if (!Kind.PRIORITY.key(other.name()).equals(Kind.PRIORITY.key(priority.name()))
+                    && Objects.equals(other.contract(), priority.contract())
+                    && Objects.equals(other.localService(), priority.localService())
+                    && Objects.equals(other.remoteService(), priority.remoteService())) {
+                throw refusal(
+                        Errors.PRIORITY_DUPLICATED,
+                        "has the same criteria as '" + other.name() + "'. Alter that one instead.");
+            }
+        }
+    }
+
+    private BrokerException refusal(int number, String what) {
+        return new BrokerException(number, "The " + definition.kind().label() + " '" + definition.name() + "' " + what);
+    }
+}

@@ -1,0 +1,130 @@
+package io.parley.engine;
+
+import io.parley.engine.Check.Verdict;
+import io.parley.engine.link.Frame;
+import io.parley.engine.link.Packet;
+import io.parley.engine.log.Change;
+import io.parley.engine.port.Request;
+import java.util.Iterator;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One instance's rules. Each call is a turn: a command and the time go in, and records and outputs come out. Outputs
+ * wait until {@link #durable} covers the records that they rest on.
+ *
+ * <p>Not thread-safe: one writer at a time. Any exception from it is a bug, after which it must be thrown away and
+ * recovered from the log.
+ */
+public final class Engine {
+    private final Core core;
+
+    /** @param firstTransaction above any number that an earlier run gave a client */
+    public Engine(Host host, Settings settings, long firstTransaction) {
+        core = new Core(host, settings, firstTransaction);
+    }
+
+    /** Applies one stored batch or snapshot chunk, before {@link #start}. */
+    public void recover(List<Change> changes) {
+        changes.forEach(core.applier::apply);
+        core.agenda.forget();
+        core.state.bodies.sweep();
+    }
+
+    /** Ends recovery: creates a new instance, or takes up what an old one left. */
+    public void start(long nowMillis) {
+        core.ledger.durable(core.state.stamp);
+        turn(nowMillis, () -> {
+            core.definer.bootstrap();
+            core.state.groups.values().forEach(core.agenda::touch);
+            core.state.endpoints.values().forEach(core.agenda::touch);
+        });
+    }
+
+    public UUID instance() {
+        return core.state.instance;
+    }
+
+    /** Whether anything refers to a body. After recovery, the others belonged to transactions that never committed. */
+    public boolean holdsBody(long body) {
+        return core.state.bodies.holds(body);
+    }
+
+    /** @param verdict for a send, the result of the check that {@link #checkFor(Request.Send)} named */
+    public <R> void submit(long nowMillis, Request<R> request, @Nullable Verdict verdict, Reply<R> reply) {
+        turn(nowMillis, () -> core.waiters.run(new Waiter<>(request, verdict, reply, nowMillis)));
+    }
+
+    /** The check that a target in this instance will make, so that the sender's thread can make it beforehand. */
+    public @Nullable Check checkFor(Request.Send send) {
+        return core.admission.checkFor(send);
+    }
+
+    /** The check that this message will need when it arrives. */
+    public @Nullable Check checkFor(Frame.Transfer transfer) {
+        return core.admission.checkFor(transfer);
+    }
+
+    public void checked(long nowMillis, long body, Verdict verdict) {
+        turn(nowMillis, () -> core.transmitter.checked(body, verdict));
+    }
+
+    /** @param address what was dialled; null if the peer dialled */
+    public void linkUp(long nowMillis, long link, @Nullable String address) {
+        turn(nowMillis, () -> core.links.up(link, address));
+    }
+
+    public void linkDown(long nowMillis, long link, String reason) {
+        turn(nowMillis, () -> core.links.down(link, reason));
+    }
+
+    public void dialFailed(long nowMillis, String address, String reason) {
+        turn(nowMillis, () -> core.links.dialFailed(address, reason));
+    }
+
+    public void received(long nowMillis, long link, Packet packet, @Nullable Verdict verdict) {
+        turn(nowMillis, () -> core.links.received(link, packet, verdict));
+    }
+
+    /** Lets time pass. Call it by {@link #nextDeadlineMillis}. */
+    public void tick(long nowMillis) {
+        turn(nowMillis, () -> core.alarms.ring(nowMillis));
+    }
+
+    public long nextDeadlineMillis() {
+        return core.alarms.nextMillis();
+    }
+
+    /** Whether anything waits for the records gathered so far. */
+    public boolean needsSync() {
+        return core.ledger.needsSync();
+    }
+
+    /** The size of the bodies among the records gathered so far. */
+    public long gatheredBytes() {
+        return core.ledger.gatheredBytes();
+    }
+
+    public Batch takeBatch() {
+        return core.ledger.take();
+    }
+
+    /** Releases the outputs that rest on records up to this stamp. */
+    public void durable(long stamp) {
+        core.ledger.durable(stamp);
+    }
+
+    /** The records that rebuild today's state. Taking it copies references and arrays; any thread may then read it. */
+    public Iterator<Change> snapshot() {
+        return Snapshot.of(core.state);
+    }
+
+    private void turn(long nowMillis, Runnable command) {
+        core.nowMillis = nowMillis;
+        core.transmitter.newTurn();
+        command.run();
+        core.agenda.settle();
+        core.state.bodies.sweep();
+    }
+}

@@ -1,0 +1,29 @@
+package io.parley.engine;
+
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** How an endpoint's transmission is going. None of it is durable: after a restart everything is sent again. */
+final class Flight {
+    @Nullable
+    Link link;
+
+    /** The broker id that the route gives, if the dialog has none yet. */
+    @Nullable
+    UUID toBroker;
+
+    /** Sent and not yet acknowledged. */
+    int messages;
+
+    long bytes;
+
+    /** Tries since the last progress. */
+    int attempts;
+
+    /** When to try again, or 0. */
+    long retryAtMillis;
+
+    /** Why nothing is sent until then; null if the wait is only for an acknowledgement. */
+    @Nullable
+    String delay;
+}

@@ -1,0 +1,82 @@
+package io.parley.engine;
+
+import io.parley.engine.log.Change;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+
+/** Gathers records into batches, and holds outputs until the records that they rest on are durable. */
+final class Ledger {
+    /** Bodies of open transactions are written early past this size, though nobody waits for them. */
+    private static final long EAGER_BYTES = 1 << 20;
+
+    private final Core core;
+    private final PriorityQueue<Held> held =
+            new PriorityQueue<>(Comparator.comparingLong(Held::stamp).thenComparingLong(Held::order));
+    private List<Change> gathered = new ArrayList<>();
+    private long gatheredBytes;
+    private long takenStamp;
+    private long durableStamp;
+    private long lastOutcomeStamp;
+    private boolean wanted;
+    private long holds;
+
+    private record Held(long stamp, long order, Runnable output) {}
+
+    Ledger(Core core) {
+        this.core = core;
+    }
+
+    void add(Change change) {
+        gathered.add(change);
+        if (change instanceof Change.BodyStored stored) {
+            gatheredBytes += stored.content().length;
+        } else {
+            wanted = true;
+            lastOutcomeStamp = core.state.stamp + 1;
+        }
+    }
+
+    /** The stamp of the last record other than a body. */
+    long lastOutcomeStamp() {
+        return lastOutcomeStamp;
+    }
+
+    void after(long stamp, Runnable output) {
+        if (stamp <= durableStamp) {
+            output.run();
+        } else {
+            wanted |= stamp > takenStamp;
+            held.add(new Held(stamp, holds++, output));
+        }
+    }
+
+    void afterEverything(Runnable output) {
+        after(core.state.stamp, output);
+    }
+
+    boolean needsSync() {
+        return wanted || gatheredBytes >= EAGER_BYTES;
+    }
+
+    long gatheredBytes() {
+        return gatheredBytes;
+    }
+
+    Batch take() {
+        takenStamp = core.state.stamp;
+        Batch batch = new Batch(gathered, takenStamp);
+        gathered = new ArrayList<>();
+        gatheredBytes = 0;
+        wanted = false;
+        return batch;
+    }
+
+    void durable(long stamp) {
+        durableStamp = stamp;
+        while (!held.isEmpty() && held.element().stamp <= stamp) {
+            held.remove().output.run();
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package io.parley.engine;
+
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** A queue at run time. */
+final class QueueState {
+    /** The unlocked groups that have something to receive. */
+    final NavigableSet<Group> offers = new TreeSet<>(Ranked.BEST_FIRST);
+
+    final WaiterSet waiters = new WaiterSet();
+
+    /** In a row, and in memory only (PSN-2). */
+    int rollbacks;
+
+    /** A service on this queue, as of {@link #servedVersion} of the catalog. */
+    @Nullable
+    String served;
+
+    long servedVersion = -1;
+}

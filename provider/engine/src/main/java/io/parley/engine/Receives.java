@@ -1,0 +1,190 @@
+package io.parley.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.engine.Requests.Call;
+import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.log.Operation;
+import io.parley.engine.log.Row;
+import io.parley.engine.log.Shelf;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Delivery;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
+import io.parley.engine.port.Request;
+import io.parley.engine.port.Request.Received;
+import io.parley.engine.port.Source;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** RECEIVE and GET CONVERSATION GROUP. */
+final class Receives {
+    private final Core core;
+
+    /** A source, looked up: a queue, perhaps narrowed to a group or one of its lanes. */
+    record Scope(
+            Definition.Queue definition,
+            QueueState queue,
+            @Nullable Group group,
+            @Nullable Lane lane) {}
+
+    private record Next(Shelf shelf, Row row) {}
+
+    Receives(Core core) {
+        this.core = core;
+    }
+
+    static BrokerException disabled(Definition.Queue queue) {
+        return new BrokerException(
+                Errors.QUEUE_DISABLED,
+                "Queue '" + queue.name()
+                        + "' is disabled, by a statement or after five rollbacks in a row. Enable it with ALTER QUEUE ["
+                        + queue.name() + "] WITH STATUS = ON.");
+    }
+
+    Received receive(Request.Receive request, Call call) {
+        Waiter<?> waiter = call.waiter();
+        long deadlineMillis = request.waitMillis() < 0 || request.waitMillis() > Alarms.NEVER - waiter.startedMillis
+                ? Alarms.NEVER
+                : waiter.startedMillis + request.waitMillis();
+        boolean waits = core.nowMillis < deadlineMillis;
+        for (int index = 0; index < request.sources().size(); index++) {
+            Source source = request.sources().get(index);
+            Scope scope = resolve(source, call);
+            if (!scope.definition.enabled()) {
+                throw disabled(scope.definition);
+            }
+            if (scope.group != null && !Locks.isFreeFor(scope.group, call.transaction())) {
+                if (request.waitForLock()) {
+                    core.locks.acquire(scope.group, call.transaction(), waiter);
+                } else if (waits) {
+                    core.locks.block(scope.group, call.transaction(), waiter);
+                }
+                continue;
+            }
+            Group group = choose(scope, source, call.transaction());
+            if (group != null) {
+                return take(index, group, scope, request, call);
+            }
+            if (scope.lane != null && requireNonNull(scope.lane.endpoint).deleted) {
+                throw Conversations.notFound(scope.lane.id, call.database());
+            }
+            if (waits) {
+                waiter.watch(scope.group == null ? scope.queue.waiters : scope.group.waiters);
+            }
+        }
+        if (waits) {
+            throw core.waiters.suspend(waiter, call.transaction(), deadlineMillis);
+        }
+        return Received.NOTHING;
+    }
+
+    Scope resolve(Source source, Call call) {
+        Lane lane = source.handle() == null ? null : core.conversations.require(source.handle(), call.database()).lane;
+        Group group = lane == null ? null : lane.group;
+        if (source.group() != null) {
+            group = core.groups.require(source.group(), call.database());
+        }
+        String name = source.queue();
+        if (source.service() != null) {
+            Entry service =
+                    call.catalog().require(call.database(), Kind.SERVICE, source.service(), Errors.SERVICE_NOT_FOUND);
+            name = ((Definition.Service) service.definition()).queue();
+        } else if (name == null) {
+            if (group == null) {
+                throw new BrokerException(Errors.BAD_ARGUMENT, "A receive needs a queue, service, dialog or group.");
+            }
+            name = group.info.queue();
+        }
+        Definition.Queue queue = core.definer.queue(name, source.create(), call);
+        String key = Kind.QUEUE.key(queue.name());
+        if (group != null && !group.info.queue().equals(key)) {
+            throw new BrokerException(
+                    lane == null ? Errors.GROUP_NOT_FOUND : Errors.HANDLE_NOT_FOUND,
+                    (lane == null ? "Conversation group " + group.id : "Dialog " + lane.id) + " is on queue '"
+                            + group.info.queue() + "', not on queue '" + queue.name() + "'.");
+        }
+        return new Scope(queue, core.state.queue(call.database(), key), group, lane);
+    }
+
+    /** The group with the best message, once the system messages in front of it are answered. */
+    private @Nullable Group choose(Scope scope, Source source, Transaction transaction) {
+        while (true) {
+            Group group = scope.group == null ? transaction.owner.best(scope.queue) : scope.group;
+            Lane lane = group == null ? null : laneOf(group, scope);
+            if (group == null || lane == null) {
+                return null;
+            }
+            if (next(lane, source) != null) {
+                return group;
+            }
+            dismiss(lane, transaction);
+        }
+    }
+
+    private static @Nullable Lane laneOf(Group group, Scope scope) {
+        if (group.isResting()) {
+            return null;
+        }
+        return scope.lane == null ? group.bestLane() : scope.lane.isOffered() ? scope.lane : null;
+    }
+
+    /** Null if all that the lane offers is an EndDialog or Error that this consumer leaves to the broker. */
+    private static @Nullable Next next(Lane lane, Source source) {
+        for (Shelf shelf : Lane.RECEIVABLE) {
+            Row row = lane.firstUnclaimed(shelf);
+            if (row != null
+                    && (source.systemMessages()
+                            || lane.endpoint == null
+                            || (shelf != Shelf.ERROR && !row.payload().type().equals(BuiltIns.END_DIALOG)))) {
+                return new Next(shelf, row);
+            }
+        }
+        return null;
+    }
+
+    private void dismiss(Lane lane, Transaction transaction) {
+        if (lane.group.owner == null) {
+            core.lifecycle.dismiss(requireNonNull(lane.endpoint));
+        } else {
+            // Its holder may yet roll back what it received from this dialog.
+            core.locks.pin(lane.group, transaction);
+            core.staging.stage(transaction, new Operation.Dismiss(lane.id));
+        }
+    }
+
+    private Received take(int index, Group group, Scope scope, Request.Receive request, Call call) {
+        Transaction transaction = call.transaction();
+        if (!group.info.shared()) {
+            core.locks.pin(group, transaction);
+            if (transaction.keeper != null && !transaction.keeper.ended) {
+                core.locks.pin(group, transaction.keeper);
+            }
+        }
+        call.waiter().restOn(Math.max(group.releasedStamp, group.rankOrder));
+        Source source = request.sources().get(index);
+        int max = Math.min(request.max(), Limits.TRANSACTION_OPERATIONS - transaction.operations.size());
+        List<Delivery> messages = new ArrayList<>();
+        Lane lane = null;
+        while (messages.size() < max) {
+            // One dialog is emptied before the next begins (RCV-3).
+            lane = lane != null && lane.isOffered() ? lane : laneOf(group, scope);
+            if (lane == null) {
+                break;
+            }
+            Next next = next(lane, source);
+            if (next == null) {
+                dismiss(lane, transaction);
+            } else {
+                core.staging.stage(transaction, new Operation.Consume(lane.id, next.shelf, next.row.order()));
+                call.waiter().restOn(next.row.order());
+                messages.add(core.views.of(scope.definition, lane, Delivery.Status.READY, next.row, true));
+            }
+        }
+        return new Received(index, group.id, messages);
+    }
+}

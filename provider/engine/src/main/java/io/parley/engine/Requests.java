@@ -1,0 +1,97 @@
+package io.parley.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.engine.catalog.Catalog;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
+import io.parley.engine.port.Request;
+import io.parley.engine.port.Request.Done;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Hands each request to the part that answers it. */
+final class Requests {
+    private final Core core;
+    private final Map<Class<?>, Function<Waiter<?>, Object>> handlers = new HashMap<>();
+
+    /** What a handler of work is given besides its request. */
+    record Call(Transaction transaction, String database, Catalog catalog, Waiter<?> waiter) {}
+
+    Requests(Core core) {
+        this.core = core;
+        ask(Request.Begin.class, r -> core.transactions.begin(r.lender(), r.hold()).id);
+        run(Request.Commit.class, r -> core.transactions.commit(r));
+        run(Request.Rollback.class, r -> core.transactions.rollback(r));
+        run(Request.Explain.class, r -> core.transactions.explain(r));
+        run(Request.Adopt.class, r -> core.transactions.adopt(r));
+        run(Request.Cancel.class, r -> core.transactions.cancel(r));
+        run(Request.Save.class, r -> core.transactions.save(r));
+        run(Request.RollbackTo.class, r -> core.transactions.rollbackTo(r));
+        ask(Request.XaStart.class, r -> core.branches.start(r));
+        run(Request.XaFail.class, r -> core.branches.fail(r.branch()));
+        ask(Request.XaPrepare.class, r -> core.branches.prepare(r.branch()));
+        run(Request.XaCommit.class, r -> core.branches.commit(r));
+        run(Request.XaRollback.class, r -> core.branches.rollback(r.branch()));
+        ask(Request.XaRecover.class, r -> List.copyOf(core.state.prepared.keySet()));
+        work(Request.BeginDialog.class, (r, call) -> core.conversations.begin(r, call));
+        work(Request.End.class, (r, call) -> core.conversations.end(r, call));
+        work(Request.Move.class, (r, call) -> core.conversations.move(r, call));
+        work(Request.StartTimer.class, (r, call) -> core.conversations.startTimer(r, call));
+        work(Request.Send.class, (r, call) -> core.sends.send(r, call));
+        work(Request.Receive.class, (r, call) -> core.receives.receive(r, call));
+        work(
+                Request.Resolve.class,
+                (r, call) ->
+                        core.receives.resolve(r.source(), call).definition().name());
+        work(Request.GetGroupState.class, (r, call) -> core.groups.state(r, call));
+        work(Request.SetGroupState.class, (r, call) -> core.groups.setState(r, call));
+        work(Request.Mend.class, (r, call) -> core.poison.mend(r, call));
+        work(Request.Define.class, (r, call) -> core.definer.define(r, call));
+        ask(Request.Describe.class, r -> core.views.describe(r));
+        ask(Request.ListEndpoints.class, r -> core.views.endpoints(r));
+        ask(Request.Browse.class, r -> core.views.browse(r));
+        ask(Request.ListFailingGroups.class, r -> core.views.failingGroups(r));
+        ask(Request.ListDefinitions.class, r -> core.views.definitions(r));
+        ask(Request.Count.class, r -> core.views.totals());
+    }
+
+    Object handle(Waiter<?> waiter) {
+        if (waiter.cancelled && waiter.request instanceof Request.Receive) {
+            return Request.Received.NOTHING;
+        }
+        return requireNonNull(handlers.get(waiter.request.getClass())).apply(waiter);
+    }
+
+    private <R, Q extends Request<R>> void ask(Class<Q> type, Function<Q, R> handler) {
+        handlers.put(type, waiter -> handler.apply(type.cast(waiter.request)));
+    }
+
+    private <Q extends Request<Done>> void run(Class<Q> type, Consumer<Q> handler) {
+        ask(type, request -> {
+            handler.accept(request);
+            return Done.DONE;
+        });
+    }
+
+    private <R, Q extends Request.Work<R>> void work(Class<Q> type, BiFunction<Q, Call, R> handler) {
+        handlers.put(type, waiter -> {
+            Q request = type.cast(waiter.request);
+            Transaction transaction = core.transactions.open(request.transaction());
+            if (transaction.operations.size() >= Limits.TRANSACTION_OPERATIONS) {
+                throw new BrokerException(
+                        Errors.LIMIT,
+                        "The transaction has reached the limit of " + Limits.TRANSACTION_OPERATIONS
+                                + " operations. Commit it, and go on in another.");
+            }
+            Catalog catalog = transaction.catalog(core.state);
+            String database = catalog.requireDatabase(request.database());
+            return handler.apply(request, new Call(transaction, database, catalog, waiter));
+        });
+    }
+}

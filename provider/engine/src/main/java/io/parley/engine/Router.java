@@ -1,0 +1,168 @@
+package io.parley.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.engine.catalog.Definition.Database;
+import io.parley.engine.catalog.Definition.Route;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.NearMiss;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Matches a service against a database's routes (RTE-1 to RTE-5). */
+final class Router {
+    private final Core core;
+    private final Map<String, List<Route>> routes = new HashMap<>();
+    private List<Database> databases = List.of();
+    private long version = -1;
+
+    /** Where messages go next. */
+    sealed interface Way {}
+
+    /** To a database of this instance, by its key. */
+    record Local(String database) implements Way {}
+
+    record Remote(String address, @Nullable UUID broker) implements Way {}
+
+    record Delayed(String reason) implements Way {}
+
+    Router(Core core) {
+        this.core = core;
+    }
+
+    /**
+     * @param routing the database whose routes apply
+     * @param named whether the dialog itself names the broker, so that a missing service there is fatal (XMT-11)
+     * @param spread picks among several brokers, the same way at each retry
+     */
+    Way route(String routing, String service, @Nullable UUID broker, boolean named, int spread) {
+        refresh();
+        List<Route> matches = match(routing, service, broker, spread);
+        Way local = null;
+        for (Route route : matches) {
+            if (route.address().equals(Route.LOCAL)) {
+                local = local(routing, service, broker == null ? route.broker() : broker, named);
+                if (local instanceof Local) {
+                    return local;
+                }
+            }
+        }
+        for (Route route : matches) {
+            if (!route.address().equals(Route.LOCAL)) {
+                return new Remote(route.address(), broker == null ? route.broker() : broker);
+            }
+        }
+        if (local == null && broker != null && local(routing, service, broker, named) instanceof Local found) {
+            return found;
+        }
+        return local != null
+                ? local
+                : new Delayed("No route in database '" + routing + "' matches service '" + service
+                        + "'. Add one with CREATE ROUTE." + hint(routing, service));
+    }
+
+    /** The database that has a broker id. */
+    @Nullable
+    Database database(UUID broker) {
+        refresh();
+        for (Database database : databases) {
+            if (database.broker().equals(broker)) {
+                return database;
+            }
+        }
+        return null;
+    }
+
+    static String disabled(Database database) {
+        return "The broker of database '" + database.name() + "' is disabled. Enable it with ALTER DATABASE ["
+                + database.name() + "] SET ENABLE_BROKER.";
+    }
+
+    private List<Route> match(String routing, String service, @Nullable UUID broker, int spread) {
+        List<Route> exact = new ArrayList<>();
+        List<Route> byName = new ArrayList<>();
+        List<Route> byOtherId = new ArrayList<>();
+        List<Route> any = new ArrayList<>();
+        for (Route route : routesOf(routing)) {
+            if (route.expiresAtMillis() != 0 && route.expiresAtMillis() <= core.nowMillis) {
+                continue;
+            }
+            if (route.service() == null) {
+                any.add(route);
+            } else if (route.service().equals(service)) {
+                (route.broker() == null ? byName : route.broker().equals(broker) ? exact : byOtherId).add(route);
+            }
+        }
+        if (!exact.isEmpty() || !byName.isEmpty()) {
+            return exact.isEmpty() ? byName : exact;
+        }
+        if (broker != null || byOtherId.isEmpty()) {
+            return any;
+        }
+        List<UUID> ids = byOtherId.stream()
+                .map(route -> requireNonNull(route.broker()))
+                .distinct()
+                .sorted()
+                .toList();
+        UUID chosen = ids.get(Math.floorMod(spread, ids.size()));
+        byOtherId.removeIf(route -> !chosen.equals(route.broker()));
+        return byOtherId;
+    }
+
+    private Way local(String first, String service, @Nullable UUID broker, boolean named) {
+        Database disabled = null;
+        Local found = null;
+        for (Database database : databases) {
+            String key = Kind.DATABASE.key(database.name());
+            boolean has = core.state.catalog.service(key, service) != null;
+            if (broker == null ? has : database.broker().equals(broker) && (has || named)) {
+                if (!database.enabled()) {
+                    disabled = database;
+                } else if (found == null || key.equals(first)) {
+                    found = new Local(key);
+                }
+            }
+        }
+        if (found != null) {
+            return found;
+        }
+        if (disabled != null) {
+            return new Delayed(disabled(disabled));
+        }
+        return new Delayed(
+                broker != null && database(broker) == null
+                        ? "No database of this instance has broker id " + broker
+                                + ", and no route leads to it. Add one with CREATE ROUTE."
+                        : "Service '" + service
+                                + "' does not exist in this instance, and no route leads to it. Create it, or add a route with CREATE ROUTE."
+                                + hint(first, service));
+    }
+
+    private String hint(String routing, String service) {
+        List<String> names = new ArrayList<>();
+        databases.forEach(
+                database -> names.addAll(core.state.catalog.names(Kind.DATABASE.key(database.name()), Kind.SERVICE)));
+        for (Route route : routesOf(routing)) {
+            if (route.service() != null) {
+                names.add(route.service());
+            }
+        }
+        return NearMiss.hint(service, names);
+    }
+
+    private List<Route> routesOf(String database) {
+        return routes.computeIfAbsent(database, key -> core.state.catalog.all(key, Kind.ROUTE, Route.class));
+    }
+
+    private void refresh() {
+        if (version != core.state.catalogVersion) {
+            version = core.state.catalogVersion;
+            routes.clear();
+            databases = core.state.catalog.databases();
+        }
+    }
+}

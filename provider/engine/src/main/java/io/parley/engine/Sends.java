@@ -1,0 +1,185 @@
+package io.parley.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.engine.Requests.Call;
+import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.log.GroupInfo;
+import io.parley.engine.log.Operation;
+import io.parley.engine.log.Payload;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.DialogSpec;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
+import io.parley.engine.port.Request;
+import io.parley.engine.port.Target;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Checks and stages SEND. Delivery problems never fail it (XMT-2). */
+final class Sends {
+    private final Core core;
+
+    Sends(Core core) {
+        this.core = core;
+    }
+
+    List<UUID> send(Request.Send request, Call call) {
+        Limits.check("The message", request.content().length, Limits.MESSAGE_BYTES, "bytes", Errors.MESSAGE_TOO_LARGE);
+        if (core.host.lowOnSpace()) {
+            throw new BrokerException(
+                    Errors.DISK_FULL,
+                    "The broker's disk is nearly full, so it takes no new messages. Free some space, or receive what is queued.");
+        }
+        if (request.target() instanceof Target.ToQueue target) {
+            toQueue(target, request, call);
+            return List.of();
+        }
+        List<UUID> handles = request.target() instanceof Target.ToService target
+                ? List.of(toService(target, request, call))
+                : toDialogs(((Target.ToDialogs) request.target()).handles(), request, call);
+        if (call.waiter().verdict != null) {
+            List<Operation> staged = call.transaction().operations;
+            core.state.bodies.remember(staged.get(staged.size() - 1).body(), call.waiter().verdict);
+        }
+        return handles;
+    }
+
+    private void toQueue(Target.ToQueue target, Request.Send request, Call call) {
+        checkKey(target.key());
+        if (target.priority() < 0 || target.priority() > 9) {
+            throw new BrokerException(Errors.BAD_ARGUMENT, "A priority must be 0 to 9, not " + target.priority() + ".");
+        }
+        Definition.Queue queue = core.definer.queue(target.queue(), target.create(), call);
+        String key = Kind.QUEUE.key(queue.name());
+        String service = serviceOn(key, call);
+        if (service != null) {
+            throw new BrokerException(
+                    Errors.BAD_DESTINATION,
+                    "Queue '" + queue.name() + "' serves a service, so takes no plain messages. Send to 'service:"
+                            + service + "' instead.");
+        }
+        if (!queue.enabled()) {
+            throw Receives.disabled(queue);
+        }
+        boolean shared = target.key() == null;
+        UUID id = State.derive(
+                shared ? "priority" : "queue", call.database(), key, shared ? target.priority() : target.key());
+        GroupInfo group = new GroupInfo(id, call.database(), key, null, target.key(), shared, null);
+        Payload payload = core.store(request.content(), BuiltIns.DEFAULT);
+        core.staging.stage(call.transaction(), new Operation.Enqueue(group, payload, target.priority()));
+    }
+
+    private UUID toService(Target.ToService target, Request.Send request, Call call) {
+        checkKey(target.key());
+        DialogSpec dialog = target.dialog();
+        Definition.Service from = Conversations.check(dialog, call);
+        checkType(dialog.contract(), request.type(), true, call);
+        checkRetention(from.queue(), call);
+        Line line = core.state.line(State.derive(
+                call.database(),
+                dialog.from(),
+                dialog.to(),
+                dialog.toBroker(),
+                dialog.contract(),
+                dialog.lifetimeSeconds(),
+                dialog.encrypted(),
+                target.key(),
+                target.key() == null ? target.scope() : null));
+        if (line.dialog == null && line.nextHandle == null) {
+            line.nextHandle = core.host.newId();
+        }
+        UUID handle = line.dialog == null ? requireNonNull(line.nextHandle) : line.dialog.handle();
+        Payload payload = core.store(request.content(), request.type());
+        core.staging.stage(
+                call.transaction(),
+                new Operation.SendManaged(line.id, call.database(), dialog, target.key(), handle, payload));
+        return handle;
+    }
+
+    private List<UUID> toDialogs(List<UUID> handles, Request.Send request, Call call) {
+        if (handles.isEmpty() || (handles.size() > 1 && new HashSet<>(handles).size() < handles.size())) {
+            throw new BrokerException(Errors.BAD_ARGUMENT, "A send needs at least one dialog, and may name each once.");
+        }
+        List<Endpoint> endpoints = new ArrayList<>(handles.size());
+        for (UUID handle : handles) {
+            Endpoint endpoint = core.conversations.lock(handle, call);
+            if (!core.conversations.stateOf(endpoint).allowsSend()) {
+                throw core.conversations.forbidden(Errors.STATE_FORBIDS_SEND, "send", endpoint);
+            }
+            checkType(endpoint.info.contract(), request.type(), endpoint.info.initiator(), call);
+            checkRetention(endpoint.lane.group.info.queue(), call);
+            endpoints.add(endpoint);
+        }
+        Payload payload = core.store(request.content(), request.type());
+        for (Endpoint endpoint : endpoints) {
+            core.staging.stage(
+                    call.transaction(),
+                    new Operation.Send(endpoint.info.line(), call.database(), endpoint.handle(), payload));
+        }
+        return handles;
+    }
+
+    private static void checkKey(@Nullable String key) {
+        Limits.check(
+                "The key (JMSXGroupID)", key == null ? 0 : key.length(), Limits.KEY_CHARS, "characters", Errors.LIMIT);
+    }
+
+    private static void checkType(String contractName, String type, boolean initiator, Call call) {
+        if (BuiltIns.isSystemType(type)) {
+            throw new BrokerException(
+                    Errors.TYPE_NOT_IN_CONTRACT,
+                    "Only the broker sends messages of type '" + type + "'. End the dialog or start a timer instead.");
+        }
+        call.catalog().require(call.database(), Kind.MESSAGE_TYPE, type, Errors.TYPE_NOT_FOUND);
+        Definition.Contract contract = (Definition.Contract) call.catalog()
+                .require(call.database(), Kind.CONTRACT, contractName, Errors.CONTRACT_NOT_FOUND)
+                .definition();
+        Definition.SentBy sentBy = contract.senderOf(type);
+        if (sentBy != null && sentBy.allows(initiator)) {
+            return;
+        }
+        String allowed = contract.usages().stream()
+                .filter(usage -> usage.sentBy().allows(initiator))
+                .map(usage -> "'" + usage.type() + "'")
+                .collect(Collectors.joining(", "));
+        String advice = " The " + (initiator ? "initiator" : "target") + " may send "
+                + (allowed.isEmpty() ? "nothing" : allowed) + ".";
+        if (sentBy == null) {
+            throw new BrokerException(
+                    Errors.TYPE_NOT_IN_CONTRACT,
+                    "Message type '" + type + "' is not in contract '" + contractName + "'." + advice);
+        }
+        throw new BrokerException(
+                initiator ? Errors.TARGET_ONLY_TYPE : Errors.INITIATOR_ONLY_TYPE,
+                "Under contract '" + contractName + "', message type '" + type + "' is SENT BY " + sentBy + "."
+                        + advice);
+    }
+
+    private static void checkRetention(String queueName, Call call) {
+        Definition.Queue queue = call.catalog().queue(call.database(), queueName);
+        if (queue != null && queue.retention() && !queue.enabled()) {
+            throw new BrokerException(
+                    Errors.RETAINING_QUEUE_DISABLED,
+                    "Queue '" + queue.name()
+                            + "' retains what its service sends, and is disabled. Enable it with ALTER QUEUE ["
+                            + queue.name() + "] WITH STATUS = ON.");
+        }
+    }
+
+    private @Nullable String serviceOn(String queueKey, Call call) {
+        QueueState queue = core.state.queue(call.database(), queueKey);
+        boolean committed = call.transaction().layer == null;
+        if (!committed || queue.servedVersion != core.state.catalogVersion) {
+            queue.served = Definer.serviceOn(call.catalog(), call.database(), queueKey);
+            queue.servedVersion = committed ? core.state.catalogVersion : -1;
+        }
+        return queue.served;
+    }
+}

@@ -1,0 +1,83 @@
+package io.parley.engine;
+
+import io.parley.engine.log.Change;
+import io.parley.engine.log.Shelf;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.UUID;
+
+/** Durable state as the shortest run of records that rebuilds it. Rows are expanded only as they are read. */
+final class Snapshot implements Iterator<Change> {
+    private final Iterator<Object> parts;
+    private Iterator<? extends Change> part = Collections.emptyIterator();
+
+    private record Shelved(UUID lane, Shelf shelf, Rows rows) {}
+
+    private Snapshot(List<Object> parts) {
+        this.parts = parts.iterator();
+    }
+
+    static Iterator<Change> of(State state) {
+        TypeNames types = state.typeNames.copy();
+        List<Object> parts = new ArrayList<>();
+        parts.add(new Change.InstanceCreated(state.instance));
+        state.catalog.everything().forEach(entry -> parts.add(new Change.Defined(entry)));
+        state.floors.forEach((instance, stamp) -> parts.add(new Change.FloorRaised(instance, stamp)));
+        for (Group group : state.groups.values()) {
+            if (group.durable) {
+                add(group, types, parts);
+            }
+        }
+        for (Endpoint endpoint : state.endpoints.values()) {
+            if (!endpoint.provisional) {
+                parts.add(new Change.EndpointPut(endpoint.info));
+                parts.add(new Change.EndpointProgressed(endpoint.handle(), endpoint.progress));
+                add(endpoint.lane, types, parts);
+            }
+        }
+        parts.addAll(state.prepared.values());
+        for (Line line : state.lines.values()) {
+            line.places.forEach(place -> parts.add(new Change.PlaceTaken(place.branch, place.operation)));
+        }
+        parts.add(new Change.SnapshotEnded(state.stamp, state.lastObjectId));
+        return new Snapshot(parts);
+    }
+
+    @Override
+    public boolean hasNext() {
+        return part.hasNext() || parts.hasNext();
+    }
+
+    @Override
+    public Change next() {
+        if (!part.hasNext()) {
+            Object next = parts.next();
+            if (!(next instanceof Shelved shelved)) {
+                return (Change) next;
+            }
+            part = shelved.rows.stream()
+                    .map(row -> new Change.RowAdded(shelved.lane, shelved.shelf, row))
+                    .iterator();
+        }
+        return part.next();
+    }
+
+    private static void add(Group group, TypeNames types, List<Object> parts) {
+        parts.add(new Change.GroupPut(group.info));
+        if (group.stateBody != 0) {
+            parts.add(new Change.GroupStateSet(group.id, group.stateBody));
+        }
+        if (group.trouble != null) {
+            parts.add(new Change.GroupTroubled(group.id, group.trouble));
+        }
+        if (group.plainLane != null) {
+            add(group.plainLane, types, parts);
+        }
+    }
+
+    private static void add(Lane lane, TypeNames types, List<Object> parts) {
+        lane.shelves().forEach((shelf, rows) -> parts.add(new Shelved(lane.id, shelf, rows.copy(types))));
+    }
+}

@@ -1,0 +1,125 @@
+package io.parley.engine;
+
+import io.parley.engine.catalog.Catalog;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.log.Operation;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/**
+ * Lets a transaction see its own work. Under its locks, an operation marks the live structures in ways that no record
+ * or snapshot shows; the marks are taken back before it commits, prepares or rolls back.
+ */
+final class Staging {
+
+    private final Core core;
+
+    Staging(Core core) {
+        this.core = core;
+    }
+
+    void stage(Transaction transaction, Operation operation) {
+        long body = operation.body();
+        core.state.bodies.retain(body);
+        Runnable unmark = mark(transaction, operation);
+        transaction.operations.add(operation);
+        transaction.undo.add(() -> {
+            unmark.run();
+            core.state.bodies.release(body);
+        });
+    }
+
+    private Runnable mark(Transaction transaction, Operation operation) {
+        if (operation instanceof Operation.Consume consume) {
+            Lane lane = core.state.lane(consume.lane());
+            return lane == null ? () -> {} : toggle(lane, on -> lane.claim(consume.shelf(), consume.order(), on));
+        } else if (operation instanceof Operation.Send send) {
+            return inLine(send.line(), send.handle());
+        } else if (operation instanceof Operation.SendManaged send) {
+            return inLine(send.line(), send.handle());
+        } else if (operation instanceof Operation.Open open) {
+            return open(open);
+        } else if (operation instanceof Operation.End end) {
+            return toggle(end.handle(), (endpoint, on) -> endpoint.stagedEnds += on ? 1 : -1);
+        } else if (operation instanceof Operation.Dismiss dismiss) {
+            return toggle(dismiss.handle(), (endpoint, on) -> endpoint.lane.dismissed = on);
+        } else if (operation instanceof Operation.StartTimer timer) {
+            return toggle(timer.handle(), (endpoint, on) -> endpoint.stagedTimers += on ? 1 : -1);
+        } else if (operation instanceof Operation.Move move) {
+            return move(move);
+        } else if (operation instanceof Operation.SetState set) {
+            Group group = core.state.group(set.group());
+            long before = group.stagedStateBody;
+            group.stagedStateBody = set.body();
+            return () -> group.stagedStateBody = before;
+        } else if (operation instanceof Operation.Define define) {
+            Entry entry = define.entry();
+            return layer(transaction)
+                    .set(
+                            entry.database(),
+                            entry.definition().kind(),
+                            entry.definition().name(),
+                            entry);
+        } else if (operation instanceof Operation.Drop drop) {
+            return layer(transaction).set(drop.database(), drop.kind(), drop.name(), null);
+        }
+        return () -> {};
+    }
+
+    private Catalog layer(Transaction transaction) {
+        core.locks.pin(core.locks.catalog, transaction);
+        if (transaction.layer == null) {
+            transaction.layer = new Catalog(core.state.catalog);
+        }
+        core.definer.layer = transaction.layer;
+        return transaction.layer;
+    }
+
+    private Runnable inLine(UUID id, UUID handle) {
+        Line line = core.state.line(id);
+        line.staged++;
+        return () -> {
+            line.staged--;
+            core.state.dropIfUnused(line);
+            Endpoint endpoint = line.dialog == null ? core.state.endpoint(handle) : line.dialog;
+            if (endpoint != null) {
+                core.agenda.touch(endpoint);
+            }
+        };
+    }
+
+    private Runnable open(Operation.Open open) {
+        Endpoint endpoint = new Endpoint(open.endpoint(), core.state.group(open.group()), core.state.typeNames);
+        endpoint.provisional = true;
+        core.state.endpoints.put(endpoint.handle(), endpoint);
+        return () -> {
+            core.state.endpoints.remove(endpoint.handle());
+            core.agenda.touch(endpoint.lane.group);
+        };
+    }
+
+    private Runnable move(Operation.Move move) {
+        Endpoint endpoint = core.state.endpoints.get(move.handle());
+        if (endpoint == null) {
+            return () -> {};
+        }
+        Group from = endpoint.lane.group;
+        Group to = core.state.group(move.group());
+        return toggle(endpoint.lane, on -> endpoint.lane.moveTo(on ? to : from));
+    }
+
+    private Runnable toggle(UUID handle, BiConsumer<Endpoint, Boolean> mark) {
+        Endpoint endpoint = core.state.endpoints.get(handle);
+        return endpoint == null ? () -> {} : toggle(endpoint.lane, on -> mark.accept(endpoint, on));
+    }
+
+    private Runnable toggle(Lane lane, Consumer<Boolean> mark) {
+        mark.accept(true);
+        core.agenda.touch(lane);
+        return () -> {
+            mark.accept(false);
+            core.agenda.touch(lane);
+        };
+    }
+}

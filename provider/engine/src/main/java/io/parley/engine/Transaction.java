@@ -1,0 +1,69 @@
+package io.parley.engine;
+
+import io.parley.engine.catalog.Catalog;
+import io.parley.engine.log.Operation;
+import io.parley.engine.port.Branch;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A local transaction, or all the branches of a global one. Nothing of it is durable before it prepares. */
+final class Transaction {
+    final long id;
+    final Owner owner;
+    final boolean hold;
+    final List<Operation> operations = new ArrayList<>();
+
+    /** For each operation, what takes back its staging. */
+    final List<Runnable> undo = new ArrayList<>();
+
+    final Set<Lock> locks = new LinkedHashSet<>(4);
+    final List<Savepoint> savepoints = new ArrayList<>();
+
+    /** The branches that have started and not finished; empty if it is local. */
+    final List<Branch> branches = new ArrayList<>();
+
+    /** The lines in which it has places, once prepared. */
+    final Set<UUID> lines = new LinkedHashSet<>(4);
+
+    /** The hold that keeps the groups it receives from. */
+    @Nullable
+    Transaction keeper;
+
+    /** Its uncommitted definitions. */
+    @Nullable
+    Catalog layer;
+
+    /** Why the broker rolled it back; it stays until its client has heard. */
+    @Nullable
+    String doom;
+
+    Alarms.@Nullable Alarm timeout;
+    boolean prepared;
+    boolean ended;
+
+    record Savepoint(String name, int operations) {}
+
+    Transaction(long id, Owner owner, boolean hold) {
+        this.id = id;
+        this.owner = owner;
+        this.hold = hold;
+    }
+
+    Catalog catalog(State state) {
+        return layer == null ? state.catalog : layer;
+    }
+
+    /** Takes back the operations from this index on, and returns them. */
+    List<Operation> unstage(int from) {
+        List<Operation> taken = List.copyOf(operations.subList(from, operations.size()));
+        for (int i = operations.size() - 1; i >= from; i--) {
+            operations.remove(i);
+            undo.remove(i).run();
+        }
+        return taken;
+    }
+}

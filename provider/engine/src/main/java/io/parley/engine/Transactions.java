@@ -1,0 +1,187 @@
+package io.parley.engine;
+
+import io.parley.engine.catalog.NearMiss;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
+import io.parley.engine.port.Request;
+import io.parley.engine.port.Request.Blame;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Begins and ends transactions. {@link Branches} adds the second phase. */
+final class Transactions {
+    private final Core core;
+    private final Map<Long, Transaction> live = new HashMap<>();
+    private long nextId;
+
+    Transactions(Core core, long firstId) {
+        this.core = core;
+        this.nextId = firstId;
+    }
+
+    int count() {
+        return live.size();
+    }
+
+    Transaction begin(long lenderId, boolean hold) {
+        Transaction lender = find(lenderId);
+        Transaction transaction = new Transaction(nextId++, lender == null ? new Owner() : lender.owner, hold);
+        if (lender != null) {
+            transaction.keeper = lender.hold ? lender : lender.keeper;
+        }
+        live.put(transaction.id, transaction);
+        return transaction;
+    }
+
+    @Nullable
+    Transaction find(long id) {
+        return id == Request.NO_TRANSACTION ? null : live.get(id);
+    }
+
+    /** A transaction that can take more work. */
+    Transaction open(long id) {
+        Transaction transaction = find(id);
+        if (transaction == null) {
+            throw rolledBack("it timed out, was ended elsewhere, or the broker restarted");
+        }
+        if (transaction.doom != null) {
+            throw rolledBack(transaction.doom);
+        }
+        if (transaction.prepared) {
+            throw new BrokerException(Errors.XA_PROTOCOL, "The transaction is prepared, and takes no more work.");
+        }
+        return transaction;
+    }
+
+    void commit(Request.Commit request) {
+        Transaction transaction = find(request.transaction());
+        if (transaction != null && !transaction.branches.isEmpty()) {
+            throw new BrokerException(Errors.XA_PROTOCOL, "Only its transaction manager can end an XA transaction.");
+        }
+        commit(transaction == null ? open(request.transaction()) : transaction);
+    }
+
+    void commit(Transaction transaction) {
+        endIfDoomed(transaction);
+        transaction.unstage(0).forEach(core.performer::commit);
+        core.waiters.wake(transaction, true);
+        end(transaction);
+    }
+
+    void endIfDoomed(Transaction transaction) {
+        if (transaction.doom != null) {
+            end(transaction);
+            throw rolledBack(transaction.doom);
+        }
+    }
+
+    void rollback(Request.Rollback request) {
+        Transaction transaction = find(request.transaction());
+        if (transaction != null && transaction.branches.isEmpty()) {
+            core.waiters.wake(transaction, true);
+            undo(transaction, request.blame(), null);
+            end(transaction);
+        }
+    }
+
+    /** Rolls back now and frees the locks; the client learns of it at its next request. */
+    void doom(Transaction transaction, String cause, Blame blame) {
+        if (transaction.doom == null) {
+            undo(transaction, blame, cause);
+            transaction.doom = cause;
+            core.locks.releaseAll(transaction);
+            core.waiters.wake(transaction, false);
+        }
+    }
+
+    void end(Transaction transaction) {
+        transaction.ended = true;
+        live.remove(transaction.id);
+        core.branches.forget(transaction);
+        core.locks.releaseAll(transaction);
+        core.waiters.wake(transaction, false);
+    }
+
+    void explain(Request.Explain request) {
+        Transaction transaction = find(request.transaction());
+        if (transaction != null) {
+            transaction.owner.cause = request.cause();
+        }
+    }
+
+    void cancel(Request.Cancel request) {
+        Transaction transaction = find(request.transaction());
+        if (transaction != null) {
+            core.waiters.wake(transaction, true);
+        }
+    }
+
+    void adopt(Request.Adopt request) {
+        Transaction hold = open(request.hold());
+        Transaction transaction = open(request.transaction());
+        if (hold.owner != transaction.owner) {
+            throw new BrokerException(
+                    Errors.XA_PROTOCOL, "The delivery's transaction began before the delivery, so cannot take it.");
+        }
+        hold.locks.forEach(lock -> core.locks.pin(lock, transaction));
+        hold.unstage(0).forEach(operation -> core.staging.stage(transaction, operation));
+    }
+
+    void save(Request.Save request) {
+        Transaction transaction = local(request.transaction());
+        Limits.check(
+                "The savepoint name",
+                request.savepoint().length(),
+                Limits.SAVEPOINT_CHARS,
+                "characters",
+                Errors.NAME_TOO_LONG);
+        Limits.check(
+                "The transaction",
+                transaction.savepoints.size() + 1L,
+                Limits.TRANSACTION_OPERATIONS,
+                "savepoints",
+                Errors.LIMIT);
+        transaction.savepoints.add(new Transaction.Savepoint(request.savepoint(), transaction.operations.size()));
+    }
+
+    /** The locks stay (TXN-4), and so does the savepoint. */
+    void rollbackTo(Request.RollbackTo request) {
+        Transaction transaction = local(request.transaction());
+        List<Transaction.Savepoint> savepoints = transaction.savepoints;
+        for (int i = savepoints.size() - 1; i >= 0; i--) {
+            if (savepoints.get(i).name().equals(request.savepoint())) {
+                transaction.unstage(savepoints.get(i).operations());
+                savepoints.subList(i + 1, savepoints.size()).clear();
+                return;
+            }
+        }
+        List<String> names =
+                savepoints.stream().map(Transaction.Savepoint::name).toList();
+        throw new BrokerException(
+                Errors.SAVEPOINT_NOT_FOUND,
+                "The transaction has no savepoint '" + request.savepoint() + "'."
+                        + NearMiss.hint(request.savepoint(), names));
+    }
+
+    private Transaction local(long id) {
+        Transaction transaction = open(id);
+        if (!transaction.branches.isEmpty()) {
+            throw new BrokerException(
+                    Errors.SAVEPOINT_IN_XA, "A distributed transaction has no savepoints. Use a transacted session.");
+        }
+        return transaction;
+    }
+
+    private void undo(Transaction transaction, Blame blame, @Nullable String cause) {
+        core.poison.returned(
+                transaction.unstage(0), blame, transaction.owner.cause == null ? cause : transaction.owner.cause);
+    }
+
+    private static BrokerException rolledBack(String cause) {
+        return new BrokerException(
+                Errors.ROLLED_BACK, "The transaction was rolled back because " + cause + ". Run it again.");
+    }
+}

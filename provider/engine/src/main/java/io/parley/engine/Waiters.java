@@ -1,0 +1,103 @@
+package io.parley.engine;
+
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Request;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** Runs requests, parks those that must wait, and wakes them. */
+final class Waiters {
+    private final Core core;
+    private final WaiterSet all = new WaiterSet();
+    private final WaiterSet woken = new WaiterSet();
+    private final Set<QueueState> offering = new LinkedHashSet<>();
+
+    Waiters(Core core) {
+        this.core = core;
+    }
+
+    void run(Waiter<?> waiter) {
+        waiter.unwatch();
+        long outcomeStamp = core.ledger.lastOutcomeStamp();
+        try {
+            Object result = core.requests.handle(waiter);
+            if (core.ledger.lastOutcomeStamp() != outcomeStamp || waiter.request instanceof Request.Query) {
+                waiter.restOn(core.state.stamp);
+            }
+            answer(waiter, () -> waiter.succeed(result));
+        } catch (BrokerException refusal) {
+            // A refusal may show anything about the state.
+            waiter.restOn(core.state.stamp);
+            answer(waiter, () -> waiter.fail(refusal));
+        } catch (Waiter.Suspended suspended) {
+            waiter.watch(all);
+        }
+    }
+
+    /** Parks a transaction's request until it is woken or the deadline comes. */
+    Waiter.Suspended suspend(Waiter<?> waiter, Transaction transaction, long deadlineMillis) {
+        waiter.watch(transaction.owner.waiters);
+        if (waiter.timeout == null) {
+            waiter.timeout = core.alarms.create(() -> wake(waiter));
+        }
+        waiter.timeout.ringBy(deadlineMillis);
+        return new Waiter.Suspended();
+    }
+
+    void wake(WaiterSet waiters) {
+        waiters.list().forEach(this::wake);
+    }
+
+    void wakeAll() {
+        wake(all);
+    }
+
+    /** Wakes a transaction's requests; if {@code cancel}, its receives then return nothing. */
+    void wake(Transaction transaction, boolean cancel) {
+        for (Waiter<?> waiter : transaction.owner.waiters.list()) {
+            if (waiter.request instanceof Request.Work<?> work && work.transaction() == transaction.id) {
+                waiter.cancelled |= cancel;
+                wake(waiter);
+            }
+        }
+    }
+
+    void offered(QueueState queue) {
+        if (!queue.waiters.isEmpty()) {
+            offering.add(queue);
+        }
+    }
+
+    /** Runs one woken request, if there is one. A free group wakes one reader, not all. */
+    boolean wakeOne() {
+        if (!woken.isEmpty()) {
+            run(woken.first());
+            return true;
+        }
+        for (Iterator<QueueState> queues = offering.iterator(); queues.hasNext(); ) {
+            QueueState queue = queues.next();
+            if (!queue.offers.isEmpty() && !queue.waiters.isEmpty()) {
+                run(queue.waiters.first());
+                return true;
+            }
+            queues.remove();
+        }
+        return false;
+    }
+
+    private void wake(Waiter<?> waiter) {
+        if (!waiter.answered) {
+            waiter.watch(woken);
+        }
+    }
+
+    private void answer(Waiter<?> waiter, Runnable answer) {
+        waiter.answered = true;
+        waiter.unwatch();
+        if (waiter.timeout != null) {
+            waiter.timeout.cancel();
+        }
+        core.ledger.after(waiter.restsOn, answer);
+    }
+}

@@ -1,0 +1,30 @@
+package io.parley.engine.catalog;
+
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The host and port of a route or a listener. */
+public record Address(String host, int port) {
+    public static final int DEFAULT_PORT = 4022;
+
+    private static final Pattern FORM =
+            Pattern.compile("(?i)(?:tcp://)?(?:\\[([0-9a-f:.]+)]|([\\p{L}\\p{N}._-]+))(?::(\\d{1,5}))?/?");
+
+    /** Reads {@code [TCP://]host[:port][/]}; null if the text is anything else. */
+    public static @Nullable Address parse(String text) {
+        Matcher parts = FORM.matcher(text.strip());
+        if (!parts.matches()) {
+            return null;
+        }
+        int port = parts.group(3) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(3));
+        String host = parts.group(1) == null ? parts.group(2) : parts.group(1);
+        return port > 65535 ? null : new Address(host.toLowerCase(Locale.ROOT), port);
+    }
+
+    @Override
+    public String toString() {
+        return "TCP://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+}

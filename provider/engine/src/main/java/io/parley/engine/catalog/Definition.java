@@ -1,0 +1,156 @@
+package io.parley.engine.catalog;
+
+import io.parley.engine.codec.Tag;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** One broker object. Objects refer to each other by name; a queue outside {@code dbo} is {@code schema.name}. */
+public sealed interface Definition {
+    String name();
+
+    Kind kind();
+
+    /** A namespace with its own broker. The engine chooses the id of one that a statement creates. */
+    @Tag(1)
+    record Database(String name, UUID broker, boolean enabled, boolean honorsPriority) implements Definition {
+        @Override
+        public Kind kind() {
+            return Kind.DATABASE;
+        }
+    }
+
+    /** What a message type demands of a body (MSG-2). */
+    enum Validation {
+        NONE,
+        EMPTY,
+        WELL_FORMED_XML,
+        VALID_XML
+    }
+
+    /** A kind of message. */
+    @Tag(2)
+    record MessageType(
+            String name, Validation validation, @Nullable String collection) implements Definition {
+        @Override
+        public Kind kind() {
+            return Kind.MESSAGE_TYPE;
+        }
+    }
+
+    /** XML schemas; each text holds one or more XSD documents. */
+    @Tag(3)
+    record SchemaCollection(String name, List<String> texts) implements Definition {
+        @Override
+        public Kind kind() {
+            return Kind.SCHEMA_COLLECTION;
+        }
+    }
+
+    /** Which side of a dialog may send a message type. */
+    enum SentBy {
+        INITIATOR,
+        TARGET,
+        ANY;
+
+        public boolean allows(boolean initiator) {
+            return this == ANY || (this == INITIATOR) == initiator;
+        }
+    }
+
+    /** One line of a contract. */
+    record Usage(String type, SentBy sentBy) {}
+
+    /** The message types of a dialog. */
+    @Tag(4)
+    record Contract(String name, List<Usage> usages) implements Definition {
+        @Override
+        public Kind kind() {
+            return Kind.CONTRACT;
+        }
+
+        public @Nullable SentBy senderOf(String type) {
+            for (Usage usage : usages) {
+                if (usage.type().equals(type)) {
+                    return usage.sentBy();
+                }
+            }
+            return null;
+        }
+    }
+
+    /** What repeated rollbacks lead to. */
+    enum PoisonAction {
+        NONE,
+        DISABLE,
+        PARK
+    }
+
+    /** A queue's answer to rollbacks. The attempts and the delay apply to {@code PARK}. */
+    record PoisonHandling(PoisonAction action, int maxAttempts, int retryDelayMillis) {
+        public static final PoisonHandling DISABLE = new PoisonHandling(PoisonAction.DISABLE, 10, 500);
+        public static final PoisonHandling PARK = new PoisonHandling(PoisonAction.PARK, 10, 500);
+    }
+
+    /** Where messages wait. */
+    @Tag(5)
+    record Queue(String name, boolean enabled, boolean retention, PoisonHandling poison) implements Definition {
+        @Override
+        public Kind kind() {
+            return Kind.QUEUE;
+        }
+    }
+
+    /** A party to dialogs, and the contracts that it accepts as a target. */
+    @Tag(6)
+    record Service(String name, String queue, List<String> contracts) implements Definition {
+        @Override
+        public Kind kind() {
+            return Kind.SERVICE;
+        }
+    }
+
+    /** Where a service is. A zero lifetime never expires; the engine sets the expiry where it is zero. */
+    @Tag(7)
+    record Route(
+            String name,
+            @Nullable String service,
+            @Nullable UUID broker,
+            int lifetimeSeconds,
+            long expiresAtMillis,
+            String address)
+            implements Definition {
+        public static final String LOCAL = "LOCAL";
+
+        @Override
+        public Kind kind() {
+            return Kind.ROUTE;
+        }
+    }
+
+    /** A rule that gives new endpoints their level; null stands for ANY. */
+    @Tag(8)
+    record Priority(
+            String name,
+            @Nullable String contract,
+            @Nullable String localService,
+            @Nullable String remoteService,
+            int level)
+            implements Definition {
+        public static final int DEFAULT_LEVEL = 5;
+
+        @Override
+        public Kind kind() {
+            return Kind.PRIORITY;
+        }
+    }
+
+    /** The memory that an ALTER or DROP in a deployed file has run, named by a digest of its text. */
+    @Tag(9)
+    record DeployedStep(String name) implements Definition {
+        @Override
+        public Kind kind() {
+            return Kind.DEPLOYED_STEP;
+        }
+    }
+}

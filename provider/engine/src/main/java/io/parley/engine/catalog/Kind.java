@@ -1,0 +1,37 @@
+package io.parley.engine.catalog;
+
+import java.util.Locale;
+
+/** The kinds of broker object, and how their names compare (NAM-1, NAM-2). */
+public enum Kind {
+    DATABASE("database", false),
+    MESSAGE_TYPE("message type", true),
+    SCHEMA_COLLECTION("XML schema collection", false),
+    CONTRACT("contract", true),
+    QUEUE("queue", false),
+    SERVICE("service", true),
+    ROUTE("route", false),
+    PRIORITY("broker priority", false),
+    DEPLOYED_STEP("deployed statement", true);
+
+    private final String label;
+    private final boolean exact;
+
+    Kind(String label, boolean exact) {
+        this.label = label;
+        this.exact = exact;
+    }
+
+    public String label() {
+        return label;
+    }
+
+    /** The form under which two spellings of one name are equal. */
+    public String key(String name) {
+        if (exact) {
+            return name;
+        }
+        String key = name.toLowerCase(Locale.ROOT);
+        return (this == QUEUE || this == SCHEMA_COLLECTION) && key.startsWith("dbo.") ? key.substring(4) : key;
+    }
+}

@@ -1,0 +1,24 @@
+package io.parley.engine.catalog;
+
+import java.util.function.UnaryOperator;
+
+/** A definition statement, parsed. */
+public sealed interface Statement {
+    /** CREATE. */
+    record Create(Definition definition) implements Statement {}
+
+    /** CREATE in a deployed file: creates, alters or leaves alone. */
+    record Deploy(Definition definition) implements Statement {}
+
+    /** ALTER, as a function from the present definition to the wanted one. */
+    record Alter(Kind kind, String name, UnaryOperator<Definition> change) implements Statement {}
+
+    /** DROP. */
+    record Drop(Kind kind, String name) implements Statement {}
+
+    /** NEW_BROKER (BID-3), or else ERROR_BROKER_CONVERSATIONS (BID-4). */
+    record ResetBroker(String database, boolean newBroker) implements Statement {}
+
+    /** A statement of a deployed file that runs only the first time its digest is seen. */
+    record Once(String digest, Statement statement) implements Statement {}
+}

@@ -1,0 +1,5 @@
+/** Turns records into bytes and back, for the log, snapshots and frames. */
+@NullMarked
+package io.parley.engine.codec;
+
+import org.jspecify.annotations.NullMarked;

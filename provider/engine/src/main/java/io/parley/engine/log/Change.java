@@ -1,0 +1,96 @@
+package io.parley.engine.log;
+
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.codec.Tag;
+import io.parley.engine.port.Branch;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** One change to durable state. It holds an outcome, so applying it decides nothing. */
+public sealed interface Change {
+    /** The instance's identity; the first record of every history. */
+    @Tag(1)
+    record InstanceCreated(UUID instance) implements Change {}
+
+    /** An object was created or altered. */
+    @Tag(2)
+    record Defined(Entry entry) implements Change {}
+
+    /** An object was dropped. */
+    @Tag(3)
+    record Dropped(String database, Kind kind, String name) implements Change {}
+
+    /** Content, stored once however many rows refer to it. Snapshots leave it to body files. */
+    @Tag(4)
+    record BodyStored(long body, byte[] content) implements Change {}
+
+    /** A group came to be, or moved to another queue. */
+    @Tag(5)
+    record GroupPut(GroupInfo group) implements Change {}
+
+    /** An empty group went. */
+    @Tag(6)
+    record GroupDeleted(UUID group) implements Change {}
+
+    /** A group's state was set, or cleared with body 0. */
+    @Tag(7)
+    record GroupStateSet(UUID group, long body) implements Change {}
+
+    /** A group's run of failures grew, or ended. */
+    @Tag(8)
+    record GroupTroubled(UUID group, @Nullable Trouble trouble) implements Change {}
+
+    /** An endpoint came to be, learned its far broker, or moved to another group. */
+    @Tag(9)
+    record EndpointPut(EndpointInfo endpoint) implements Change {}
+
+    /** An endpoint's state or counters changed. */
+    @Tag(10)
+    record EndpointProgressed(UUID handle, Progress progress) implements Change {}
+
+    /** An endpoint went, with all its rows. */
+    @Tag(11)
+    record EndpointDeleted(UUID handle) implements Change {}
+
+    /** A row joined a lane, which is named by its dialog's handle or its plain group's id. */
+    @Tag(12)
+    record RowAdded(UUID lane, Shelf shelf, Row row) implements Change {}
+
+    /** A row left. */
+    @Tag(13)
+    record RowRemoved(UUID lane, Shelf shelf, long order) implements Change {}
+
+    /** All rows of a shelf left. */
+    @Tag(14)
+    record ShelfCleared(UUID lane, Shelf shelf) implements Change {}
+
+    /** A delivery of a row was rolled back. */
+    @Tag(15)
+    record RowReturned(UUID lane, Shelf shelf, long order) implements Change {}
+
+    /** A branch is in doubt, with its locks and the operations that need no place. */
+    @Tag(16)
+    record Prepared(Branch branch, List<Operation> operations, List<GroupInfo> locks) implements Change {}
+
+    /** A branch is no longer in doubt: its places are free to go, or gone. */
+    @Tag(17)
+    record Resolved(Branch branch, boolean committed) implements Change {}
+
+    /** An operation took the last place of its line, for a branch in doubt or, if null, already committed. */
+    @Tag(18)
+    record PlaceTaken(@Nullable Branch branch, Operation operation) implements Change {}
+
+    /** The first place of a line was carried out. */
+    @Tag(19)
+    record PlaceLeft(UUID line) implements Change {}
+
+    /** Frames that an instance stamped below this cannot begin a dialog (DLG-16). */
+    @Tag(20)
+    record FloorRaised(UUID instance, long stamp) implements Change {}
+
+    /** The last record of a snapshot: how many records the history held when it was taken. */
+    @Tag(21)
+    record SnapshotEnded(long stamp, int lastObjectId) implements Change {}
+}

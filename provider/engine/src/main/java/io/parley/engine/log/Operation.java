@@ -1,0 +1,109 @@
+package io.parley.engine.log;
+
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.codec.Tag;
+import io.parley.engine.port.DialogSpec;
+import io.parley.engine.port.ErrorBody;
+import io.parley.engine.port.Request;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** One checked step of a transaction, carried out when it commits. Carrying it out never fails. */
+public sealed interface Operation {
+    /** The line in which it takes a place at prepare; null if its order among transactions does not matter. */
+    default @Nullable UUID line() {
+        return null;
+    }
+
+    /** The stored body that it keeps alive, or 0. */
+    default long body() {
+        return 0;
+    }
+
+    /** BEGIN DIALOG. */
+    @Tag(1)
+    record Open(EndpointInfo endpoint, GroupInfo group) implements Operation {}
+
+    /** SEND on a dialog. */
+    @Tag(2)
+    record Send(UUID line, String database, UUID handle, Payload payload) implements Operation {
+        @Override
+        public long body() {
+            return payload.body();
+        }
+    }
+
+    /** A send on the line's managed dialog, which is opened under {@code handle} if there is none by then. */
+    @Tag(3)
+    record SendManaged(
+            UUID line,
+            String database,
+            DialogSpec dialog,
+            @Nullable String key,
+            UUID handle,
+            Payload payload) implements Operation {
+        @Override
+        public long body() {
+            return payload.body();
+        }
+    }
+
+    /** A send to a plain queue. */
+    @Tag(4)
+    record Enqueue(GroupInfo group, Payload payload, int priority) implements Operation {
+        @Override
+        public @Nullable UUID line() {
+            return group.shared() ? null : group.id();
+        }
+
+        @Override
+        public long body() {
+            return payload.body();
+        }
+    }
+
+    /** END CONVERSATION. */
+    @Tag(5)
+    record End(UUID line, UUID handle, @Nullable ErrorBody error, boolean cleanup) implements Operation {}
+
+    /** A plain END of a managed dialog: it retires once both sides have consumed everything. */
+    @Tag(6)
+    record Close(UUID handle) implements Operation {}
+
+    /** The broker's own answer to an EndDialog or Error that the consumer does not want to see. */
+    @Tag(7)
+    record Dismiss(UUID handle) implements Operation {}
+
+    /** RECEIVE of one row. */
+    @Tag(8)
+    record Consume(UUID lane, Shelf shelf, long order) implements Operation {}
+
+    /** MOVE CONVERSATION. */
+    @Tag(9)
+    record Move(UUID handle, GroupInfo group) implements Operation {}
+
+    /** BEGIN CONVERSATION TIMER. */
+    @Tag(10)
+    record StartTimer(UUID handle, long atMillis) implements Operation {}
+
+    /** New state for a group. */
+    @Tag(11)
+    record SetState(GroupInfo group, long body) implements Operation {}
+
+    /** A remedy for a failing group. */
+    @Tag(12)
+    record Mend(UUID group, Request.Remedy remedy) implements Operation {}
+
+    /** CREATE or ALTER. */
+    @Tag(13)
+    record Define(Entry entry) implements Operation {}
+
+    /** DROP. */
+    @Tag(14)
+    record Drop(String database, Kind kind, String name) implements Operation {}
+
+    /** Removes every dialog of a database, or else errors them. */
+    @Tag(15)
+    record ResetDialogs(String database, boolean remove) implements Operation {}
+}

@@ -1,0 +1,72 @@
+package io.parley.engine.port;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.parley.engine.codec.ByteReader;
+import io.parley.engine.codec.ByteWriter;
+import io.parley.engine.codec.FormatException;
+import io.parley.engine.codec.Text;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a message carries. The engine stores it as one run of bytes and never looks inside.
+ *
+ * @param header the JMS layer's headers and properties; empty for a message that did not come through JMS
+ */
+public record Content(Format format, byte[] header, byte[] body) {
+    public static final Content NONE = new Content(Format.BYTES, new byte[0], new byte[0]);
+
+    private static final int VERSION = 1;
+
+    /** How to read the body, so that text stays text. */
+    public enum Format {
+        BYTES,
+        UTF_8,
+        /** Little-endian after the bytes FF FE. */
+        UTF_16
+    }
+
+    public static Content ofText(byte[] header, String text) {
+        return Text.isWellFormed(text)
+                ? new Content(Format.UTF_8, header, text.getBytes(StandardCharsets.UTF_8))
+                : ofUtf16(header, text);
+    }
+
+    static Content ofUtf16(byte[] header, String text) {
+        return new Content(Format.UTF_16, header, Text.toUtf16('\uFEFF' + text));
+    }
+
+    /** The body as text; null if it is bytes. */
+    public @Nullable String text() {
+        return switch (format) {
+            case BYTES -> null;
+            case UTF_8 -> new String(body, StandardCharsets.UTF_8);
+            case UTF_16 -> body.length < 2 ? "" : Text.fromUtf16(body).substring(1);
+        };
+    }
+
+    @SuppressWarnings("EnumOrdinal") // the format test pins the order of constants
+    public byte[] encode() {
+        ByteWriter out = new ByteWriter(12 + header.length + body.length);
+        out.writeByte(VERSION);
+        out.writeByte(format.ordinal());
+        out.writeBytes(header);
+        out.writeRaw(body);
+        return out.toByteArray();
+    }
+
+    public static Content decode(byte[] bytes) {
+        if (bytes.length == 0) {
+            return NONE;
+        }
+        ByteReader in = new ByteReader(bytes);
+        int version = in.readByte();
+        int format = in.readByte();
+        if (version != VERSION || format >= Format.values().length) {
+            throw new FormatException("a message has version " + version + " and format " + format
+                    + "; it may come from a newer release of Parley");
+        }
+        return new Content(Format.values()[format], in.readBytes(), in.readRaw(in.remaining()));
+    }
+}

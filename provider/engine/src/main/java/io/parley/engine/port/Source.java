@@ -1,0 +1,19 @@
+package io.parley.engine.port;
+
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to receive from: a queue or a service's queue, perhaps narrowed to one dialog or group, which may also stand
+ * alone.
+ *
+ * @param systemMessages false to have the broker answer EndDialog and Error messages itself
+ * @param create whether to create the queue if it does not exist
+ */
+public record Source(
+        @Nullable String queue,
+        @Nullable String service,
+        @Nullable UUID handle,
+        @Nullable UUID group,
+        boolean systemMessages,
+        boolean create) {}
