@@ -1,0 +1,162 @@
+// Service Broker's definition statements. A statement ends where the next begins, so semicolons are optional.
+grammar BrokerSql;
+
+options { caseInsensitive = true; }
+
+script : (statement | ';' | GO)* EOF ;
+
+statement
+    : CREATE MESSAGE TYPE name owner? validation?                                          # createMessageType
+    | ALTER MESSAGE TYPE name validation                                                   # alterMessageType
+    | CREATE XML SCHEMA COLLECTION qualified AS STRING                                     # createSchemas
+    | ALTER XML SCHEMA COLLECTION qualified ADD STRING                                     # alterSchemas
+    | CREATE CONTRACT name owner? '(' usage (',' usage)* ')'                               # createContract
+    | CREATE QUEUE qualified queueOptions? (ON name)?                                      # createQueue
+    | ALTER QUEUE qualified (queueOptions | storage)                                       # alterQueue
+    | CREATE SERVICE name owner? ON QUEUE qualified ('(' contracts+=name (',' contracts+=name)* ')')?  # createService
+    | ALTER SERVICE name (ON QUEUE qualified)? ('(' contractChange (',' contractChange)* ')')?  # alterService
+    | CREATE ROUTE name owner? routeOptions                                                # createRoute
+    | ALTER ROUTE name routeOptions                                                        # alterRoute
+    | CREATE BROKER PRIORITY name FOR CONVERSATION (SET '(' (priorityOption ','?)* ')')?   # createPriority
+    | ALTER BROKER PRIORITY name FOR CONVERSATION SET '(' (priorityOption ','?)+ ')'       # alterPriority
+    | CREATE DATABASE name                                                                 # createDatabase
+    | ALTER DATABASE (CURRENT | name) SET databaseOption (WITH (ROLLBACK IMMEDIATE | NO_WAIT))?  # alterDatabase
+    | DROP (MESSAGE TYPE | CONTRACT | SERVICE | ROUTE | BROKER PRIORITY | DATABASE) name   # drop
+    | DROP (QUEUE | XML SCHEMA COLLECTION) qualified                                       # dropInSchema
+    | USE name                                                                             # use
+    ;
+
+owner : AUTHORIZATION name ;
+
+validation : VALIDATION '=' (NONE | EMPTY | WELL_FORMED_XML | VALID_XML WITH SCHEMA COLLECTION qualified) ;
+
+usage : name SENT BY side=(INITIATOR | TARGET | ANY) ;
+
+queueOptions : WITH queueOption (','? queueOption)* ;
+
+queueOption
+    : STATUS '=' onOff
+    | RETENTION '=' onOff
+    | POISON_MESSAGE_HANDLING '(' poisonOption (',' poisonOption)* ')'
+    | ACTIVATION '(' ~')'* ')'
+    ;
+
+poisonOption : STATUS '=' onOff | ACTION '=' (PARK | DISABLE) | MAX_ATTEMPTS '=' NUMBER | RETRY_DELAY '=' NUMBER ;
+
+storage
+    : REBUILD (WITH '(' MAXDOP '=' NUMBER ')')?
+    | REORGANIZE (WITH '(' LOB_COMPACTION '=' onOff ')')?
+    | MOVE TO name
+    ;
+
+contractChange : (ADD | DROP) CONTRACT name ;
+
+routeOptions : WITH routeOption (','? routeOption)* ;
+
+routeOption : option=(SERVICE_NAME | BROKER_INSTANCE | ADDRESS | MIRROR_ADDRESS) '=' STRING | option=LIFETIME '=' NUMBER ;
+
+priorityOption
+    : option=(CONTRACT_NAME | LOCAL_SERVICE_NAME) '=' (ANY | name)
+    | option=REMOTE_SERVICE_NAME '=' (ANY | STRING)
+    | option=PRIORITY_LEVEL '=' (DEFAULT | NUMBER)
+    ;
+
+databaseOption : ENABLE_BROKER | DISABLE_BROKER | NEW_BROKER | ERROR_BROKER_CONVERSATIONS | HONOR_BROKER_PRIORITY onOff ;
+
+onOff : ON | OFF ;
+
+qualified : name ('.' name?)* ;
+
+// Only T-SQL's reserved words need brackets.
+name
+    : WORD | BRACKETED | QUOTED
+    | ACTION | ACTIVATION | ADDRESS | BROKER | BROKER_INSTANCE | COLLECTION | CONTRACT | CONTRACT_NAME
+    | CONVERSATION | DISABLE | DISABLE_BROKER | EMPTY | ENABLE_BROKER | ERROR_BROKER_CONVERSATIONS
+    | HONOR_BROKER_PRIORITY | IMMEDIATE | INITIATOR | LIFETIME | LOB_COMPACTION | LOCAL_SERVICE_NAME | MAXDOP
+    | MAX_ATTEMPTS | MESSAGE | MIRROR_ADDRESS | MOVE | NEW_BROKER | NONE | NO_WAIT | PARK | POISON_MESSAGE_HANDLING
+    | PRIORITY | PRIORITY_LEVEL | QUEUE | REBUILD | REMOTE_SERVICE_NAME | REORGANIZE | RETENTION | RETRY_DELAY
+    | ROUTE | SENT | SERVICE | SERVICE_NAME | STATUS | TARGET | TYPE | VALIDATION | VALID_XML | WELL_FORMED_XML
+    | XML
+    ;
+
+ACTION : 'ACTION' ;
+ACTIVATION : 'ACTIVATION' ;
+ADD : 'ADD' ;
+ADDRESS : 'ADDRESS' ;
+ALTER : 'ALTER' ;
+ANY : 'ANY' ;
+AS : 'AS' ;
+AUTHORIZATION : 'AUTHORIZATION' ;
+BROKER : 'BROKER' ;
+BROKER_INSTANCE : 'BROKER_INSTANCE' ;
+BY : 'BY' ;
+COLLECTION : 'COLLECTION' ;
+CONTRACT : 'CONTRACT' ;
+CONTRACT_NAME : 'CONTRACT_NAME' ;
+CONVERSATION : 'CONVERSATION' ;
+CREATE : 'CREATE' ;
+CURRENT : 'CURRENT' ;
+DATABASE : 'DATABASE' ;
+DEFAULT : 'DEFAULT' ;
+DISABLE : 'DISABLE' ;
+DISABLE_BROKER : 'DISABLE_BROKER' ;
+DROP : 'DROP' ;
+EMPTY : 'EMPTY' ;
+ENABLE_BROKER : 'ENABLE_BROKER' ;
+ERROR_BROKER_CONVERSATIONS : 'ERROR_BROKER_CONVERSATIONS' ;
+FOR : 'FOR' ;
+GO : 'GO' ;
+HONOR_BROKER_PRIORITY : 'HONOR_BROKER_PRIORITY' ;
+IMMEDIATE : 'IMMEDIATE' ;
+INITIATOR : 'INITIATOR' ;
+LIFETIME : 'LIFETIME' ;
+LOB_COMPACTION : 'LOB_COMPACTION' ;
+LOCAL_SERVICE_NAME : 'LOCAL_SERVICE_NAME' ;
+MAXDOP : 'MAXDOP' ;
+MAX_ATTEMPTS : 'MAX_ATTEMPTS' ;
+MESSAGE : 'MESSAGE' ;
+MIRROR_ADDRESS : 'MIRROR_ADDRESS' ;
+MOVE : 'MOVE' ;
+NEW_BROKER : 'NEW_BROKER' ;
+NONE : 'NONE' ;
+NO_WAIT : 'NO_WAIT' ;
+OFF : 'OFF' ;
+ON : 'ON' ;
+PARK : 'PARK' ;
+POISON_MESSAGE_HANDLING : 'POISON_MESSAGE_HANDLING' ;
+PRIORITY : 'PRIORITY' ;
+PRIORITY_LEVEL : 'PRIORITY_LEVEL' ;
+QUEUE : 'QUEUE' ;
+REBUILD : 'REBUILD' ;
+REMOTE_SERVICE_NAME : 'REMOTE_SERVICE_NAME' ;
+REORGANIZE : 'REORGANIZE' ;
+RETENTION : 'RETENTION' ;
+RETRY_DELAY : 'RETRY_DELAY' ;
+ROLLBACK : 'ROLLBACK' ;
+ROUTE : 'ROUTE' ;
+SCHEMA : 'SCHEMA' ;
+SENT : 'SENT' ;
+SERVICE : 'SERVICE' ;
+SERVICE_NAME : 'SERVICE_NAME' ;
+SET : 'SET' ;
+STATUS : 'STATUS' ;
+TARGET : 'TARGET' ;
+TO : 'TO' ;
+TYPE : 'TYPE' ;
+USE : 'USE' ;
+VALIDATION : 'VALIDATION' ;
+VALID_XML : 'VALID_XML' ;
+WELL_FORMED_XML : 'WELL_FORMED_XML' ;
+WITH : 'WITH' ;
+XML : 'XML' ;
+
+STRING : 'N'? '\'' (~'\'' | '\'\'')* '\'' ;
+NUMBER : '-'? [0-9]+ ;
+BRACKETED : '[' (~']' | ']]')* ']' ;
+QUOTED : '"' (~'"' | '""')* '"' ;
+WORD : [\p{L}_#] [\p{L}\p{M}\p{N}_#@$]* ;
+
+BLANK : [\p{White_Space}\uFEFF\u200B\u001A]+ -> skip ;
+
+// Comments never get here: Preprocessor blanks them.
+OTHER : . ;

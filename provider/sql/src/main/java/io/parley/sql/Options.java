@@ -1,0 +1,169 @@
+package io.parley.sql;
+
+import io.parley.engine.catalog.Address;
+import io.parley.engine.catalog.Definition.PoisonAction;
+import io.parley.engine.catalog.Definition.PoisonHandling;
+import io.parley.engine.catalog.Definition.Priority;
+import io.parley.engine.catalog.Definition.Queue;
+import io.parley.engine.catalog.Definition.Route;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.jspecify.annotations.Nullable;
+
+/** Reads option lists as changes to a definition, so that CREATE and ALTER share them. */
+final class Options {
+    private static final Pattern GUID = Pattern.compile("(?i)\\{?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})}?");
+
+    private final String origin;
+
+    Options(String origin) {
+        this.origin = origin;
+    }
+
+    Queue queue(Queue before, BrokerSqlParser.@Nullable QueueOptionsContext options) {
+        boolean enabled = before.enabled();
+        boolean retention = before.retention();
+        PoisonHandling poison = before.poison();
+        for (var option : options == null ? List.<BrokerSqlParser.QueueOptionContext>of() : options.queueOption()) {
+            switch (option.start.getType()) {
+                case BrokerSqlLexer.STATUS -> enabled = Names.isOn(option.onOff());
+                case BrokerSqlLexer.RETENTION -> retention = Names.isOn(option.onOff());
+                case BrokerSqlLexer.POISON_MESSAGE_HANDLING -> poison = poison(poison, option.poisonOption());
+                default ->
+                    throw error(
+                            option,
+                            Errors.UNSUPPORTED,
+                            "ACTIVATION is not supported. Remove it, and read the queue with a message-driven bean or a message listener.");
+            }
+        }
+        return new Queue(before.name(), enabled, retention, poison);
+    }
+
+    private PoisonHandling poison(PoisonHandling before, List<BrokerSqlParser.PoisonOptionContext> options) {
+        PoisonAction action = before.action() == PoisonAction.NONE ? PoisonAction.DISABLE : before.action();
+        int attempts = before.maxAttempts();
+        int delayMillis = before.retryDelayMillis();
+        boolean on = true;
+        for (var option : options) {
+            switch (option.start.getType()) {
+                case BrokerSqlLexer.STATUS -> on = Names.isOn(option.onOff());
+                case BrokerSqlLexer.ACTION -> action = option.PARK() == null ? PoisonAction.DISABLE : PoisonAction.PARK;
+                case BrokerSqlLexer.MAX_ATTEMPTS ->
+                    attempts = Names.number(origin, option.NUMBER(), "MAX_ATTEMPTS", 1, 65535, Errors.OUT_OF_RANGE);
+                default ->
+                    delayMillis = Names.number(origin, option.NUMBER(), "RETRY_DELAY", 0, 60_000, Errors.OUT_OF_RANGE);
+            }
+        }
+        return new PoisonHandling(on ? action : PoisonAction.NONE, attempts, delayMillis);
+    }
+
+    Route route(Route before, BrokerSqlParser.RouteOptionsContext options) {
+        String service = before.service();
+        UUID broker = before.broker();
+        int lifetimeSeconds = before.lifetimeSeconds();
+        long expiresAtMillis = before.expiresAtMillis();
+        String address = before.address();
+        for (var option : options.routeOption()) {
+            switch (option.option.getType()) {
+                case BrokerSqlLexer.SERVICE_NAME -> service = text(option);
+                case BrokerSqlLexer.BROKER_INSTANCE -> broker = guid(option);
+                case BrokerSqlLexer.ADDRESS -> address = address(option);
+                case BrokerSqlLexer.LIFETIME -> {
+                    lifetimeSeconds = Names.number(
+                            origin,
+                            option.NUMBER(),
+                            "LIFETIME",
+                            1,
+                            Integer.MAX_VALUE,
+                            Errors.ROUTE_LIFETIME_OUT_OF_RANGE);
+                    expiresAtMillis = 0;
+                }
+                default ->
+                    throw error(option, Errors.UNSUPPORTED, "MIRROR_ADDRESS is not supported. Give ADDRESS alone.");
+            }
+        }
+        if (address.isEmpty()) {
+            throw error(
+                    options,
+                    Errors.SYNTAX,
+                    "Route '" + before.name() + "' needs an ADDRESS: 'LOCAL' or 'TCP://host:port'.");
+        }
+        return new Route(before.name(), service, broker, lifetimeSeconds, expiresAtMillis, address);
+    }
+
+    Priority priority(Priority before, List<BrokerSqlParser.PriorityOptionContext> options) {
+        String contract = before.contract();
+        String local = before.localService();
+        String remote = before.remoteService();
+        int level = before.level();
+        for (var option : options) {
+            String name = option.name() == null ? null : Names.of(option.name());
+            switch (option.option.getType()) {
+                case BrokerSqlLexer.CONTRACT_NAME -> contract = name;
+                case BrokerSqlLexer.LOCAL_SERVICE_NAME -> local = name;
+                case BrokerSqlLexer.REMOTE_SERVICE_NAME ->
+                    remote = option.STRING() == null ? null : Names.string(option.STRING());
+                default ->
+                    level = option.NUMBER() == null
+                            ? Priority.DEFAULT_LEVEL
+                            : Names.number(
+                                    origin, option.NUMBER(), "PRIORITY_LEVEL", 1, 10, Errors.PRIORITY_OUT_OF_RANGE);
+            }
+        }
+        return new Priority(before.name(), contract, local, remote, level);
+    }
+
+    private String text(BrokerSqlParser.RouteOptionContext option) {
+        String text = Names.string(option.STRING());
+        if (text.isEmpty()) {
+            throw error(
+                    option,
+                    Errors.ROUTE_OPTION_EMPTY,
+                    option.option.getText() + " is empty. Give it a value, or leave it out.");
+        }
+        if (text.length() > Limits.REMOTE_NAME_CHARS) {
+            throw error(
+                    option,
+                    Errors.ROUTE_OPTION_TOO_LONG,
+                    option.option.getText() + " has more than " + Limits.REMOTE_NAME_CHARS + " characters.");
+        }
+        return text;
+    }
+
+    private UUID guid(BrokerSqlParser.RouteOptionContext option) {
+        Matcher guid = GUID.matcher(text(option).strip());
+        if (!guid.matches()) {
+            throw error(
+                    option,
+                    Errors.BAD_BROKER_ID,
+                    "BROKER_INSTANCE must be a broker id in the form of a GUID, not '" + text(option) + "'.");
+        }
+        return UUID.fromString(guid.group(1));
+    }
+
+    private String address(BrokerSqlParser.RouteOptionContext option) {
+        String text = text(option).strip();
+        if (text.equalsIgnoreCase(Route.LOCAL)) {
+            return Route.LOCAL;
+        }
+        if (text.equalsIgnoreCase("TRANSPORT")) {
+            throw error(option, Errors.UNSUPPORTED, "ADDRESS = 'TRANSPORT' is not supported. Give 'TCP://host:port'.");
+        }
+        Address address = text.regionMatches(true, 0, "tcp://", 0, 6) ? Address.parse(text) : null;
+        if (address == null || address.port() == 0) {
+            throw error(
+                    option, Errors.BAD_ADDRESS, "ADDRESS must be 'LOCAL' or 'TCP://host:port', not '" + text + "'.");
+        }
+        return address.toString();
+    }
+
+    private BrokerException error(ParserRuleContext at, int number, String message) {
+        return Names.position(origin, at.start).error(number, message);
+    }
+}

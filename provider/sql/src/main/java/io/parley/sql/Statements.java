@@ -1,0 +1,223 @@
+package io.parley.sql;
+
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Definition.Contract;
+import io.parley.engine.catalog.Definition.Database;
+import io.parley.engine.catalog.Definition.MessageType;
+import io.parley.engine.catalog.Definition.PoisonHandling;
+import io.parley.engine.catalog.Definition.Priority;
+import io.parley.engine.catalog.Definition.Queue;
+import io.parley.engine.catalog.Definition.Route;
+import io.parley.engine.catalog.Definition.SchemaCollection;
+import io.parley.engine.catalog.Definition.Service;
+import io.parley.engine.catalog.Definition.Validation;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.NearMiss;
+import io.parley.engine.catalog.Statement;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.sql.BrokerSqlParser.StatementContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one parsed statement into the engine's form. */
+final class Statements {
+    private final String origin;
+    private final Options options;
+    private String database;
+
+    Statements(String origin, String database) {
+        this.origin = origin;
+        this.options = new Options(origin);
+        this.database = database;
+    }
+
+    /** Where the statement runs: a three-part queue name overrides USE. */
+    String database() {
+        return database;
+    }
+
+    Statement read(StatementContext context) {
+        return switch (context.start.getType()) {
+            case BrokerSqlLexer.CREATE -> new Statement.Create(created(context));
+            case BrokerSqlLexer.ALTER -> altered(context);
+            default -> dropped(context);
+        };
+    }
+
+    private Definition created(StatementContext context) {
+        if (context instanceof BrokerSqlParser.CreateMessageTypeContext type) {
+            return messageType(Names.of(type.name()), type.validation());
+        } else if (context instanceof BrokerSqlParser.CreateSchemasContext schemas) {
+            return new SchemaCollection(inSchema(schemas.qualified(), 2), List.of(Names.string(schemas.STRING())));
+        } else if (context instanceof BrokerSqlParser.CreateContractContext contract) {
+            return new Contract(
+                    Names.of(contract.name()),
+                    contract.usage().stream().map(Statements::usage).toList());
+        } else if (context instanceof BrokerSqlParser.CreateQueueContext queue) {
+            return options.queue(blankQueue(inSchema(queue.qualified(), 3)), queue.queueOptions());
+        } else if (context instanceof BrokerSqlParser.CreateServiceContext service) {
+            return new Service(
+                    Names.of(service.name(0)),
+                    inSchema(service.qualified(), 2),
+                    service.contracts.stream().map(Names::of).toList());
+        } else if (context instanceof BrokerSqlParser.CreateRouteContext route) {
+            return options.route(new Route(Names.of(route.name()), null, null, 0, 0, ""), route.routeOptions());
+        } else if (context instanceof BrokerSqlParser.CreatePriorityContext priority) {
+            return options.priority(blankPriority(Names.of(priority.name())), priority.priorityOption());
+        }
+        return new Database(
+                Names.of(((BrokerSqlParser.CreateDatabaseContext) context).name()), new UUID(0, 0), true, false);
+    }
+
+    private Statement altered(StatementContext context) {
+        if (context instanceof BrokerSqlParser.AlterMessageTypeContext type) {
+            MessageType after = messageType(Names.of(type.name()), type.validation());
+            return new Statement.Alter(Kind.MESSAGE_TYPE, after.name(), before -> after);
+        } else if (context instanceof BrokerSqlParser.AlterSchemasContext schemas) {
+            String added = Names.string(schemas.STRING());
+            return new Statement.Alter(
+                    Kind.SCHEMA_COLLECTION,
+                    inSchema(schemas.qualified(), 2),
+                    before -> new SchemaCollection(
+                            before.name(),
+                            Stream.concat(((SchemaCollection) before).texts().stream(), Stream.of(added))
+                                    .toList()));
+        } else if (context instanceof BrokerSqlParser.AlterQueueContext queue) {
+            return alter(
+                    blankQueue(inSchema(queue.qualified(), 3)),
+                    before -> options.queue((Queue) before, queue.queueOptions()));
+        } else if (context instanceof BrokerSqlParser.AlterServiceContext service) {
+            return service(service);
+        } else if (context instanceof BrokerSqlParser.AlterRouteContext route) {
+            return alter(
+                    new Route(Names.of(route.name()), null, null, 0, 0, Route.LOCAL),
+                    before -> options.route((Route) before, route.routeOptions()));
+        } else if (context instanceof BrokerSqlParser.AlterPriorityContext priority) {
+            return alter(
+                    blankPriority(Names.of(priority.name())),
+                    before -> options.priority((Priority) before, priority.priorityOption()));
+        }
+        return database((BrokerSqlParser.AlterDatabaseContext) context);
+    }
+
+    /** Tries the change on a blank object now, so that a bad option is found before anything runs. */
+    private static Statement alter(Definition blank, UnaryOperator<Definition> change) {
+        return new Statement.Alter(blank.kind(), change.apply(blank).name(), change);
+    }
+
+    private Statement dropped(StatementContext context) {
+        if (context instanceof BrokerSqlParser.DropInSchemaContext drop) {
+            return drop.QUEUE() == null
+                    ? new Statement.Drop(Kind.SCHEMA_COLLECTION, inSchema(drop.qualified(), 2))
+                    : new Statement.Drop(Kind.QUEUE, inSchema(drop.qualified(), 3));
+        }
+        BrokerSqlParser.DropContext drop = (BrokerSqlParser.DropContext) context;
+        Kind kind = switch (drop.getChild(1).getText().toUpperCase(Locale.ROOT)) {
+            case "MESSAGE" -> Kind.MESSAGE_TYPE;
+            case "CONTRACT" -> Kind.CONTRACT;
+            case "SERVICE" -> Kind.SERVICE;
+            case "ROUTE" -> Kind.ROUTE;
+            case "BROKER" -> Kind.PRIORITY;
+            default -> Kind.DATABASE;
+        };
+        return new Statement.Drop(kind, Names.of(drop.name()));
+    }
+
+    private Statement service(BrokerSqlParser.AlterServiceContext context) {
+        String queue = context.qualified() == null ? null : inSchema(context.qualified(), 2);
+        if (queue == null && context.contractChange().isEmpty()) {
+            throw Names.position(origin, context.start)
+                    .error(Errors.ALTER_CHANGES_NOTHING, "ALTER SERVICE needs ON QUEUE, or a contract to add or drop.");
+        }
+        return new Statement.Alter(Kind.SERVICE, Names.of(context.name()), definition -> {
+            Service before = (Service) definition;
+            List<String> contracts = new ArrayList<>(before.contracts());
+            for (var change : context.contractChange()) {
+                String contract = Names.of(change.name());
+                if (change.ADD() != null) {
+                    contracts.add(contract);
+                } else if (!contracts.remove(contract)) {
+                    throw new BrokerException(
+                            Errors.ALTER_NOT_FOUND,
+                            "Service '" + before.name() + "' has no contract '" + contract + "' to drop."
+                                    + NearMiss.hint(contract, contracts));
+                }
+            }
+            return new Service(before.name(), queue == null ? before.queue() : queue, List.copyOf(contracts));
+        });
+    }
+
+    private Statement database(BrokerSqlParser.AlterDatabaseContext context) {
+        String name = context.name() == null ? database : Names.of(context.name());
+        BrokerSqlParser.DatabaseOptionContext option = context.databaseOption();
+        if (option.NEW_BROKER() != null || option.ERROR_BROKER_CONVERSATIONS() != null) {
+            return new Statement.ResetBroker(name, option.NEW_BROKER() != null);
+        }
+        return new Statement.Alter(Kind.DATABASE, name, definition -> {
+            Database before = (Database) definition;
+            return option.onOff() == null
+                    ? new Database(
+                            before.name(), before.broker(), option.ENABLE_BROKER() != null, before.honorsPriority())
+                    : new Database(before.name(), before.broker(), before.enabled(), Names.isOn(option.onOff()));
+        });
+    }
+
+    private MessageType messageType(String name, BrokerSqlParser.@Nullable ValidationContext validation) {
+        if (validation == null) {
+            return new MessageType(name, Validation.NONE, null);
+        }
+        return new MessageType(
+                name,
+                Validation.valueOf(validation.getChild(2).getText().toUpperCase(Locale.ROOT)),
+                validation.qualified() == null ? null : inSchema(validation.qualified(), 2));
+    }
+
+    private static Definition.Usage usage(BrokerSqlParser.UsageContext usage) {
+        return new Definition.Usage(
+                Names.of(usage.name()),
+                Definition.SentBy.valueOf(usage.side.getText().toUpperCase(Locale.ROOT)));
+    }
+
+    private static Queue blankQueue(String name) {
+        return new Queue(name, true, false, PoisonHandling.DISABLE);
+    }
+
+    private static Priority blankPriority(String name) {
+        return new Priority(name, null, null, null, Priority.DEFAULT_LEVEL);
+    }
+
+    /** {@code [[database.]schema.]name} as the catalog spells it (NAM-4). */
+    private String inSchema(BrokerSqlParser.QualifiedContext qualified, int maxParts) {
+        List<String> parts = new ArrayList<>(List.of(""));
+        for (var child : qualified.children) {
+            if (child instanceof BrokerSqlParser.NameContext name) {
+                parts.set(parts.size() - 1, Names.of(name));
+            } else {
+                parts.add("");
+            }
+        }
+        if (parts.size() > maxParts) {
+            throw Names.position(origin, qualified.start)
+                    .error(
+                            Errors.TOO_MANY_NAME_PARTS,
+                            "This name may have at most " + maxParts
+                                    + " parts. Put brackets around a name that contains dots.");
+        }
+        if (parts.size() == 3) {
+            database = parts.remove(0);
+        }
+        String name = parts.get(parts.size() - 1);
+        if (name.isEmpty()) {
+            throw Names.position(origin, qualified.stop).error(Errors.SYNTAX, "A name is missing here.");
+        }
+        return parts.size() == 1 || parts.get(0).isEmpty() || parts.get(0).equalsIgnoreCase("dbo")
+                ? name
+                : parts.get(0) + "." + name;
+    }
+}

@@ -1,0 +1,5 @@
+/** Reads Service Broker's statements into what the engine runs. */
+@NullMarked
+package io.parley.sql;
+
+import org.jspecify.annotations.NullMarked;
