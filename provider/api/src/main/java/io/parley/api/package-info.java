@@ -1,0 +1,5 @@
+/** Dialogs, conversation groups and the embedded broker. Start at {@link io.parley.api.Dialogs} or {@link io.parley.api.EmbeddedBroker}. */
+@NullMarked
+package io.parley.api;
+
+import org.jspecify.annotations.NullMarked;

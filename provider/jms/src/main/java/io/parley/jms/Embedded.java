@@ -1,0 +1,58 @@
+package io.parley.jms;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.api.EmbeddedBroker;
+import io.parley.api.spi.BrokerOpener;
+import io.parley.engine.port.Request;
+import jakarta.jms.ConnectionFactory;
+import java.net.URL;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The embedded broker of {@code io.parley.api}. */
+public final class Embedded implements EmbeddedBroker {
+    private final Client client;
+    private final Map<String, ParleyConnectionFactory> factories = new ConcurrentHashMap<>();
+
+    /** What {@link java.util.ServiceLoader} finds. */
+    public static final class Opener implements BrokerOpener {
+        @Override
+        public EmbeddedBroker open(String url) {
+            return Failures.api(() -> new Embedded(Client.open(url)));
+        }
+    }
+
+    private Embedded(Client client) {
+        this.client = client;
+    }
+
+    @Override
+    public ConnectionFactory connectionFactory() {
+        return connectionFactory(client.database());
+    }
+
+    @Override
+    public ConnectionFactory connectionFactory(String database) {
+        return factories.computeIfAbsent(database, name -> new ParleyConnectionFactory(() -> client.share(name)));
+    }
+
+    @Override
+    public void execute(String statements) {
+        Failures.apiRun(
+                () -> client.port().execute(Request.NO_TRANSACTION, client.database(), "statements", statements));
+    }
+
+    @Override
+    public void deploy(URL file) {
+        requireNonNull(
+                file, "The definitions file is null: getResource() returns that for a name that it cannot find.");
+        Failures.apiRun(() -> client.deploy(file));
+    }
+
+    @Override
+    public void close() {
+        factories.values().forEach(ParleyConnectionFactory::close);
+        client.close();
+    }
+}

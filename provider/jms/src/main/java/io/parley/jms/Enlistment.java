@@ -1,0 +1,13 @@
+package io.parley.jms;
+
+/** What a connection inside an application server gets from its managed connection. */
+public interface Enlistment {
+    /** The resource that the server enlists for this connection just now. */
+    ParleyXaResource resource();
+
+    /** Whether the thread has a JTA transaction that can no longer commit, so that no work may slip out of it. */
+    boolean isTransactionOver();
+
+    /** The application has closed the connection. */
+    void closed();
+}

@@ -1,0 +1,149 @@
+package io.parley.jms;
+
+import io.parley.api.ParleyException;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import jakarta.jms.IllegalStateRuntimeException;
+import jakarta.jms.InvalidClientIDException;
+import jakarta.jms.InvalidClientIDRuntimeException;
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.InvalidDestinationRuntimeException;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSRuntimeException;
+import jakarta.jms.MessageFormatException;
+import jakarta.jms.MessageFormatRuntimeException;
+import jakarta.jms.MessageNotWriteableException;
+import jakarta.jms.MessageNotWriteableRuntimeException;
+import jakarta.jms.ResourceAllocationException;
+import jakarta.jms.ResourceAllocationRuntimeException;
+import jakarta.jms.TransactionInProgressException;
+import jakarta.jms.TransactionInProgressRuntimeException;
+import jakarta.jms.TransactionRolledBackException;
+import jakarta.jms.TransactionRolledBackRuntimeException;
+import org.jspecify.annotations.Nullable;
+
+/** The one place where the broker's refusals become JMS exceptions. The error code is the error number. */
+public final class Failures {
+    private Failures() {}
+
+    /** Something that may fail in the classic API's way. */
+    interface Call<T extends @Nullable Object> {
+        T run() throws JMSException;
+    }
+
+    /** The same, without a result. */
+    interface Action {
+        void run() throws JMSException;
+    }
+
+    public static JMSException checked(BrokerException failure) {
+        String message = failure.getMessage();
+        String code = Integer.toString(failure.number());
+        JMSException translated = switch (failure.number()) {
+            case Errors.OBJECT_NOT_FOUND,
+                    Errors.SERVICE_NOT_FOUND,
+                    Errors.CONTRACT_NOT_FOUND,
+                    Errors.HANDLE_NOT_FOUND,
+                    Errors.GROUP_NOT_FOUND,
+                    Errors.BAD_DESTINATION,
+                    Errors.BAD_SERVICE_NAME -> new InvalidDestinationException(message, code);
+            case Errors.ROLLED_BACK, Errors.DEADLOCK -> new TransactionRolledBackException(message, code);
+            case Errors.DISK_FULL, Errors.LIMIT, Errors.MESSAGE_TOO_LARGE ->
+                new ResourceAllocationException(message, code);
+            case Errors.ILLEGAL_STATE -> new jakarta.jms.IllegalStateException(message, code);
+            default -> new JMSException(message, code);
+        };
+        if (failure.getCause() instanceof Exception cause) {
+            translated.setLinkedException(cause);
+            translated.initCause(cause);
+        }
+        return translated;
+    }
+
+    public static JMSRuntimeException unchecked(JMSException e) {
+        String message = e.getMessage();
+        String code = e.getErrorCode();
+        if (e instanceof InvalidDestinationException) {
+            return new InvalidDestinationRuntimeException(message, code, e);
+        } else if (e instanceof jakarta.jms.IllegalStateException) {
+            return new IllegalStateRuntimeException(message, code, e);
+        } else if (e instanceof MessageFormatException) {
+            return new MessageFormatRuntimeException(message, code, e);
+        } else if (e instanceof MessageNotWriteableException) {
+            return new MessageNotWriteableRuntimeException(message, code, e);
+        } else if (e instanceof TransactionRolledBackException) {
+            return new TransactionRolledBackRuntimeException(message, code, e);
+        } else if (e instanceof TransactionInProgressException) {
+            return new TransactionInProgressRuntimeException(message, code, e);
+        } else if (e instanceof ResourceAllocationException) {
+            return new ResourceAllocationRuntimeException(message, code, e);
+        } else if (e instanceof InvalidClientIDException) {
+            return new InvalidClientIDRuntimeException(message, code, e);
+        }
+        return new JMSRuntimeException(message, code, e);
+    }
+
+    /** For the classic API. */
+    static <T extends @Nullable Object> T classic(Call<T> call) throws JMSException {
+        try {
+            return call.run();
+        } catch (BrokerException e) {
+            throw checked(e);
+        }
+    }
+
+    static void classicRun(Action action) throws JMSException {
+        try {
+            action.run();
+        } catch (BrokerException e) {
+            throw checked(e);
+        }
+    }
+
+    /** For the simplified API. */
+    static <T extends @Nullable Object> T simplified(Call<T> call) {
+        try {
+            return classic(call);
+        } catch (JMSException e) {
+            throw unchecked(e);
+        }
+    }
+
+    static void simplifiedRun(Action action) {
+        try {
+            classicRun(action);
+        } catch (JMSException e) {
+            throw unchecked(e);
+        }
+    }
+
+    /** For {@code io.parley.api}. */
+    static <T> T api(Call<T> call) {
+        try {
+            return call.run();
+        } catch (BrokerException e) {
+            throw new ParleyException(e.number(), e.getMessage(), e.getCause());
+        } catch (JMSException e) {
+            throw unchecked(e);
+        }
+    }
+
+    static void apiRun(Action action) {
+        api(() -> {
+            action.run();
+            return true;
+        });
+    }
+
+    static JMSException unsupported(String feature) {
+        return checked(new BrokerException(Errors.UNSUPPORTED, "Parley does not support " + feature + "."));
+    }
+
+    static JMSRuntimeException unsupportedUnchecked(String feature) {
+        return unchecked(unsupported(feature));
+    }
+
+    static BrokerException illegalState(String message) {
+        return new BrokerException(Errors.ILLEGAL_STATE, message);
+    }
+}

@@ -1,0 +1,72 @@
+package io.parley.jms;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.engine.codec.Codec;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A message's JMS headers and properties as they are stored. A stored format: see {@link Codec} for how it may grow. */
+record Header(
+        BodyType bodyType,
+        boolean hasBody,
+        @Nullable String messageId,
+        long timestampMillis,
+        @Nullable String correlationId,
+        @Nullable String destination,
+        @Nullable String replyTo,
+        @Nullable String type,
+        int priority,
+        boolean persistent,
+        List<Property> properties) {
+    static final Codec<Header> CODEC = Codec.of(Header.class);
+
+    enum BodyType {
+        NONE,
+        TEXT,
+        BYTES
+    }
+
+    enum ValueType {
+        STRING(String.class, text -> text),
+        BOOLEAN(Boolean.class, Boolean::valueOf),
+        BYTE(Byte.class, Byte::valueOf),
+        SHORT(Short.class, Short::valueOf),
+        INT(Integer.class, Integer::valueOf),
+        LONG(Long.class, Long::valueOf),
+        FLOAT(Float.class, Float::valueOf),
+        DOUBLE(Double.class, Double::valueOf);
+
+        private final Class<?> type;
+
+        @SuppressWarnings("ImmutableEnumChecker") // the parsers have no state
+        private final Function<String, Object> parser;
+
+        ValueType(Class<?> type, Function<String, Object> parser) {
+            this.type = type;
+            this.parser = parser;
+        }
+
+        static @Nullable ValueType of(@Nullable Object value) {
+            for (ValueType each : values()) {
+                if (value == null || each.type.isInstance(value)) {
+                    return each;
+                }
+            }
+            return null;
+        }
+    }
+
+    /** Java's text for a number reads back as the same number. */
+    record Property(String name, ValueType type, @Nullable String text) {
+        static Property of(String name, @Nullable Object value) {
+            return new Property(name, requireNonNull(ValueType.of(value)), PropertyValues.toText(value));
+        }
+
+        @Nullable
+        Object value() {
+            return text == null ? null : type.parser.apply(text);
+        }
+    }
+}

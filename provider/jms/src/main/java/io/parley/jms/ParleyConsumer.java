@@ -1,0 +1,114 @@
+package io.parley.jms;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Request;
+import io.parley.engine.port.Source;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageListener;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A consumer of the classic API. It fetches nothing ahead, so it locks only what its session has received. */
+final class ParleyConsumer implements MessageConsumer {
+    private final ParleySession session;
+    private final Source source;
+    private volatile @Nullable MessageListener listener;
+    private volatile @Nullable MessageListener lastListener;
+    private volatile boolean closed;
+
+    ParleyConsumer(ParleySession session, Source source) {
+        this.session = session;
+        this.source = source;
+    }
+
+    Source source() {
+        return source;
+    }
+
+    @Nullable
+    MessageListener listener() {
+        return listener;
+    }
+
+    MessageListener lastListener() {
+        return requireNonNull(lastListener);
+    }
+
+    @Override
+    public @Nullable String getMessageSelector() throws JMSException {
+        checkOpen();
+        return null;
+    }
+
+    @Override
+    public @Nullable MessageListener getMessageListener() throws JMSException {
+        checkOpen();
+        return listener;
+    }
+
+    @Override
+    public void setMessageListener(@Nullable MessageListener next) throws JMSException {
+        checkOpen();
+        Failures.classicRun(() -> session.connection.refuseInContainer("setMessageListener"));
+        if (next != null) {
+            lastListener = next;
+        }
+        listener = next;
+        session.listenersChanged(next != null);
+    }
+
+    @Override
+    public @Nullable Message receive() throws JMSException {
+        return receive(0);
+    }
+
+    @Override
+    public @Nullable Message receive(long timeoutMillis) throws JMSException {
+        return receive(waitMillis(timeoutMillis), message -> message);
+    }
+
+    @Override
+    public @Nullable Message receiveNoWait() throws JMSException {
+        return receive(0, message -> message);
+    }
+
+    /** JMS says 0 for no limit. */
+    static long waitMillis(long timeoutMillis) {
+        return timeoutMillis == 0 ? Request.FOREVER : Math.max(0, timeoutMillis);
+    }
+
+    /** Takes what is wanted from a message before it is acknowledged. */
+    interface Reader<T extends @Nullable Object> {
+        T read(ParleyMessage message) throws JMSException;
+    }
+
+    <T extends @Nullable Object> @Nullable T receive(long waitMillis, Reader<T> reader) throws JMSException {
+        checkOpen();
+        Inbox.Wish wish =
+                new Inbox.Wish(List.of(source), 1, waitMillis, false, true, () -> !closed && !session.isClosed());
+        try {
+            return session.inbox.receive(wish, got -> reader.read(got.messages().get(0)));
+        } catch (BrokerException e) {
+            throw Failures.checked(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            listener = null;
+            session.closed(this);
+        }
+    }
+
+    private void checkOpen() throws JMSException {
+        if (closed || session.isClosed()) {
+            throw Failures.checked(Failures.illegalState("The consumer is closed."));
+        }
+    }
+}

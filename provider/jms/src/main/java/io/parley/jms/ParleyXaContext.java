@@ -1,0 +1,30 @@
+package io.parley.jms;
+
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.XAJMSContext;
+import jakarta.jms.XASession;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.transaction.xa.XAResource;
+
+/** The simplified API under a transaction manager. */
+final class ParleyXaContext extends ParleyContext implements XAJMSContext {
+    ParleyXaContext(ParleyConnection connection) {
+        super(connection, AUTO_ACKNOWLEDGE, new AtomicInteger(1));
+    }
+
+    @Override
+    ParleySession newSession() throws JMSException {
+        return connection.createXASession();
+    }
+
+    @Override
+    public JMSContext getContext() {
+        return this;
+    }
+
+    @Override
+    public XAResource getXAResource() {
+        return Failures.simplified(() -> ((XASession) session()).getXAResource());
+    }
+}

@@ -1,0 +1,171 @@
+package io.parley.jms;
+
+import io.parley.engine.port.Branch;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
+import java.util.HexFormat;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/** The XA side of a session or managed connection. Any thread may finish a branch. */
+public final class ParleyXaResource implements XAResource {
+    private static final HexFormat HEX = HexFormat.of();
+
+    private final Port port;
+    private final LongSupplier lender;
+    private volatile @Nullable Association association;
+    private volatile int timeoutSeconds;
+
+    /** @param branch null for a container's local transaction */
+    private record Association(@Nullable Branch branch, long transaction) {}
+
+    private record BranchXid(Branch branch) implements Xid {
+        @Override
+        public int getFormatId() {
+            return branch.format();
+        }
+
+        @Override
+        public byte[] getGlobalTransactionId() {
+            return HEX.parseHex(branch.globalId());
+        }
+
+        @Override
+        public byte[] getBranchQualifier() {
+            return HEX.parseHex(branch.qualifier());
+        }
+    }
+
+    /** @param lender gives the transaction whose locks a new branch may share */
+    public ParleyXaResource(Port port, LongSupplier lender) {
+        this.port = port;
+        this.lender = lender;
+    }
+
+    /** The transaction that work joins now, if any. */
+    public long transaction() {
+        Association now = association;
+        return now == null ? Request.NO_TRANSACTION : now.transaction;
+    }
+
+    /** Has work join a local transaction that the caller will end, or with none, stops that. */
+    public void useLocal(long transaction) {
+        association = transaction == Request.NO_TRANSACTION ? null : new Association(null, transaction);
+    }
+
+    @Override
+    public void start(Xid xid, int flags) throws XAException {
+        if (association != null) {
+            throw failure(XAException.XAER_PROTO, "The connection is already in a transaction.", null);
+        }
+        Branch branch = branchOf(xid);
+        boolean join = (flags & (TMJOIN | TMRESUME)) != 0;
+        long transaction = call(() ->
+                new Request.XaStart(branch, join, join ? Request.NO_TRANSACTION : lender.getAsLong(), timeoutSeconds));
+        association = new Association(branch, transaction);
+    }
+
+    @Override
+    public void end(Xid xid, int flags) throws XAException {
+        Branch branch = branchOf(xid);
+        Association now = association;
+        if (now != null && branch.equals(now.branch)) {
+            association = null;
+        }
+        if ((flags & TMFAIL) != 0) {
+            call(new Request.XaFail(branch));
+        }
+    }
+
+    @Override
+    public int prepare(Xid xid) throws XAException {
+        return call(new Request.XaPrepare(branchOf(xid))) ? XA_OK : XA_RDONLY;
+    }
+
+    @Override
+    public void commit(Xid xid, boolean onePhase) throws XAException {
+        call(new Request.XaCommit(branchOf(xid), onePhase));
+    }
+
+    @Override
+    public void rollback(Xid xid) throws XAException {
+        call(new Request.XaRollback(branchOf(xid)));
+    }
+
+    @Override
+    public Xid[] recover(int flags) throws XAException {
+        // Everything comes with the first call of a scan.
+        if ((flags & TMSTARTRSCAN) == 0) {
+            return new Xid[0];
+        }
+        return call(new Request.XaRecover()).stream().map(BranchXid::new).toArray(Xid[]::new);
+    }
+
+    @Override
+    public void forget(Xid xid) throws XAException {
+        throw failure(
+                XAException.XAER_NOTA, "Parley never completes a branch heuristically, so has none to forget.", null);
+    }
+
+    @Override
+    public boolean isSameRM(@Nullable XAResource other) {
+        return other instanceof ParleyXaResource resource
+                && resource.port.instance().equals(port.instance());
+    }
+
+    @Override
+    public int getTransactionTimeout() {
+        return timeoutSeconds;
+    }
+
+    @Override
+    public boolean setTransactionTimeout(int seconds) throws XAException {
+        if (seconds < 0) {
+            throw failure(XAException.XAER_INVAL, "A transaction timeout cannot be negative.", null);
+        }
+        timeoutSeconds = seconds;
+        return true;
+    }
+
+    private <R> R call(Request<R> request) throws XAException {
+        return call(() -> request);
+    }
+
+    private <R> R call(Supplier<Request<R>> request) throws XAException {
+        try {
+            return port.call(request.get());
+        } catch (BrokerException e) {
+            int code = switch (e.number()) {
+                case Errors.XA_UNKNOWN_BRANCH -> XAException.XAER_NOTA;
+                case Errors.XA_DUPLICATE_BRANCH -> XAException.XAER_DUPID;
+                case Errors.XA_PROTOCOL -> XAException.XAER_PROTO;
+                case Errors.ROLLED_BACK -> XAException.XA_RBROLLBACK;
+                default -> XAException.XAER_RMFAIL;
+            };
+            throw failure(code, e.getMessage(), e);
+        }
+    }
+
+    private static Branch branchOf(@Nullable Xid xid) throws XAException {
+        if (xid == null) {
+            throw failure(XAException.XAER_INVAL, "The Xid is null.", null);
+        }
+        return new Branch(
+                xid.getFormatId(),
+                HEX.formatHex(xid.getGlobalTransactionId()),
+                HEX.formatHex(xid.getBranchQualifier()));
+    }
+
+    private static XAException failure(int code, String message, @Nullable Throwable cause) {
+        XAException failure = new XAException(message);
+        failure.errorCode = code;
+        failure.initCause(cause);
+        return failure;
+    }
+}
