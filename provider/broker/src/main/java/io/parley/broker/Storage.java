@@ -1,0 +1,30 @@
+package io.parley.broker;
+
+import io.parley.engine.Engine;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Where an instance keeps its records and bodies. */
+interface Storage extends AutoCloseable {
+    /** Feeds the engine all that was stored. */
+    void recover(Engine engine) throws IOException;
+
+    /** Starts to make the writer's records durable. */
+    void start(Writer writer);
+
+    void put(long body, byte[] content);
+
+    void free(long body);
+
+    /** Null if the body has been freed. */
+    byte @Nullable [] read(long body) throws IOException;
+
+    boolean lowOnSpace();
+
+    /** Whether senders must wait for bodies to leave memory. */
+    boolean isBehind();
+
+    /** Call once the writer has stopped. */
+    @Override
+    void close();
+}

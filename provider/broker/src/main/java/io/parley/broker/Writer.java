@@ -1,0 +1,274 @@
+package io.parley.broker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.engine.Check;
+import io.parley.engine.Check.Verdict;
+import io.parley.engine.Engine;
+import io.parley.engine.Reply;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Request;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the engine single-writer: a thread with a command takes the next turn and runs it itself. Turns last
+ * microseconds and do no I/O, so that costs less than handing each command to a thread and waiting for it. Thread-safe.
+ */
+final class Writer {
+    /** Senders wait while this much is gathered for the next sync. */
+    private static final long MAX_GATHERED_BYTES = 32 << 20;
+
+    /** The wall clock may be set while the clock thread sleeps. */
+    private static final long MAX_SLEEP_MILLIS = 1000;
+
+    private final Engine engine;
+    private final Storage storage;
+    private final Consumer<Throwable> onFailure;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition records = lock.newCondition();
+    private final Condition deadline = lock.newCondition();
+    private final Condition room = lock.newCondition();
+
+    // Guarded by the lock.
+    private final Set<Pending<?>> outstanding = new HashSet<>();
+    private List<Runnable> answers = new ArrayList<>();
+    private long clockWakesMillis;
+    private boolean instant;
+    private boolean cutWanted;
+    private boolean closing;
+    private @Nullable String stopped;
+
+    Writer(Engine engine, Storage storage, Consumer<Throwable> onFailure) {
+        this.engine = engine;
+        this.storage = storage;
+        this.onFailure = onFailure;
+    }
+
+    /** Answers are given once the lock is free, so that the threads they wake can take it. */
+    private final class Pending<R> implements Reply<R> {
+        final CompletableFuture<R> future = new CompletableFuture<>();
+        final boolean commits;
+
+        Pending(Request<R> request) {
+            commits = request instanceof Request.Commit || request instanceof Request.XaCommit;
+        }
+
+        @Override
+        public void succeed(R result) {
+            outstanding.remove(this);
+            answers.add(() -> future.complete(result));
+        }
+
+        @Override
+        public void fail(BrokerException failure) {
+            outstanding.remove(this);
+            answers.add(() -> future.completeExceptionally(failure));
+        }
+    }
+
+    <R> CompletableFuture<R> submit(Request<R> request, @Nullable Verdict verdict) {
+        Pending<R> pending = new Pending<>(request);
+        boolean ran = turn(request instanceof Request.Send, nowMillis -> {
+            outstanding.add(pending);
+            engine.submit(nowMillis, request, verdict, pending);
+        });
+        if (!ran) {
+            pending.future.completeExceptionally(unavailable());
+        }
+        return pending.future;
+    }
+
+    /** Runs a command, unless the writer has stopped. One that brings a body first waits for room. */
+    void run(boolean bringsBody, BiConsumer<Engine, Long> command) {
+        turn(bringsBody, nowMillis -> command.accept(engine, nowMillis));
+    }
+
+    @Nullable
+    Check check(Function<Engine, @Nullable Check> question) {
+        AtomicReference<@Nullable Check> check = new AtomicReference<>();
+        turn(false, nowMillis -> check.set(question.apply(engine)));
+        return check.get();
+    }
+
+    /** For storage that has nothing to write. */
+    void syncInstantly() {
+        turn(false, nowMillis -> instant = true);
+    }
+
+    /** For the log thread: reports what is durable, then waits for more and cuts it. Null when there will be no more. */
+    <T> @Nullable T awaitRecords(long durableStamp, Function<Engine, T> cut) {
+        lock.lock();
+        try {
+            if (stopped == null && durableStamp > 0) {
+                engine.durable(durableStamp);
+            }
+        } finally {
+            unlockAndAnswer();
+        }
+        lock.lock();
+        try {
+            while (stopped == null && !closing && !cutWanted && !engine.needsSync()) {
+                records.awaitUninterruptibly();
+            }
+            if (stopped != null || (closing && !engine.needsSync())) {
+                return null;
+            }
+            cutWanted = false;
+            room.signalAll();
+            return cut.apply(engine);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Bodies have left memory; and perhaps a checkpoint is due, though no record is. */
+    void storageMoved(boolean checkpointDue) {
+        turn(false, nowMillis -> {
+            room.signalAll();
+            cutWanted |= checkpointDue;
+        });
+    }
+
+    /** The clock thread's whole life. */
+    void keepTime() {
+        while (turn(false, engine::tick)) {
+            lock.lock();
+            try {
+                long nowMillis = System.currentTimeMillis();
+                clockWakesMillis = Math.min(engine.nextDeadlineMillis(), nowMillis + MAX_SLEEP_MILLIS);
+                if (clockWakesMillis > nowMillis && stopped == null && !closing) {
+                    deadline.await(clockWakesMillis - nowMillis, TimeUnit.MILLISECONDS);
+                }
+            } catch (InterruptedException e) {
+                throw new IllegalStateException("The clock thread was interrupted.", e);
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    /** Runs a thread that the instance cannot do without. */
+    void guard(Runnable body) {
+        try {
+            body.run();
+        } catch (RuntimeException | Error e) {
+            fail(e);
+        }
+    }
+
+    /** Takes no more commands, but lets the log thread finish what has gathered. */
+    void close() {
+        lock.lock();
+        try {
+            closing = true;
+            wakeAll();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Fails whatever is still unanswered. False if that was done before. */
+    boolean stop(String reason) {
+        lock.lock();
+        try {
+            if (stopped != null) {
+                return false;
+            }
+            stopped = reason;
+            for (Pending<?> pending : List.copyOf(outstanding)) {
+                pending.fail(
+                        pending.commits
+                                ? new BrokerException(
+                                        Errors.OUTCOME_UNKNOWN,
+                                        reason + " The commit may or may not have taken effect.")
+                                : unavailable());
+            }
+            wakeAll();
+            return true;
+        } finally {
+            unlockAndAnswer();
+        }
+    }
+
+    BrokerException unavailable() {
+        lock.lock();
+        try {
+            return new BrokerException(Errors.UNAVAILABLE, stopped == null ? "The broker is closed." : stopped);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void fail(Throwable cause) {
+        Throwable root = cause instanceof UncheckedIOException io ? requireNonNull(io.getCause()) : cause;
+        if (stop("The broker stopped, and recovers from disk if it has one. The cause: " + root + ".")) {
+            onFailure.accept(root);
+        }
+    }
+
+    private boolean turn(boolean bringsBody, LongConsumer command) {
+        lock.lock();
+        try {
+            while (bringsBody
+                    && stopped == null
+                    && !closing
+                    && (engine.gatheredBytes() > MAX_GATHERED_BYTES || storage.isBehind())) {
+                cutWanted = true;
+                records.signal();
+                room.awaitUninterruptibly();
+            }
+            if (stopped != null || closing) {
+                return false;
+            }
+            command.accept(System.currentTimeMillis());
+            if (instant) {
+                engine.durable(engine.takeBatch().stamp());
+            } else if (cutWanted || engine.needsSync()) {
+                records.signal();
+            }
+            if (engine.nextDeadlineMillis() < clockWakesMillis) {
+                clockWakesMillis = 0;
+                deadline.signal();
+            }
+            return true;
+        } catch (RuntimeException | Error e) {
+            // The turn is half done: none of its records may reach the log.
+            fail(e);
+            return true;
+        } finally {
+            unlockAndAnswer();
+        }
+    }
+
+    private void wakeAll() {
+        records.signalAll();
+        deadline.signalAll();
+        room.signalAll();
+    }
+
+    private void unlockAndAnswer() {
+        if (answers.isEmpty() || lock.getHoldCount() > 1) {
+            lock.unlock();
+            return;
+        }
+        List<Runnable> due = answers;
+        answers = new ArrayList<>();
+        lock.unlock();
+        due.forEach(Runnable::run);
+    }
+}

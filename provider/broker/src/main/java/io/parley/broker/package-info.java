@@ -1,0 +1,5 @@
+/** The running instance: the threads that join engine, store and wire. */
+@NullMarked
+package io.parley.broker;
+
+import org.jspecify.annotations.NullMarked;
