@@ -20,6 +20,7 @@
 
   <modules>
     <module>provider</module>
+    <module>rar</module>
     <module>examples</module>
     <module>itests</module>
   </modules>
@@ -272,6 +273,9 @@
     <!-- Error Prone and NullAway on the source alone; see .ci/lint. -->
     <profile>
       <id>types</id>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -280,7 +284,6 @@
               <execution>
                 <id>default-compile</id>
                 <configuration>
-                  <failOnWarning>true</failOnWarning>
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
