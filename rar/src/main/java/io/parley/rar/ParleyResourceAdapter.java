@@ -54,7 +54,7 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
     }
 
     @Override
-    public void start(BootstrapContext context) throws ResourceAdapterInternalException {
+    public synchronized void start(BootstrapContext context) throws ResourceAdapterInternalException {
         String home = System.getProperty("jboss.server.data.dir", System.getProperty("com.sun.aas.instanceRoot", "."));
         String directory =
                 setting(dataDir, "parley.dataDir", Path.of(home, "parley").toString());
@@ -115,6 +115,12 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
 
     Container container() throws ResourceException {
         Container running = container;
+        if (running == null) {
+            // WildFly begins its recovery scans before start() returns, so wait for a start in progress.
+            synchronized (this) {
+                running = container;
+            }
+        }
         if (running == null) {
             throw new ResourceException("The Parley resource adapter is not running. See the server's log for why.");
         }
