@@ -14,5 +14,6 @@
 
   <modules>
     <module>app</module>
+    <module>launcher</module>
   </modules>
 </project>
