@@ -12,10 +12,44 @@
   <artifactId>parley-itests</artifactId>
   <description>Tests of the assembled product: in application servers, across crashes and under load.</description>
 
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.jboss.arquillian</groupId>
+        <artifactId>arquillian-bom</artifactId>
+        <version>1.10.2.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>
       <artifactId>parley-broker</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>table-sync-launcher</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.platform</groupId>
+      <artifactId>jakarta.jakartaee-api</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jboss.arquillian.junit5</groupId>
+      <artifactId>arquillian-junit5-container</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.wildfly.arquillian</groupId>
+      <artifactId>wildfly-arquillian-container-managed</artifactId>
+      <version>5.1.0.Final</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -30,6 +64,12 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <!-- The example's build unpacks WildFly and collects the deployments; all server tests share them. -->
+            <tableSync.dir>${project.basedir}/../examples/table-sync</tableSync.dir>
+          </systemPropertyVariables>
+        </configuration>
         <executions>
           <execution>
             <goals>
