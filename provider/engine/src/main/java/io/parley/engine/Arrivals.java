@@ -56,6 +56,11 @@ final class Arrivals {
     @Nullable
     Frame fromNetwork(Packet packet, @Nullable Verdict verdict, UUID from) {
         if (packet.frame() instanceof Frame.Transfer transfer) {
+            with(
+                    transfer.to(),
+                    from,
+                    endpoint -> acknowledged(
+                            endpoint, new Frame.Ack(transfer.to(), transfer.fromBroker(), transfer.next()), from));
             if (core.host.lowOnSpace() && !BuiltIns.isSystemType(transfer.type())) {
                 return new Frame.Refusal(transfer.to().far(), "Its disk is nearly full.");
             }
@@ -102,9 +107,7 @@ final class Arrivals {
             return refusal(frame, Router.disabled(database));
         }
         pin(endpoint, frame.fromBroker(), arrival.from);
-        if (frame.firstAcked()) {
-            settle(endpoint, frame.stamp());
-        }
+
         if (frame.type().equals(BuiltIns.ERROR)) {
             core.lifecycle.raise(endpoint, arrival.payload, null);
             return new Frame.Ack(frame.to().far(), database.broker(), frame.sequence() + 1);
@@ -328,11 +331,9 @@ final class Arrivals {
         } else if (frame instanceof Frame.Settled settled) {
             with(settled.to(), from, endpoint -> settle(endpoint, settled.stamp()));
         } else if (frame instanceof Frame.Closed closed) {
+            with(closed.to(), from, endpoint -> settle(endpoint, closed.stamp()));
             Endpoint endpoint = core.state.conversations.get(closed.to());
-            boolean mayRepeat = endpoint != null
-                    && !endpoint.progress.has(Progress.FIRST_ACKED)
-                    && (endpoint.state() == DialogState.CONVERSING
-                            || endpoint.state().isEnded());
+            boolean mayRepeat = endpoint != null && Transmitter.hasWork(endpoint);
             return mayRepeat ? null : new Frame.Settled(closed.to().far(), core.state.stamp);
         } else if (frame instanceof Frame.Quiet quiet) {
             Endpoint endpoint = find(quiet.to(), from);
@@ -383,7 +384,7 @@ final class Arrivals {
     }
 
     private void settle(Endpoint endpoint, long stamp) {
-        if (!endpoint.info.initiator() && endpoint.progress.settledStamp() == 0 && stamp > 0) {
+        if (endpoint.progress.settledStamp() == 0 && stamp > 0) {
             core.emit(endpoint, endpoint.progress.withPurge(endpoint.progress.purgeAtMillis(), stamp));
         }
     }

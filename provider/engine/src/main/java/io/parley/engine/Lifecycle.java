@@ -41,6 +41,10 @@ final class Lifecycle {
         Progress progress = endpoint.progress;
         core.addRow(endpoint, Shelf.OUTBOUND, payload, progress.sent());
         core.emit(endpoint, progress.withState(next).withSequences(progress.sent() + 1, progress.received()));
+        if (payload.type().equals(BuiltIns.ERROR)) {
+            // It replaces the rows that were in flight or delayed, and nothing delays an Error.
+            core.transmitter.retry(endpoint);
+        }
     }
 
     /** END CONVERSATION (DLG-10, DLG-11). */
@@ -156,15 +160,17 @@ final class Lifecycle {
         }
     }
 
-    /** DLG-16. */
+    /** DLG-16. An initiator lingers only if its acknowledgements may have been lost on a link. */
     void close(Endpoint endpoint) {
-        if (endpoint.info.initiator()) {
+        boolean initiator = endpoint.info.initiator();
+        if (initiator
+                && (endpoint.progress.received() == 0 || core.state.instance.equals(endpoint.info.farInstance()))) {
             core.emit(new Change.EndpointDeleted(endpoint.handle()));
         } else {
             clearQueue(endpoint);
             core.clear(endpoint.lane, Shelf.OUTBOUND);
             Progress closed = endpoint.progress.withState(DialogState.CLOSED);
-            long purgeAtMillis = core.nowMillis + core.settings.closedRetentionMillis();
+            long purgeAtMillis = core.nowMillis + (initiator ? 0 : core.settings.closedRetentionMillis());
             core.emit(endpoint, closed.withPurge(purgeAtMillis, closed.settledStamp()));
             endpoint.askMillis = 0;
         }
@@ -227,22 +233,25 @@ final class Lifecycle {
         return Alarms.NEVER;
     }
 
-    /** A closed target goes only once its first message cannot come again as a new dialog. */
+    /**
+     * A closed endpoint goes only once the far side has nothing left to retry. Until then a first message could come
+     * again as a new dialog, and a later one be reported as undelivered.
+     */
     private long purge(Endpoint endpoint) {
         Progress progress = endpoint.progress;
-        if (progress.purgeAtMillis() > core.nowMillis) {
-            return progress.purgeAtMillis();
-        }
         if (progress.settledStamp() == 0) {
             if (endpoint.askMillis <= core.nowMillis) {
                 endpoint.askMillis = core.nowMillis + Transmitter.MAX_RETRY_MILLIS;
                 core.transmitter.tell(
-                        endpoint, new Frame.Closed(endpoint.addressee().far()));
+                        endpoint, new Frame.Closed(endpoint.addressee().far(), core.state.stamp));
             }
             return endpoint.askMillis;
         }
+        if (progress.purgeAtMillis() > core.nowMillis) {
+            return progress.purgeAtMillis();
+        }
         UUID far = requireNonNull(endpoint.info.farInstance());
-        if (progress.settledStamp() > core.state.floors.getOrDefault(far, 0L)) {
+        if (!endpoint.info.initiator() && progress.settledStamp() > core.state.floors.getOrDefault(far, 0L)) {
             core.emit(new Change.FloorRaised(far, progress.settledStamp()));
         }
         core.emit(new Change.EndpointDeleted(endpoint.handle()));

@@ -192,7 +192,7 @@ final class Transmitter {
     }
 
     /** After an EndDialog or Error arrives, an explicit dialog's rows stay where they are (DLG-12). */
-    private static boolean hasWork(Endpoint endpoint) {
+    static boolean hasWork(Endpoint endpoint) {
         if (endpoint.deleted || endpoint.lane.size(Shelf.OUTBOUND) == 0) {
             return false;
         }
@@ -201,15 +201,19 @@ final class Transmitter {
                 : endpoint.state() != DialogState.DISCONNECTED_INBOUND || endpoint.info.managed();
     }
 
-    /** An initiator keeps its link dialled while answers may come, since the target may have no route back. */
+    /**
+     * An initiator keeps its link dialled while answers may come, since the target may have no route back. A closed
+     * target dials, if it can, to learn that it may go.
+     */
     private void rest(Endpoint endpoint) {
         UUID far = endpoint.info.farInstance();
         boolean listens = !endpoint.deleted
-                && endpoint.info.initiator()
+                && (endpoint.info.initiator()
+                        || (endpoint.state() == DialogState.CLOSED && endpoint.progress.settledStamp() == 0))
                 && far != null
                 && !far.equals(core.state.instance)
                 && (endpoint.state() == DialogState.CONVERSING
-                        || endpoint.state() == DialogState.DISCONNECTED_OUTBOUND);
+                        || endpoint.state().isEnded());
         if (endpoint.deleted && !delayed.isEmpty()) {
             delayed.remove(endpoint);
         }
@@ -318,7 +322,8 @@ final class Transmitter {
                 row.sequence(),
                 row.payload().type(),
                 endpoint.progress.has(Progress.FIRST_ACKED),
-                core.state.stamp);
+                core.state.stamp,
+                endpoint.progress.received());
     }
 
     private void delay(Endpoint endpoint, Flight flight, String reason) {

@@ -37,6 +37,7 @@ public sealed interface Frame {
      *
      * @param firstAcked whether the sender has seen message 0 acknowledged (DLG-17)
      * @param stamp how many records the sender's history held when it sent this
+     * @param next as in {@link Ack}, so that an EndDialog never overtakes the acknowledgement of what it answers (XMT-4)
      */
     @Tag(3)
     record Transfer(
@@ -47,7 +48,8 @@ public sealed interface Frame {
             long sequence,
             String type,
             boolean firstAcked,
-            long stamp)
+            long stamp,
+            long next)
             implements Frame {}
 
     /** Every message numbered below {@code next} is durably here. */
@@ -66,11 +68,11 @@ public sealed interface Frame {
     @Tag(7)
     record Quiet(Addressee to, long sent, long received, boolean closing) implements Frame {}
 
-    /** A closed target asks whether message 0 can still come again. */
+    /** A closed endpoint says what {@link Settled} says, and asks the far side for the same. */
     @Tag(8)
-    record Closed(Addressee to) implements Frame {}
+    record Closed(Addressee to, long stamp) implements Frame {}
 
-    /** No frame stamped this or later carries the dialog's message 0. */
+    /** No frame stamped this or later repeats a message of the dialog. */
     @Tag(9)
     record Settled(Addressee to, long stamp) implements Frame {}
 }

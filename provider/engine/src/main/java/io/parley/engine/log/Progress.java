@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sent the number of its next message
  * @param received the number of the next message that it expects
- * @param settledStamp for a target, a stamp of the initiator's instance after which message 0 is never sent again
+ * @param settledStamp a stamp of the far instance after which it repeats no message of the dialog
  * @param failure what to answer to new messages in state ERROR
  */
 public record Progress(

@@ -1,0 +1,175 @@
+package io.parley.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.engine.Settings;
+import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.port.DialogState;
+import io.parley.engine.port.Request;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+
+/** Three instances under load, on a network that loses, doubles, reorders and replays, with crashes at any moment. */
+public final class NetworkSimulation {
+    private static final int STEPS = 6000;
+
+    private final World world;
+    private final Random random;
+    private final Promises promises = new Promises();
+    private final List<Applications> all = new ArrayList<>();
+
+    private NetworkSimulation(long seed) {
+        world = new World(seed);
+        random = world.random;
+        // c has no route to anyone: it answers over the connections that the others open.
+        add("a", List.of("a", "b", "c"));
+        add("b", List.of("a", "c"));
+        add("c", List.of("c"));
+    }
+
+    /** Returns a digest of everything that crossed the network. */
+    public static String run(long seed) {
+        return new NetworkSimulation(seed).run();
+    }
+
+    private void add(String name, List<String> targets) {
+        Node node = world.node(name, new Settings(1500, 2000));
+        node.execute("""
+                CREATE QUEUE Requests WITH POISON_MESSAGE_HANDLING (ACTION = PARK, MAX_ATTEMPTS = 60000, RETRY_DELAY = 10)
+                CREATE QUEUE Replies WITH POISON_MESSAGE_HANDLING (STATUS = OFF)
+                CREATE QUEUE Plain WITH POISON_MESSAGE_HANDLING (STATUS = OFF)
+                CREATE SERVICE [to-%s] ON QUEUE Requests ([DEFAULT])
+                CREATE SERVICE [from-%<s] ON QUEUE Replies
+                """.formatted(name));
+        targets.stream()
+                .filter(target -> !target.equals(name))
+                .forEach(target -> node.execute(
+                        "CREATE ROUTE %s WITH SERVICE_NAME = 'to-%<s', ADDRESS = 'TCP://%<s'".formatted(target)));
+        all.add(new Applications(node, promises, targets));
+    }
+
+    private String run() {
+        for (int step = 0; step < STEPS; step++) {
+            // Lulls let keyed dialogs retire and closed endpoints go.
+            step(step % 1500 < 900);
+        }
+        heal();
+        promises.checkNothingLost();
+        assertThat(promises.consumedCount()).as("messages delivered").isGreaterThan(100);
+        checkNothingLeft();
+        return Integer.toHexString(world.history.stream()
+                .map(packet -> Arrays.hashCode(packet.bytes()))
+                .toList()
+                .hashCode());
+    }
+
+    private void step(boolean producing) {
+        Applications applications = all.get(random.nextInt(all.size()));
+        Node node = applications.node;
+        int dice = random.nextInt(1000);
+        if (node.engine == null) {
+            if (dice < 100) {
+                applications.boot();
+            }
+        } else if (dice < 560) {
+            applications.step(producing);
+        } else if (dice < 760) {
+            node.sync();
+        } else if (dice < 920) {
+            network();
+        } else if (dice < 988) {
+            world.nowMillis += random.nextInt(producing ? 100 : 1000);
+            world.nodes.values().forEach(Node::tick);
+        } else if (dice < 994) {
+            node.checkpoint();
+        } else if (dice < 997) {
+            world.cutWhere(connection -> random.nextBoolean());
+        } else {
+            if (random.nextBoolean()) {
+                node.write();
+            }
+            applications.crash();
+        }
+    }
+
+    private void network() {
+        if (!world.errands.isEmpty()) {
+            world.errands.remove().run();
+        }
+        for (int left = 1 + random.nextInt(8); left > 0 && !world.flying.isEmpty(); left--) {
+            int index = random.nextInt(4) == 0 ? random.nextInt(world.flying.size()) : 0;
+            int fate = random.nextInt(20);
+            World.Flying packet = fate == 0 ? world.flying.get(index) : world.flying.remove(index);
+            if (fate != 1) {
+                world.deliver(packet);
+            }
+        }
+        if (!world.history.isEmpty() && random.nextInt(3) == 0) {
+            world.replay(world.history.get(random.nextInt(world.history.size())));
+        }
+    }
+
+    private void heal() {
+        for (Applications applications : all) {
+            if (applications.node.engine == null) {
+                applications.boot();
+            }
+        }
+        // A lost Hello leaves a link useless, which a real connection cannot be.
+        world.cutAll();
+        for (int round = 0;
+                round < 400 && !(promises.allConsumed() && all.stream().allMatch(Applications::isIdle));
+                round++) {
+            for (int step = 0; step < 300; step++) {
+                Applications applications = all.get(random.nextInt(all.size()));
+                applications.step(false);
+                applications.node.sync();
+                if (step % 10 == 0) {
+                    world.pass(50);
+                }
+            }
+            all.forEach(Applications::windDown);
+            world.pass(2000);
+        }
+    }
+
+    private void checkNothingLeft() {
+        // A closed target with no route back learns that it may go only when its initiator connects.
+        for (Applications applications : all.subList(0, 2)) {
+            applications.node.run(tx ->
+                    tx.endWithError(tx.send(tx.dialog("from-" + tx.node().name, "to-c"), "dropped"), 1));
+        }
+        for (int round = 0; round < 3; round++) {
+            world.pass(70_000);
+            for (Applications applications : all) {
+                for (String queue : List.of("Requests", "Replies")) {
+                    assertThat(applications.node.<List<String>>get(tx -> tx.consume(queue)))
+                            .as("delivered once: a message came again")
+                            .isEmpty();
+                }
+            }
+        }
+        int endpoints = 0;
+        for (Applications applications : all) {
+            Request.Totals totals = applications.node.totals();
+            assertThat(applications.node.rows(BuiltIns.DEAD_LETTERS).stream()
+                            .map(row -> applications.node.label(row) + ": " + row.deadLetterReason()))
+                    .as("dead letters")
+                    .isEmpty();
+            assertThat(totals.bodies()).as("bodies left").isZero();
+            assertThat(totals.transactions()).as("transactions left").isZero();
+            assertThat(totals.groups()).as("groups left").isEqualTo(totals.endpoints());
+            endpoints += totals.endpoints() - 2 * applications.lastingDialogs();
+        }
+        assertThat(endpoints)
+                .as(() -> "endpoints left: "
+                        + all.stream()
+                                .map(each -> each.node.endpoints())
+                                .flatMap(List::stream)
+                                .filter(each -> each.state() != DialogState.CONVERSING)
+                                .toList())
+                .isZero();
+    }
+}

@@ -1,0 +1,280 @@
+package io.parley.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.parley.broker.Validations;
+import io.parley.engine.Batch;
+import io.parley.engine.Check;
+import io.parley.engine.Engine;
+import io.parley.engine.Host;
+import io.parley.engine.Settings;
+import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.link.Frame;
+import io.parley.engine.link.Packet;
+import io.parley.engine.log.Batches;
+import io.parley.engine.port.Branch;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Content;
+import io.parley.engine.port.Delivery;
+import io.parley.engine.port.EndpointView;
+import io.parley.engine.port.ErrorBody;
+import io.parley.engine.port.Request;
+import io.parley.sql.Script;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** A real engine on a simulated disk, which keeps only encoded bytes, and only those that were synced. */
+public final class Node implements Host {
+    public final World world;
+    public final String name;
+    public final List<String> warnings = new ArrayList<>();
+    public boolean diskFull;
+
+    /** Null while it is down. */
+    Engine engine;
+
+    private final Settings settings;
+    private final List<byte[]> disk = new ArrayList<>();
+    private final List<Runnable> whenDurable = new ArrayList<>();
+    private Map<Long, byte[]> checkpointedBodies = Map.of();
+    private Map<Long, byte[]> bodies = new HashMap<>();
+    private long boots;
+
+    Node(World world, String name, Settings settings) {
+        this.world = world;
+        this.name = name;
+        this.settings = settings;
+    }
+
+    public void boot() {
+        engine = new Engine(this, settings, ++boots << 32);
+        bodies = new HashMap<>(checkpointedBodies);
+        disk.forEach(chunk -> engine.recover(Batches.decode(chunk)));
+        bodies.keySet().removeIf(body -> !engine.holdsBody(body));
+        engine.start(world.nowMillis);
+        sync();
+    }
+
+    /** Loses whatever was not synced. */
+    public void crash() {
+        engine = null;
+        whenDurable.clear();
+        world.cutWhere(connection -> connection.dialler() == this || connection.acceptor() == this);
+    }
+
+    public void restart() {
+        crash();
+        boot();
+    }
+
+    public void sync() {
+        if (engine != null && engine.needsSync()) {
+            engine.durable(write());
+        }
+    }
+
+    public void checkpoint() {
+        long stamp = write();
+        disk.clear();
+        Batches.chunks(engine.snapshot()).forEachRemaining(disk::add);
+        checkpointedBodies = new HashMap<>(bodies);
+        engine.durable(stamp);
+    }
+
+    /** Writes the batch, and tells nobody. */
+    long write() {
+        Batch batch = engine.takeBatch();
+        disk.add(Batches.encode(batch.changes()));
+        whenDurable.forEach(Runnable::run);
+        whenDurable.clear();
+        return batch.stamp();
+    }
+
+    void whenDurable(Runnable action) {
+        whenDurable.add(action);
+    }
+
+    /** Submits without syncing. */
+    public <R> Answer<R> submit(Request<R> request, Consumer<R> onSuccess) {
+        Answer<R> answer = new Answer<>(onSuccess);
+        Check.Verdict verdict = request instanceof Request.Send send
+                ? Validations.validate(engine.checkFor(send), send.content())
+                : null;
+        engine.submit(world.nowMillis, request, verdict, answer);
+        return answer;
+    }
+
+    /** Submits and syncs; the request may still be waiting. */
+    public <R> Answer<R> start(Request<R> request) {
+        Answer<R> answer = submit(request, result -> {});
+        sync();
+        return answer;
+    }
+
+    public <R> R call(Request<R> request) {
+        return start(request).get();
+    }
+
+    public Tx begin() {
+        return begin(BuiltIns.DEFAULT_DATABASE);
+    }
+
+    public Tx begin(String database) {
+        return new Tx(this, call(new Request.Begin(0, false)), database, null);
+    }
+
+    public Tx beginXa(String id) {
+        Branch branch = new Branch(1, id, "01");
+        return new Tx(this, call(new Request.XaStart(branch, false, 0, 0)), BuiltIns.DEFAULT_DATABASE, branch);
+    }
+
+    /** Runs work in a transaction of its own, and lets the world settle. */
+    public <T> T get(Function<Tx, T> work) {
+        Tx tx = begin();
+        T result;
+        try {
+            result = work.apply(tx);
+        } catch (BrokerException e) {
+            tx.rollback();
+            throw e;
+        }
+        tx.commit();
+        return result;
+    }
+
+    public void run(Consumer<Tx> work) {
+        get(tx -> {
+            work.accept(tx);
+            return true;
+        });
+    }
+
+    public void execute(String statements) {
+        run(tx -> tx.define(Script.parse("test", statements, tx.database()), true));
+    }
+
+    public void deploy(String file) {
+        run(tx -> tx.define(
+                Script.parseDeployed("test.sql", file.getBytes(UTF_8), tx.database(), variable -> null), true));
+    }
+
+    public List<EndpointView> endpoints() {
+        return endpoints(BuiltIns.DEFAULT_DATABASE);
+    }
+
+    public List<EndpointView> endpoints(String database) {
+        return call(new Request.ListEndpoints(database, false, Integer.MAX_VALUE));
+    }
+
+    public EndpointView endpoint(UUID handle) {
+        return call(new Request.Describe(0, BuiltIns.DEFAULT_DATABASE, handle));
+    }
+
+    public List<Delivery> rows(String queue) {
+        return call(new Request.Browse(BuiltIns.DEFAULT_DATABASE, queue, Integer.MAX_VALUE));
+    }
+
+    /** The queue's rows as {@link #label} gives them. */
+    public List<String> browse(String queue) {
+        return rows(queue).stream().map(this::label).toList();
+    }
+
+    public Request.Totals totals() {
+        return call(new Request.Count());
+    }
+
+    /** A message's text; for a system message, {@code END}, {@code TIMER} or {@code ERROR} and its code. */
+    public String label(Delivery delivery) {
+        return switch (delivery.type()) {
+            case BuiltIns.END_DIALOG -> "END";
+            case BuiltIns.DIALOG_TIMER -> "TIMER";
+            case BuiltIns.ERROR ->
+                "ERROR " + ErrorBody.parse(text(delivery.body())).code();
+            default -> text(delivery.body());
+        };
+    }
+
+    public Content content(long body) {
+        return body == 0 ? Content.NONE : Content.decode(requireNonNull(bodies.get(body), "a live message's body"));
+    }
+
+    public String text(long body) {
+        return Objects.requireNonNullElse(content(body).text(), "");
+    }
+
+    long nextDeadlineMillis() {
+        return engine == null ? Long.MAX_VALUE : engine.nextDeadlineMillis();
+    }
+
+    void tick() {
+        if (engine != null) {
+            engine.tick(world.nowMillis);
+        }
+    }
+
+    void receive(long link, Packet packet) {
+        Check check = packet.frame() instanceof Frame.Transfer transfer ? engine.checkFor(transfer) : null;
+        engine.received(world.nowMillis, link, packet, Validations.validate(check, packet.content()));
+    }
+
+    @Override
+    public UUID newId() {
+        return new UUID(world.random.nextLong(), world.random.nextLong());
+    }
+
+    @Override
+    public boolean lowOnSpace() {
+        return diskFull;
+    }
+
+    @Override
+    public void bodyStored(long body, byte[] content) {
+        bodies.put(body, content);
+    }
+
+    @Override
+    public void bodyFreed(long body) {
+        bodies.remove(body);
+    }
+
+    @Override
+    public void check(long body, Check check) {
+        Engine asking = engine;
+        byte[] content = bodies.get(body);
+        world.errands.add(() -> {
+            if (engine == asking) {
+                engine.checked(world.nowMillis, body, Validations.validate(check, content));
+            }
+        });
+    }
+
+    @Override
+    public void dial(String address) {
+        world.dial(this, address);
+    }
+
+    @Override
+    public void hangUp(long link) {
+        world.errands.add(() -> world.cutWhere(connection -> connection.id() == link));
+    }
+
+    @Override
+    public void transmit(long link, Frame frame, long body) {
+        byte[] content = body == 0 ? new byte[0] : bodies.get(body);
+        if (content != null) {
+            world.transmit(this, link, new Packet(frame, content).encode());
+        }
+    }
+
+    @Override
+    public void warn(String text) {
+        warnings.add(text);
+    }
+}
