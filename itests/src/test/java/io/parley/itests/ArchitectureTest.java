@@ -1,0 +1,132 @@
+package io.parley.itests;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Map;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.parley");
+
+    @Test
+    void dependenciesPointOneWay() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .layer("api")
+                .definedBy("io.parley.api..")
+                .layer("engine")
+                .definedBy("io.parley.engine..")
+                .layer("store")
+                .definedBy("io.parley.store..")
+                .layer("wire")
+                .definedBy("io.parley.wire..")
+                .layer("sql")
+                .definedBy("io.parley.sql..")
+                .layer("jms")
+                .definedBy("io.parley.jms..", "io.parley.jndi..")
+                .layer("broker")
+                .definedBy("io.parley.broker..")
+                .whereLayer("api")
+                .mayNotAccessAnyLayer()
+                .whereLayer("engine")
+                .mayOnlyAccessLayers("api")
+                .whereLayer("store")
+                .mayNotAccessAnyLayer()
+                .whereLayer("wire")
+                .mayNotAccessAnyLayer()
+                .whereLayer("sql")
+                .mayOnlyAccessLayers("engine")
+                .whereLayer("jms")
+                .mayOnlyAccessLayers("api", "engine")
+                .whereLayer("broker")
+                .mayNotBeAccessedByAnyLayer()
+                .check(CLASSES);
+    }
+
+    @Test
+    void clientsKnowOnlyThePort() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("io.parley.jms..", "io.parley.jndi..", "io.parley.sql..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.parley.engine", "io.parley.engine.log", "io.parley.engine.link")
+                .check(CLASSES);
+    }
+
+    @Test
+    void theEngineHasNoThreadsOrInputOutput() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(
+                        "io.parley.engine",
+                        "io.parley.engine.log",
+                        "io.parley.engine.link",
+                        "io.parley.engine.catalog",
+                        "io.parley.engine.codec")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "java.util.concurrent..",
+                        "java.io..",
+                        "java.nio.file..",
+                        "java.nio.channels..",
+                        "java.net..",
+                        "org.slf4j..")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Thread.class, ThreadLocal.class)
+                .check(CLASSES);
+    }
+
+    @Test
+    void theEngineHasNoClockOrRandomness() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.parley.engine..")
+                .should()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(Instant.class, "now")
+                .orShould()
+                .callMethod(UUID.class, "randomUUID")
+                .orShould()
+                .callMethod(Math.class, "random")
+                .orShould()
+                .dependOnClassesThat()
+                .areAssignableTo(java.util.random.RandomGenerator.class)
+                .orShould()
+                .dependOnClassesThat()
+                .areAssignableTo(Clock.class)
+                .check(CLASSES);
+    }
+
+    @Test
+    void eachLibraryStaysInItsModule() {
+        Map.of(
+                        "org.apache.activemq..",
+                        "io.parley.store..",
+                        "org.bouncycastle..",
+                        "io.parley.wire..",
+                        "org.antlr..",
+                        "io.parley.sql..")
+                .forEach((library, home) -> noClasses()
+                        .that()
+                        .resideOutsideOfPackage(home)
+                        .should()
+                        .dependOnClassesThat()
+                        .resideInAPackage(library)
+                        .check(CLASSES));
+    }
+}
