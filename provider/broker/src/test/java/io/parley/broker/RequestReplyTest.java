@@ -16,22 +16,13 @@ import org.junit.jupiter.api.io.TempDir;
 /** Dialogs through nothing but jakarta.jms. */
 @Timeout(60)
 class RequestReplyTest {
-    static final String DEFINITIONS = """
-            CREATE MESSAGE TYPE Order VALIDATION = WELL_FORMED_XML
-            CREATE MESSAGE TYPE Receipt
-            CREATE CONTRACT Ordering ([Order] SENT BY INITIATOR, Receipt SENT BY TARGET)
-            CREATE QUEUE ShopQueue
-            CREATE QUEUE BuyerQueue
-            CREATE SERVICE Shop ON QUEUE ShopQueue (Ordering, [DEFAULT])
-            CREATE SERVICE Buyer ON QUEUE BuyerQueue
-            """;
 
     @Test
     void aRequestGetsItsReplyAndTheDialogEnds(@TempDir Path directory) throws Exception {
         try (EmbeddedBroker broker = EmbeddedBroker.open("file:" + directory + "?closedRetention=0s");
                 JMSContext buyer = broker.connectionFactory().createContext();
                 JMSContext shop = broker.connectionFactory().createContext(JMSContext.SESSION_TRANSACTED)) {
-            broker.execute(DEFINITIONS);
+            broker.execute(Fixtures.SHOP);
             Message order = buyer.createTextMessage("<order>caf\u00e9</order>");
             buyer.createProducer().setJMSType("Order").send(buyer.createQueue("service:Shop?contract=Ordering"), order);
 

@@ -14,6 +14,7 @@ import jakarta.jms.ServerSessionPool;
 import jakarta.jms.Session;
 import jakarta.jms.Topic;
 import jakarta.jms.XAConnection;
+import jakarta.jms.XASession;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -100,7 +101,7 @@ public final class ParleyConnection implements XAConnection {
     }
 
     @Override
-    public ParleyXaSession createXASession() throws JMSException {
+    public XASession createXASession() throws JMSException {
         return add(new ParleyXaSession(this, new ParleyXaResource(client.port(), Lender::current)));
     }
 

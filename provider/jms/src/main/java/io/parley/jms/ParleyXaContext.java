@@ -15,7 +15,7 @@ final class ParleyXaContext extends ParleyContext implements XAJMSContext {
 
     @Override
     ParleySession newSession() throws JMSException {
-        return connection.createXASession();
+        return (ParleySession) connection.createXASession();
     }
 
     @Override
