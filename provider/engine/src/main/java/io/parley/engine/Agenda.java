@@ -13,10 +13,14 @@ final class Agenda {
     }
 
     void touch(Endpoint endpoint) {
-        if (!endpoint.touched) {
-            endpoint.touched = true;
-            endpoints.add(endpoint);
+        if (endpoint.touches == 0) {
+            putLast(endpoint);
         }
+    }
+
+    void putLast(Endpoint endpoint) {
+        endpoint.touches++;
+        endpoints.add(endpoint);
     }
 
     void touch(Group group) {
@@ -37,7 +41,7 @@ final class Agenda {
 
     /** In recovery nothing is decided, and the start looks at everything once. */
     void forget() {
-        endpoints.forEach(endpoint -> endpoint.touched = false);
+        endpoints.forEach(endpoint -> endpoint.touches = 0);
         endpoints.clear();
         for (Group group : groups) {
             group.touched = false;
@@ -50,8 +54,9 @@ final class Agenda {
         do {
             while (!endpoints.isEmpty()) {
                 Endpoint endpoint = endpoints.remove();
-                endpoint.touched = false;
-                core.lifecycle.tend(endpoint);
+                if (--endpoint.touches == 0) {
+                    core.lifecycle.tend(endpoint);
+                }
             }
             core.links.fill();
             while (!groups.isEmpty()) {

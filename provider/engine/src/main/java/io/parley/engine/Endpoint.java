@@ -31,7 +31,8 @@ final class Endpoint {
     @Nullable
     Flight flight;
 
-    boolean touched;
+    /** How often it stands on the agenda; only the last place counts. */
+    int touches;
 
     Endpoint(EndpointInfo info, Group group, TypeNames types) {
         this.info = info;

@@ -39,6 +39,10 @@ final class Lifecycle {
     /** Gives a message the next number and puts it in the transmission queue. */
     void append(Endpoint endpoint, Payload payload, DialogState next) {
         Progress progress = endpoint.progress;
+        if (endpoint.lane.size(Shelf.OUTBOUND) == 0) {
+            // So that the dialogs of one transaction deliver in the order in which they first sent.
+            core.agenda.putLast(endpoint);
+        }
         core.addRow(endpoint, Shelf.OUTBOUND, payload, progress.sent());
         core.emit(endpoint, progress.withState(next).withSequences(progress.sent() + 1, progress.received()));
         if (payload.type().equals(BuiltIns.ERROR)) {
