@@ -14,5 +14,6 @@
 
   <modules>
     <module>table-sync</module>
+    <module>tax-filing</module>
   </modules>
 </project>
