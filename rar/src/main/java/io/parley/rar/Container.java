@@ -27,7 +27,7 @@ final class Container {
             Collections.synchronizedMap(new IdentityHashMap<>());
 
     /** The applications whose definitions are in place. A redeployed one has a new loader. */
-    private final Map<ClassLoader, Boolean> deployed = new WeakHashMap<>();
+    private final Map<ClassLoader, Boolean> deployed = Collections.synchronizedMap(new WeakHashMap<>());
 
     Container(Client client, BootstrapContext context) {
         this.client = client;
@@ -35,8 +35,8 @@ final class Container {
         this.jta = new Jta(client.port(), context.getTransactionSynchronizationRegistry());
     }
 
-    /** Applies an application's definitions, the first time that it is seen. */
-    synchronized void deploy(@Nullable ClassLoader application) {
+    /** Applies an application's definitions, the first time that it is seen. Two threads that both do so do no harm. */
+    void deploy(@Nullable ClassLoader application) {
         if (application == null || deployed.containsKey(application)) {
             return;
         }
@@ -57,6 +57,7 @@ final class Container {
             activations.put(factory, activation);
             activation.start();
         } catch (BrokerException e) {
+            activations.remove(factory);
             throw new ResourceException(
                     "Parley cannot activate " + factory.getEndpointClass().getSimpleName() + ". " + e.getMessage(),
                     Integer.toString(e.number()));

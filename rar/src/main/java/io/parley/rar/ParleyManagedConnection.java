@@ -98,6 +98,7 @@ final class ParleyManagedConnection implements ManagedConnection, LocalTransacti
 
     @Override
     public void cleanup() throws ResourceException {
+        resource.useLocal(Request.NO_TRANSACTION);
         try {
             for (Handle handle : List.copyOf(handles)) {
                 handles.remove(handle);

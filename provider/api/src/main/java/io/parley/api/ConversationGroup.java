@@ -29,9 +29,9 @@ public interface ConversationGroup {
     /** Lets a parked or backing-off group be received again at once. */
     void retry();
 
-    /** Discards the first message of a failing group, and lets the rest go on. */
+    /** Discards the message whose delivery failed, and lets the rest go on. */
     void skip();
 
-    /** Moves the first message of a failing group to the dead-letter queue, and lets the rest go on. */
+    /** Moves the message whose delivery failed to the dead-letter queue, and lets the rest go on. */
     void deadLetter();
 }

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.Statement;
 import io.parley.engine.port.DialogSpec;
 import io.parley.engine.port.DialogState;
+import io.parley.engine.port.Request;
 import io.parley.simulation.Tx;
 import java.util.List;
 import java.util.UUID;
@@ -93,5 +95,18 @@ class BrokerIdentityTest extends Rules {
                 .hasSize(4)
                 .doesNotHaveDuplicates()
                 .doesNotContain(dropped);
+    }
+
+    @Test
+    void aQueueCreatedWhileItsDatabaseIsBeingDroppedGoesToo() {
+        Tx drop = node.begin();
+        node.call(new Request.Define(drop.id(), "parley", new Statement.Drop(Kind.DATABASE, "other"), true));
+        Tx late = node.begin("other");
+        late.sendPlain("Late", null, "m");
+        late.commit();
+        drop.commit();
+        node.execute("CREATE DATABASE other");
+        assertThat(node.call(new Request.ListDefinitions(0, "other", Kind.QUEUE)))
+                .isEmpty();
     }
 }

@@ -73,4 +73,22 @@ class KeyedDialogsTest extends Rules {
         assertThat(node.browse(BuiltIns.DEAD_LETTERS)).containsExactly("ERROR -9615", "<bad");
         assertThat(node.browse("TQ")).containsExactly("<good/>");
     }
+
+    @Test
+    void aTargetRetiresWhenItsInitiatorHasBeenRemoved() {
+        UUID dialog = sendKeyed("key", "m");
+        receive("TQ");
+        node.run(tx -> tx.cleanUp(dialog));
+        world.pass(2 * RETENTION_MILLIS);
+        assertThat(node.totals()).isEqualTo(new Request.Totals(0, 0, 0, 0, 0));
+    }
+
+    @Test
+    void noDialogCanTakeTheGroupIdOfAKey() {
+        node.run(tx -> tx.sendPlain("Plain", "key", "m"));
+        UUID group = node.get(tx -> tx.take(Tx.queue("Plain"), 1)).get(0).group();
+        UUID dialog = open();
+        refused(8414, tx -> tx.dialog(Tx.spec("I", "T"), null, group));
+        refused(8414, tx -> tx.move(dialog, group));
+    }
 }

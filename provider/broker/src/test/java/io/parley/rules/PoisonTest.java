@@ -127,6 +127,17 @@ class PoisonTest extends Rules {
     }
 
     @Test
+    void skippingRemovesTheMessageThatFailedAndNoLaterOne() {
+        park("MAX_ATTEMPTS = 2");
+        UUID target = targetOf(open("bad"));
+        node.run(tx -> tx.timer(target, 5000));
+        failReceiving("TQ", 2);
+        world.pass(5000);
+        node.run(tx -> tx.mend(groupOf(target), Request.Remedy.SKIP));
+        assertThat(node.browse("TQ")).containsExactly("TIMER");
+    }
+
+    @Test
     void aFailingMessageWithoutAKeyHoldsUpNoOther() {
         node.run(tx -> Stream.of("bad", "good").forEach(text -> tx.sendPlain("Plain", null, text)));
         failReceiving("Plain", 3);

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 /** Replay one seed with {@code -Dseed=N}, or run more with {@code -Dseeds=N}. */
 class SimulationTest {
-    private static void forEachSeed(int usual, LongConsumer run) {
+    static void forEachSeed(int usual, LongConsumer run) {
         Long only = Long.getLong("seed");
         for (long seed : only == null
                 ? LongStream.rangeClosed(1, Integer.getInteger("seeds", usual)).toArray()

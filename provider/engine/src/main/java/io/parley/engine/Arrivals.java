@@ -371,7 +371,12 @@ final class Arrivals {
         boolean ignored = endpoint.state() == DialogState.DISCONNECTED_INBOUND
                 && !endpoint.info.managed()
                 && failure.error().code() == -Errors.FAR_ENDPOINT_GONE;
-        if (!ignored) {
+        if (endpoint.info.managed()
+                && endpoint.state() == DialogState.CONVERSING
+                && failure.error().code() == -Errors.FAR_ENDPOINT_GONE
+                && core.retirement.isDrained(endpoint)) {
+            core.lifecycle.close(endpoint);
+        } else if (!ignored) {
             core.lifecycle.raise(endpoint, failure.error());
         }
     }

@@ -128,6 +128,13 @@ final class Conversations {
         Group group =
                 lockOrCreate(request.group(), (Definition.Service) service.definition(), call, Errors.UNSUITABLE_GROUP);
         if (group != endpoint.lane.group) {
+            // A lender may hold one of the dialog's messages, which the next must not overtake.
+            for (Transaction lender = call.transaction().lender; lender != null; lender = lender.lender) {
+                if (lender.locks.contains(endpoint.lane.group)) {
+                    core.locks.pin(group, lender);
+                }
+            }
+
             core.staging.stage(call.transaction(), new Operation.Move(endpoint.handle(), group.info));
         }
         return Done.DONE;
@@ -172,6 +179,12 @@ final class Conversations {
     Endpoint lock(UUID handle, Call call) {
         Endpoint endpoint = require(handle, call.database());
         core.locks.acquire(endpoint.lane.group, call.transaction(), call.waiter());
+        if (endpoint.placedBy != null && endpoint.placedBy != call.transaction()) {
+            throw new BrokerException(
+                    Errors.ILLEGAL_STATE,
+                    "The " + endpoint
+                            + " was begun or moved by another transaction of this delivery. Commit that one first.");
+        }
         return endpoint;
     }
 
@@ -206,6 +219,11 @@ final class Conversations {
             throw new BrokerException(
                     Errors.GROUP_UNUSABLE,
                     "Conversation group id " + id + " is empty or in use in another database. Choose another.");
+        }
+        if (known == null && State.isDerived(id)) {
+            throw new BrokerException(
+                    Errors.GROUP_UNUSABLE,
+                    "Conversation group id " + id + " is that of a key (JMSXGroupID). Choose another.");
         }
         if (known != null && !service.name().equals(known.info.service())) {
             throw new BrokerException(

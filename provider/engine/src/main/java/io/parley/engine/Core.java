@@ -21,6 +21,7 @@ final class Core {
     final Waiters waiters = new Waiters(this);
     final Locks locks = new Locks(this);
     final Transactions transactions;
+    final Borrowing borrowing = new Borrowing(this);
     final Branches branches = new Branches(this);
     final Staging staging = new Staging(this);
     final Performer performer = new Performer(this);

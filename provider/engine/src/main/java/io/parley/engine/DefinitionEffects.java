@@ -85,7 +85,7 @@ final class DefinitionEffects {
                 core.state
                         .groupsOf(database, group -> group.queue().equals(key))
                         .forEach(this::empty);
-            case DATABASE -> core.state.groupsOf(key, group -> true).forEach(this::empty);
+            case DATABASE -> dropDatabase(key);
             case ROUTE ->
                 core.state
                         .endpointsOf(database, endpoint -> endpoint.flight != null)
@@ -94,6 +94,18 @@ final class DefinitionEffects {
         }
         core.emit(new Change.Dropped(database, drop.kind(), drop.name()));
         changed();
+    }
+
+    private void dropDatabase(String database) {
+        core.state.groupsOf(database, group -> true).forEach(this::empty);
+        // What was created on first use since the statement ran.
+        for (Kind kind : Kind.values()) {
+            core.state
+                    .catalog
+                    .entries(database, kind)
+                    .forEach(entry -> core.emit(new Change.Dropped(
+                            database, kind, entry.definition().name())));
+        }
     }
 
     /** SVC-5. */

@@ -16,6 +16,10 @@ final class Endpoint {
     /** Begun by a transaction that has not committed. */
     boolean provisional;
 
+    /** The transaction that has begun or moved it, and not committed. */
+    @Nullable
+    Transaction placedBy;
+
     boolean deleted;
     int stagedEnds;
     int stagedTimers;

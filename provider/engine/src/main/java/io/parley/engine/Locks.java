@@ -29,7 +29,16 @@ final class Locks {
             block(lock, transaction, waiter);
             throw core.waiters.suspend(waiter, transaction, Alarms.NEVER);
         }
+        take(lock, transaction);
+    }
+
+    /** Takes a lock that is free for the transaction, and has its hold keep a group. */
+    void take(Lock lock, Transaction transaction) {
         pin(lock, transaction);
+        Transaction keeper = transaction.keeper();
+        if (keeper != null && lock instanceof Group) {
+            pin(lock, keeper);
+        }
     }
 
     /** Notes that a request waits for another owner's lock. If that closes a cycle, the request is the victim. */

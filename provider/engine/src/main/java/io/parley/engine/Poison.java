@@ -23,6 +23,7 @@ import io.parley.engine.port.Request.Remedy;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** What rollbacks lead to: a disabled queue (PSN-1), or a group that backs off and is parked. */
@@ -62,7 +63,9 @@ final class Poison {
     }
 
     private void failed(Lane lane, Operation.Consume consume, String cause, Set<Object> counted) {
-        Group group = lane.group;
+        // Not the group that a lender's uncommitted MOVE has put it in.
+        Group group =
+                lane.endpoint == null ? lane.group : requireNonNull(core.state.groups.get(lane.endpoint.info.group()));
         Definition.Queue queue = core.state.queueOf(group);
         PoisonAction action = queue == null ? PoisonAction.NONE : queue.poison().action();
         if (queue == null || action == PoisonAction.NONE) {
@@ -75,7 +78,13 @@ final class Poison {
         } else if (group.info.shared()) {
             isolate(lane, requireNonNull(lane.find(consume.shelf(), consume.order())), queue, cause);
         } else if (counted.add(group)) {
-            trouble(group, queue, group.trouble == null ? 1 : group.trouble.failures() + 1, cause);
+            trouble(
+                    group,
+                    queue,
+                    group.trouble == null ? 1 : group.trouble.failures() + 1,
+                    cause,
+                    lane.id,
+                    consume.order());
         }
     }
 
@@ -94,18 +103,18 @@ final class Poison {
             Group group = requireNonNull(core.groups.put(own));
             core.emit(new Change.RowAdded(group.id, Shelf.READY, row));
             core.emit(new Change.RowRemoved(lane.id, Shelf.READY, row.order()));
-            trouble(group, queue, row.deliveries(), cause);
+            trouble(group, queue, row.deliveries(), cause, group.id, row.order());
         }
     }
 
-    private void trouble(Group group, Definition.Queue queue, int failures, String cause) {
+    private void trouble(Group group, Definition.Queue queue, int failures, String cause, UUID lane, long order) {
         PoisonHandling handling = queue.poison();
         boolean parked = failures >= handling.maxAttempts();
         int doublings = Math.min(failures - IMMEDIATE_RETRIES - 1, 20);
         long delayMillis =
                 doublings < 0 ? 0 : Math.min(MAX_DELAY_MILLIS, (long) handling.retryDelayMillis() << doublings);
         long retryAtMillis = parked || delayMillis == 0 ? 0 : core.nowMillis + delayMillis;
-        core.emit(new Change.GroupTroubled(group.id, new Trouble(failures, retryAtMillis, parked, cause)));
+        core.emit(new Change.GroupTroubled(group.id, new Trouble(failures, retryAtMillis, parked, cause, lane, order)));
         if (parked) {
             core.host.warn("Conversation group " + group.id
                     + (group.info.key() == null ? "" : " (key '" + group.info.key() + "')") + " on queue '"
@@ -125,7 +134,9 @@ final class Poison {
                 group.retry = null;
             }
         } else if (trouble.retryAtMillis() <= core.nowMillis) {
-            core.emit(new Change.GroupTroubled(group.id, new Trouble(trouble.failures(), 0, false, trouble.cause())));
+            core.emit(new Change.GroupTroubled(
+                    group.id,
+                    new Trouble(trouble.failures(), 0, false, trouble.cause(), trouble.lane(), trouble.order())));
         } else {
             if (group.retry == null) {
                 group.retry = core.alarms.create(() -> core.agenda.touch(group));
@@ -152,13 +163,12 @@ final class Poison {
             return;
         }
         core.emit(new Change.GroupTroubled(group.id, null));
-        Lane lane = group.bestLane();
-        if (lane == null || mend.remedy() == Remedy.RETRY) {
+        Lane lane = core.state.lane(trouble.lane());
+        if (lane == null || lane.group != group || mend.remedy() == Remedy.RETRY) {
             return;
         }
-        // An application's message is the likelier culprit than an Error in front of it.
-        for (Shelf shelf : List.of(Shelf.TIMER, Shelf.READY, Shelf.ERROR)) {
-            Row row = lane.first(shelf);
+        for (Shelf shelf : Lane.RECEIVABLE) {
+            Row row = lane.find(shelf, trouble.order());
             if (row != null) {
                 if (mend.remedy() == Remedy.DEAD_LETTER) {
                     String reason = "Its delivery from queue '" + group.info.queue() + "' failed " + trouble.failures()

@@ -160,10 +160,7 @@ final class Receives {
     private Received take(int index, Group group, Scope scope, Request.Receive request, Call call) {
         Transaction transaction = call.transaction();
         if (!group.info.shared()) {
-            core.locks.pin(group, transaction);
-            if (transaction.keeper != null && !transaction.keeper.ended) {
-                core.locks.pin(group, transaction.keeper);
-            }
+            core.locks.take(group, transaction);
         }
         call.waiter().restOn(Math.max(group.releasedStamp, group.rankOrder));
         Source source = request.sources().get(index);

@@ -31,6 +31,8 @@ final class Requests {
         run(Request.Explain.class, r -> core.transactions.explain(r));
         run(Request.Adopt.class, r -> core.transactions.adopt(r));
         run(Request.Cancel.class, r -> core.transactions.cancel(r));
+        run(Request.Interrupt.class, r -> core.transactions.interrupt(r));
+        run(Request.Borrow.class, r -> core.transactions.borrow(r));
         run(Request.Save.class, r -> core.transactions.save(r));
         run(Request.RollbackTo.class, r -> core.transactions.rollbackTo(r));
         ask(Request.XaStart.class, r -> core.branches.start(r));
@@ -64,6 +66,11 @@ final class Requests {
     Object handle(Waiter<?> waiter) {
         if (waiter.cancelled && waiter.request instanceof Request.Receive) {
             return Request.Received.NOTHING;
+        }
+        if (waiter.interrupted) {
+            throw new BrokerException(
+                    Errors.ILLEGAL_STATE,
+                    "The thread was interrupted while it waited for a lock. The call did nothing.");
         }
         return requireNonNull(handlers.get(waiter.request.getClass())).apply(waiter);
     }

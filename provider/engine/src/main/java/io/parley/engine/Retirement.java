@@ -55,8 +55,10 @@ final class Retirement {
                 return dueMillis;
             }
             core.lifecycle.close(endpoint);
-        } else if (state == DialogState.CONVERSING && (closing || endpoint.info.initiator())) {
-            long dueMillis = Math.max(endpoint.askMillis, readyMillis(endpoint));
+        } else if (state == DialogState.CONVERSING) {
+            // A target asks much later, and only to find out whether its initiator has been removed.
+            long patienceMillis = closing || endpoint.info.initiator() ? 0 : 4 * core.settings.idleMillis();
+            long dueMillis = Math.max(endpoint.askMillis, readyMillis(endpoint) + patienceMillis);
             if (dueMillis > core.nowMillis) {
                 return dueMillis;
             }
@@ -95,7 +97,7 @@ final class Retirement {
         return endpoint.progress.has(Progress.CLOSING) ? 0 : endpoint.activeMillis + core.settings.idleMillis();
     }
 
-    private boolean isDrained(Endpoint endpoint) {
+    boolean isDrained(Endpoint endpoint) {
         return !endpoint.lane.hasUnread()
                 && endpoint.lane.size(Shelf.OUTBOUND) == 0
                 && endpoint.progress.timerAtMillis() == 0

@@ -39,7 +39,7 @@ final class Staging {
         } else if (operation instanceof Operation.SendManaged send) {
             return inLine(send.line(), send.handle());
         } else if (operation instanceof Operation.Open open) {
-            return open(open);
+            return open(open, transaction);
         } else if (operation instanceof Operation.End end) {
             return toggle(end.handle(), (endpoint, on) -> endpoint.stagedEnds += on ? 1 : -1);
         } else if (operation instanceof Operation.Dismiss dismiss) {
@@ -47,7 +47,7 @@ final class Staging {
         } else if (operation instanceof Operation.StartTimer timer) {
             return toggle(timer.handle(), (endpoint, on) -> endpoint.stagedTimers += on ? 1 : -1);
         } else if (operation instanceof Operation.Move move) {
-            return move(move);
+            return move(move, transaction);
         } else if (operation instanceof Operation.SetState set) {
             Group group = core.state.group(set.group());
             long before = group.stagedStateBody;
@@ -89,9 +89,10 @@ final class Staging {
         };
     }
 
-    private Runnable open(Operation.Open open) {
+    private Runnable open(Operation.Open open, Transaction transaction) {
         Endpoint endpoint = new Endpoint(open.endpoint(), core.state.group(open.group()), core.state.typeNames);
         endpoint.provisional = true;
+        endpoint.placedBy = transaction;
         core.state.endpoints.put(endpoint.handle(), endpoint);
         return () -> {
             core.state.endpoints.remove(endpoint.handle());
@@ -99,14 +100,18 @@ final class Staging {
         };
     }
 
-    private Runnable move(Operation.Move move) {
+    private Runnable move(Operation.Move move, Transaction transaction) {
         Endpoint endpoint = core.state.endpoints.get(move.handle());
         if (endpoint == null) {
             return () -> {};
         }
         Group from = endpoint.lane.group;
         Group to = core.state.group(move.group());
-        return toggle(endpoint.lane, on -> endpoint.lane.moveTo(on ? to : from));
+        Transaction before = endpoint.placedBy;
+        return toggle(endpoint.lane, on -> {
+            endpoint.lane.moveTo(on ? to : from);
+            endpoint.placedBy = on ? transaction : before;
+        });
     }
 
     private Runnable toggle(UUID handle, BiConsumer<Endpoint, Boolean> mark) {

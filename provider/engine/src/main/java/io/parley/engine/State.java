@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 final class State {
     static final UUID NO_ID = new UUID(0, 0);
 
+    /** Marks derived ids, so that no application can take one for a group of its own. */
+    private static final int DERIVED = 0x5052_8C59;
+
     final Catalog catalog = new Catalog(null);
     final Map<UUID, Endpoint> endpoints = new LinkedHashMap<>();
     final Map<Frame.Addressee, Endpoint> conversations = new HashMap<>();
@@ -58,7 +61,12 @@ final class State {
         for (Object part : parts) {
             text.writeString(part == null ? "" : "=" + part);
         }
-        return UUID.nameUUIDFromBytes(text.toByteArray());
+        UUID hash = UUID.nameUUIDFromBytes(text.toByteArray());
+        return new UUID(hash.getMostSignificantBits() >>> 32 << 32 | DERIVED, hash.getLeastSignificantBits());
+    }
+
+    static boolean isDerived(UUID id) {
+        return (int) id.getMostSignificantBits() == DERIVED;
     }
 
     QueueState queue(String database, String key) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** A local transaction, or all the branches of a global one. Nothing of it is durable before it prepares. */
 final class Transaction {
     final long id;
-    final Owner owner;
+
     final boolean hold;
     final List<Operation> operations = new ArrayList<>();
 
@@ -29,9 +29,12 @@ final class Transaction {
     /** The lines in which it has places, once prepared. */
     final Set<UUID> lines = new LinkedHashSet<>(4);
 
-    /** The hold that keeps the groups it receives from. */
+    final Set<Transaction> borrowers = new LinkedHashSet<>(2);
+
+    Owner owner;
+
     @Nullable
-    Transaction keeper;
+    Transaction lender;
 
     /** Its uncommitted definitions. */
     @Nullable
@@ -43,7 +46,6 @@ final class Transaction {
 
     Alarms.@Nullable Alarm timeout;
     boolean prepared;
-    boolean ended;
 
     record Savepoint(String name, int operations) {}
 
@@ -51,6 +53,16 @@ final class Transaction {
         this.id = id;
         this.owner = owner;
         this.hold = hold;
+    }
+
+    /** The hold that keeps the groups that it locks. */
+    @Nullable
+    Transaction keeper() {
+        Transaction next = lender;
+        while (next != null && !next.hold) {
+            next = next.lender;
+        }
+        return next;
     }
 
     Catalog catalog(State state) {

@@ -29,9 +29,7 @@ final class Transactions {
     Transaction begin(long lenderId, boolean hold) {
         Transaction lender = find(lenderId);
         Transaction transaction = new Transaction(nextId++, lender == null ? new Owner() : lender.owner, hold);
-        if (lender != null) {
-            transaction.keeper = lender.hold ? lender : lender.keeper;
-        }
+        Borrowing.link(transaction, lender);
         live.put(transaction.id, transaction);
         return transaction;
     }
@@ -98,11 +96,12 @@ final class Transactions {
     }
 
     void end(Transaction transaction) {
-        transaction.ended = true;
+
         live.remove(transaction.id);
         core.branches.forget(transaction);
         core.locks.releaseAll(transaction);
         core.waiters.wake(transaction, false);
+        core.borrowing.ended(transaction);
     }
 
     void explain(Request.Explain request) {
@@ -116,6 +115,21 @@ final class Transactions {
         Transaction transaction = find(request.transaction());
         if (transaction != null) {
             core.waiters.wake(transaction, true);
+        }
+    }
+
+    void interrupt(Request.Interrupt request) {
+        Transaction transaction = find(request.transaction());
+        if (transaction != null) {
+            core.waiters.interrupt(transaction);
+        }
+    }
+
+    void borrow(Request.Borrow request) {
+        Transaction transaction = find(request.transaction());
+        Transaction lender = find(request.lender());
+        if (transaction != null && lender != null) {
+            core.borrowing.borrow(transaction, lender);
         }
     }
 

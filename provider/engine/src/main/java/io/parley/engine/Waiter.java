@@ -19,6 +19,7 @@ final class Waiter<R> {
     long restsOn;
 
     boolean cancelled;
+    boolean interrupted;
     boolean answered;
 
     @Nullable

@@ -63,6 +63,18 @@ final class Waiters {
         }
     }
 
+    /** Fails those of a transaction's requests that wait for a lock. */
+    void interrupt(Transaction transaction) {
+        for (Waiter<?> waiter : transaction.owner.waiters.list()) {
+            if (waiter.blockedOn != null
+                    && waiter.request instanceof Request.Work<?> work
+                    && work.transaction() == transaction.id) {
+                waiter.interrupted = true;
+                wake(waiter);
+            }
+        }
+    }
+
     void offered(QueueState queue) {
         if (!queue.waiters.isEmpty()) {
             offering.add(queue);

@@ -1,6 +1,7 @@
 package io.parley.jms;
 
 import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Blame;
 import io.parley.engine.port.Source;
@@ -95,6 +96,10 @@ final class Dispatcher {
         } catch (JMSException | RuntimeException e) {
             // A listener may have left the flag set, and nobody else owns this thread.
             Thread.interrupted();
+            if (e instanceof BrokerException refusal && refusal.number() == Errors.ROLLED_BACK) {
+                // The listener is not called again until the dead transaction is out of its way.
+                session.work.rollback(Blame.INTERRUPTED, null);
+            }
             return e;
         }
     }

@@ -154,7 +154,7 @@ class ParleySession implements Session {
             closed = true;
             inbox.quiesce();
             connection.closed(this);
-            Failures.classicRun(() -> work.rollback(Blame.INTERRUPTED, null));
+            Failures.classicRun(work::close);
         }
     }
 

@@ -6,6 +6,8 @@ import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Blame;
 import jakarta.jms.Session;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
@@ -19,6 +21,11 @@ final class SessionWork {
 
     /** A transacted session's transaction; otherwise the one that holds unacknowledged messages. */
     private final AtomicLong own = new AtomicLong(Request.NO_TRANSACTION);
+
+    /** The transaction of a call that commits by itself, while that call runs. */
+    private volatile long passing = Request.NO_TRANSACTION;
+
+    private long borrowedFrom = Request.NO_TRANSACTION;
 
     /** @param enlisted gives the transaction that a transaction manager has put the session in, if any */
     SessionWork(Port port, int mode, LongSupplier enlisted) {
@@ -49,7 +56,30 @@ final class SessionWork {
     }
 
     <R> R call(LongFunction<Request<R>> request) {
-        return within(transaction -> port.call(request.apply(transaction)));
+        return within(transaction -> await(request.apply(transaction), transaction));
+    }
+
+    /** An interrupt ends a wait for a lock, and is kept. */
+    <R> R await(Request<R> request, long transaction) {
+        CompletableFuture<R> answer = port.submit(request);
+        try {
+            return answer.get();
+        } catch (InterruptedException e) {
+            port.tell(new Request.Interrupt(transaction));
+            Thread.currentThread().interrupt();
+            return Port.join(answer);
+        } catch (ExecutionException e) {
+            return Port.join(answer);
+        }
+    }
+
+    /** Gives up all that is open, from any thread. */
+    void close() {
+        long transaction = passing;
+        if (transaction != Request.NO_TRANSACTION) {
+            port.tell(new Request.Interrupt(transaction));
+        }
+        rollback(Blame.INTERRUPTED, null);
     }
 
     /** Runs work in the session's transaction, or else in one of its own that borrows the session's locks. */
@@ -62,11 +92,14 @@ final class SessionWork {
         long lender = Lender.current() == Request.NO_TRANSACTION ? unacknowledged : Lender.current();
         transaction = port.call(new Request.Begin(lender, false));
         R result;
+        passing = transaction;
         try {
             result = work.apply(transaction);
         } catch (RuntimeException e) {
             rollback(transaction, Blame.UNSEEN);
             throw e;
+        } finally {
+            passing = Request.NO_TRANSACTION;
         }
         port.call(new Request.Commit(transaction));
         return result;
@@ -103,10 +136,14 @@ final class SessionWork {
 
     private long own() {
         long transaction = own.get();
+        long lender = Lender.current();
         if (transaction == Request.NO_TRANSACTION) {
-            transaction = port.call(new Request.Begin(Lender.current(), false));
+            transaction = port.call(new Request.Begin(lender, false));
             own.set(transaction);
+        } else if (lender != Request.NO_TRANSACTION && lender != borrowedFrom && lender != transaction) {
+            port.tell(new Request.Borrow(transaction, lender));
         }
+        borrowedFrom = lender;
         return transaction;
     }
 }

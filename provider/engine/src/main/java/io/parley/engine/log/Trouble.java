@@ -1,4 +1,6 @@
 package io.parley.engine.log;
 
-/** The consecutive failed deliveries of a group. */
-public record Trouble(int failures, long retryAtMillis, boolean parked, String cause) {}
+import java.util.UUID;
+
+/** The consecutive failed deliveries of a group, and the first row that the last one took. */
+public record Trouble(int failures, long retryAtMillis, boolean parked, String cause, UUID lane, long order) {}

@@ -34,7 +34,7 @@ public sealed interface Request<R> {
      * Starts a transaction.
      *
      * @param lender a transaction whose group locks this one may share
-     * @param hold whether it keeps the groups that its borrowers receive from, until it ends itself
+     * @param hold whether it keeps the groups that its borrowers lock, until it ends itself
      */
     record Begin(long lender, boolean hold) implements Request<Long> {}
 
@@ -62,6 +62,12 @@ public sealed interface Request<R> {
 
     /** Ends the waits of a transaction's receives, which then return nothing. */
     record Cancel(long transaction) implements Request<Done> {}
+
+    /** Fails the requests of a transaction that wait for a lock. */
+    record Interrupt(long transaction) implements Request<Done> {}
+
+    /** Lets an open transaction share another's group locks until that one ends. */
+    record Borrow(long transaction, long lender) implements Request<Done> {}
 
     /** SAVE TRANSACTION. */
     record Save(long transaction, String savepoint) implements Request<Done> {}
