@@ -14,8 +14,8 @@
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
     <config-property>
-      <description>HOST:PORT for links from other instances. Default: system property parley.listen, or off.</description>
-      <config-property-name>listen</config-property-name>
+      <description>HOST:PORT for links from other instances. Default: system property parley.endpoint, or off.</description>
+      <config-property-name>endpoint</config-property-name>
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
     <config-property>

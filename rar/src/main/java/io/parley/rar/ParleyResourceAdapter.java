@@ -25,7 +25,7 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
     private static final Logger LOG = LoggerFactory.getLogger(ParleyResourceAdapter.class);
 
     private @Nullable String dataDir;
-    private @Nullable String listen;
+    private @Nullable String endpoint;
     private @Nullable String options;
     private transient volatile @Nullable Container container;
 
@@ -37,12 +37,12 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
         this.dataDir = dataDir;
     }
 
-    public @Nullable String getListen() {
-        return listen;
+    public @Nullable String getEndpoint() {
+        return endpoint;
     }
 
-    public void setListen(@Nullable String listen) {
-        this.listen = listen;
+    public void setEndpoint(@Nullable String endpoint) {
+        this.endpoint = endpoint;
     }
 
     public @Nullable String getOptions() {
@@ -58,8 +58,8 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
         String home = System.getProperty("jboss.server.data.dir", System.getProperty("com.sun.aas.instanceRoot", "."));
         String directory =
                 setting(dataDir, "parley.dataDir", Path.of(home, "parley").toString());
-        String address = setting(listen, "parley.listen", "");
-        String query = Stream.of(address.isEmpty() ? "" : "listen=" + address, setting(options, "parley.options", ""))
+        String address = setting(endpoint, "parley.endpoint", "");
+        String query = Stream.of(address.isEmpty() ? "" : "endpoint=" + address, setting(options, "parley.options", ""))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("&"));
         Thread thread = Thread.currentThread();

@@ -81,7 +81,7 @@ final class Reader implements Work {
     /** A message that cannot be read counts as failed, or it would be first in line for ever. */
     private Message read(Delivery delivery, long hold) {
         try {
-            return Messages.read(port, delivery);
+            return Messages.read(activation.container.client, delivery);
         } catch (RuntimeException e) {
             port.call(new Request.Explain(hold, e.toString()));
             port.call(new Request.Rollback(hold, Blame.FAILED));

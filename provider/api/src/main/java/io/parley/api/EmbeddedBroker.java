@@ -1,10 +1,8 @@
 package io.parley.api;
 
-import io.parley.api.spi.BrokerOpener;
 import jakarta.jms.ConnectionFactory;
 import java.net.URL;
 import java.nio.file.Path;
-import java.util.ServiceLoader;
 import java.util.UUID;
 
 /**
@@ -29,13 +27,9 @@ public interface EmbeddedBroker extends AutoCloseable {
         return open("file:" + directory.toString().replace("%", "%25").replace("?", "%3F"));
     }
 
-    /** Opens the broker at a provider URL such as {@code file:data?listen=127.0.0.1:4022} or {@code mem:test}. */
+    /** Opens the broker at a provider URL such as {@code file:data?listen=127.0.0.1:4020} or {@code mem:test}. */
     static EmbeddedBroker open(String url) {
-        return ServiceLoader.load(BrokerOpener.class, BrokerOpener.class.getClassLoader())
-                .findFirst()
-                .orElseThrow(() -> new IllegalStateException(
-                        "No broker is on the class path. Add the dependency io.parley:parley-broker."))
-                .open(url);
+        return Parley.opener().open(url);
     }
 
     /** A factory for the URL's database, by default {@code parley}. It is an XAConnectionFactory too. */

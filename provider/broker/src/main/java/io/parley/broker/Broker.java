@@ -4,6 +4,8 @@ import io.parley.engine.port.BrokerException;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,19 +19,29 @@ final class Broker implements AutoCloseable {
     private final BrokerOptions options;
     private final CountDownLatch closing = new CountDownLatch(1);
     private final UUID id;
+    private final AtomicLong restarts = new AtomicLong();
     private volatile Instance instance;
 
     Broker(Supplier<Storage> storage, BrokerOptions options) {
+        this(storage, options, instance -> {});
+    }
+
+    /** @param prepare runs once, before any client gets in */
+    Broker(Supplier<Storage> storage, BrokerOptions options, Consumer<Instance> prepare) {
         this.storage = storage;
         this.options = options;
         synchronized (this) {
-            instance = new Instance(storage.get(), options, this::failed);
+            instance = new Instance(storage.get(), options, prepare, this::failed);
             id = instance.id();
         }
     }
 
     UUID id() {
         return id;
+    }
+
+    long restarts() {
+        return restarts.get();
     }
 
     /** The latest instance. While it is stopped, it refuses everything and says why. */
@@ -62,7 +74,8 @@ final class Broker implements AutoCloseable {
         try {
             while (!closing.await(RESTART_MILLIS, TimeUnit.MILLISECONDS)) {
                 try {
-                    instance = new Instance(storage.get(), options, this::failed);
+                    instance = new Instance(storage.get(), options, recovered -> {}, this::failed);
+                    restarts.incrementAndGet();
                     return;
                 } catch (BrokerException e) {
                     if (!e.getMessage().equals(lastFailure)) {

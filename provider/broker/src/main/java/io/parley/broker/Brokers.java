@@ -30,7 +30,8 @@ public final class Brokers implements PortProvider {
     }
 
     @Override
-    public @Nullable Port open(String location, Map<String, String> given) {
+    public @Nullable Port open(
+            String location, Map<String, String> given, @Nullable String user, @Nullable String password) {
         if (!location.startsWith("file:") && !location.startsWith("mem:")) {
             return null;
         }

@@ -1,63 +1,90 @@
 package io.parley.broker;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.parley.engine.Caller;
+import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
-import io.parley.engine.catalog.Statement;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Content;
+import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
-import io.parley.sql.Script;
-import io.parley.sql.Step;
+import io.parley.engine.port.Standing;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** A port to a broker in this process. */
+/** A port to a broker in this process. It has full rights. */
 final class EmbeddedPort implements Port {
     private final Broker broker;
     private final Supplier<Port> sharer;
     private final Runnable release;
     private final AtomicBoolean closed = new AtomicBoolean();
+    private final Standing standing = new Standing();
+
+    /** The instance that knows this port's claims. */
+    private volatile Instance claimed;
 
     EmbeddedPort(Broker broker, Supplier<Port> sharer, Runnable release) {
         this.broker = broker;
         this.sharer = sharer;
         this.release = release;
+        this.claimed = broker.instance();
     }
 
     /** Works after close for as long as the broker runs: a transaction manager finishes branches of closed connections. */
     @Override
     public <R> CompletableFuture<R> submit(Request<R> request) {
-        return broker.instance().submit(request);
+        return standing.note(request, () -> running().submit(Caller.LOCAL, request));
     }
 
     @Override
-    public Content read(long body) {
-        return broker.instance().read(body);
+    public byte[] read(String database, Delivery delivery, int piece) {
+        return running().read(delivery.pieces().get(piece));
+    }
+
+    @Override
+    public byte[] read(Request.GetGroupState request) {
+        return running().read(call(request));
     }
 
     @Override
     public void execute(long transaction, String database, String origin, String statements) {
-        for (Step step : Script.parse(origin, statements, database)) {
-            if (transaction == Request.NO_TRANSACTION) {
-                runAlone(List.of(step));
-            } else {
-                run(step, transaction, false);
-            }
-        }
+        new Scripts(running(), Caller.LOCAL).execute(transaction, database, origin, statements);
     }
 
     @Override
     public void deploy(String database, String origin, byte[] file) {
-        runAlone(Script.parseDeployed(origin, file, database, name -> System.getProperty(name, System.getenv(name))));
+        new Scripts(running(), Caller.LOCAL).deploy(database, origin, file, Port::variable);
     }
 
     @Override
     public UUID instance() {
         return broker.id();
+    }
+
+    /** Programs pass whatever their last provider wanted, so a broker without logins checks none. */
+    @Override
+    public void authenticate(String user, @Nullable String password) {
+        List<Definition> logins =
+                call(new Request.ListDefinitions(Request.NO_TRANSACTION, BuiltIns.MASTER, Kind.LOGIN));
+        Predicate<Definition.Login> matches =
+                login -> Kind.LOGIN.key(login.name()).equals(Kind.LOGIN.key(user))
+                        && login.enabled()
+                        && running().passwords().matches(login.passwordHash(), requireNonNullElse(password, ""));
+        if (!logins.isEmpty()
+                && logins.stream().map(Definition.Login.class::cast).noneMatch(matches)) {
+            throw Passwords.refusal(user);
+        }
+    }
+
+    @Override
+    public long generation() {
+        return broker.restarts();
     }
 
     @Override
@@ -72,45 +99,16 @@ final class EmbeddedPort implements Port {
         }
     }
 
-    private void runAlone(List<Step> steps) {
-        long transaction = call(new Request.Begin(Request.NO_TRANSACTION, false));
-        try {
-            steps.forEach(step -> run(step, transaction, true));
-        } catch (RuntimeException e) {
-            tell(new Request.Rollback(transaction, Request.Blame.UNSEEN));
-            throw e;
+    private Instance running() {
+        Instance now = broker.instance();
+        if (now != claimed) {
+            synchronized (this) {
+                if (now != claimed) {
+                    standing.all().forEach(claim -> now.tell(Caller.LOCAL, claim));
+                    claimed = now;
+                }
+            }
         }
-        call(new Request.Commit(transaction));
-    }
-
-    private void run(Step step, long transaction, boolean alone) {
-        try {
-            checkSchemas(step.statement(), step.database(), transaction);
-            call(new Request.Define(transaction, step.database(), step.statement(), alone));
-        } catch (BrokerException e) {
-            throw step.position().error(e.number(), e.getMessage());
-        }
-    }
-
-    /** Compiling a schema is no work for the writer. */
-    private void checkSchemas(Statement statement, String database, long transaction) {
-        Definition result = null;
-        if (statement instanceof Statement.Once once) {
-            checkSchemas(once.statement(), database, transaction);
-        } else if (statement instanceof Statement.Create create) {
-            result = create.definition();
-        } else if (statement instanceof Statement.Deploy deploy) {
-            result = deploy.definition();
-        } else if (statement instanceof Statement.Alter alter && alter.kind() == Kind.SCHEMA_COLLECTION) {
-            result = call(new Request.ListDefinitions(transaction, database, alter.kind())).stream()
-                    .filter(each ->
-                            alter.kind().key(each.name()).equals(alter.kind().key(alter.name())))
-                    .findFirst()
-                    .map(alter.change())
-                    .orElse(null);
-        }
-        if (result instanceof Definition.SchemaCollection collection) {
-            broker.instance().validator().compile(collection.name(), collection.texts());
-        }
+        return now;
     }
 }

@@ -2,27 +2,35 @@ package io.parley.broker;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.engine.Caller;
 import io.parley.engine.Check;
 import io.parley.engine.Check.Verdict;
 import io.parley.engine.Engine;
 import io.parley.engine.Host;
+import io.parley.engine.Selector;
 import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.codec.FormatException;
 import io.parley.engine.link.Frame;
+import io.parley.engine.log.Row;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Content;
+import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
+import io.parley.engine.port.Target;
 import io.parley.store.Store;
 import io.parley.store.StoreSettings;
+import io.parley.wire.Credentials;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.security.SecureRandom;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,29 +41,29 @@ final class Instance implements Host, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Instance.class);
 
     private final Storage storage;
+    private final Reading reading;
     private final Writer writer;
     private final Validator validator = new Validator();
     private final Warnings warnings = new Warnings(LOG::warn);
-    private final ThreadPoolExecutor helper = new ThreadPoolExecutor(
-            0,
-            1,
-            10,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            task -> Threads.create("parley-helper", task),
-            new ThreadPoolExecutor.DiscardPolicy());
+    private final ExecutorService helper = Threads.lazy("parley-helper");
+    private final ExecutorService selecting = Threads.lazy("parley-selector");
+    private final ExecutorService browsing = Threads.lazy("parley-browser");
     private final Thread clock;
     private final Engine engine;
     private @Nullable Network network;
+    private @Nullable Clients clients;
+    private @Nullable InetSocketAddress clientAddress;
+    private @Nullable Passwords passwords;
 
     /** Takes over the storage, and closes it if it cannot start. */
-    Instance(Storage storage, BrokerOptions options, Consumer<Throwable> onFailure) {
+    Instance(Storage storage, BrokerOptions options, Consumer<Instance> prepare, Consumer<Throwable> onFailure) {
         this.storage = storage;
+        reading = new Reading(storage);
         engine = new Engine(this, options.settings(), 1 + (new SecureRandom().nextLong() >>> 2));
         writer = new Writer(engine, storage, onFailure);
         clock = Threads.create("parley-clock", () -> writer.guard(writer::keepTime));
         try {
-            start(options);
+            start(options, prepare);
         } catch (IOException | RuntimeException e) {
             close();
             throw e instanceof BrokerException refusal
@@ -72,7 +80,9 @@ final class Instance implements Host, AutoCloseable {
         try {
             return options.directory() == null
                     ? new MemoryStorage()
-                    : new DiskStorage(Store.open(options.directory(), StoreSettings.defaults()));
+                    : new DiskStorage(Store.open(
+                            options.directory(),
+                            StoreSettings.forHeap(Runtime.getRuntime().maxMemory())));
         } catch (IOException e) {
             throw new BrokerException(Errors.STORAGE, String.valueOf(e.getMessage()), e);
         }
@@ -82,32 +92,55 @@ final class Instance implements Host, AutoCloseable {
         return engine.instance();
     }
 
+    @Nullable
+    InetSocketAddress clientAddress() {
+        return clientAddress;
+    }
+
+    Passwords passwords() {
+        return requireNonNull(passwords);
+    }
+
     Validator validator() {
         return validator;
     }
 
-    /** A send is validated here, on its sender's thread. */
-    <R> CompletableFuture<R> submit(Request<R> request) {
+    /** A send is validated, or judged by its topic's selectors, here, on its sender's thread. */
+    @SuppressWarnings("unchecked") // a Browse is answered with its own R
+    <R> CompletableFuture<R> submit(Caller caller, Request<R> request) {
+        if (request instanceof Request.Browse browse && browse.selector() != null) {
+            return (CompletableFuture<R>)
+                    CompletableFuture.supplyAsync(() -> compile(requireNonNull(browse.selector())), Runnable::run)
+                            .thenCompose(selector -> browse(caller, browse, selector, browse.afterOrder()));
+        }
+        if (request instanceof Request.Send send && send.target() instanceof Target.ToTopic target) {
+            return writer.submit(
+                    caller,
+                    request,
+                    null,
+                    Reading.matching(writer.selectors(send.database(), target.topic()), send.content()));
+        }
         Verdict verdict = null;
         if (request instanceof Request.Send send
                 && !send.type().equals(BuiltIns.DEFAULT)
-                && send.content().length <= Limits.MESSAGE_BYTES) {
+                && send.rest().isEmpty()) {
             Check check = writer.check(any -> engine.checkFor(send));
             verdict = check == null ? null : validator.validate(check, Content.decode(send.content()));
         }
-        return writer.submit(request, verdict);
+        return writer.submit(caller, request, verdict, Set.of());
     }
 
-    Content read(long body) {
-        try {
-            byte[] content = body == 0 ? new byte[0] : storage.read(body);
-            if (content == null) {
-                throw new BrokerException(Errors.MESSAGE_GONE, "The message was removed while it was being read.");
-            }
-            return Content.decode(content);
-        } catch (IOException e) {
-            throw new BrokerException(Errors.STORAGE, String.valueOf(e.getMessage()), e);
-        }
+    @SuppressWarnings("FutureReturnValueIgnored") // it matters only while the instance runs
+    void tell(Caller caller, Request<?> request) {
+        submit(caller, request);
+    }
+
+    byte[] read(long body) {
+        return reading.piece(body);
+    }
+
+    byte @Nullable [] peek(long body) {
+        return reading.peek(body);
     }
 
     @Override
@@ -131,16 +164,29 @@ final class Instance implements Host, AutoCloseable {
     }
 
     @Override
-    public void check(long body, Check check) {
+    public void check(List<Long> pieces, Check check) {
         helper.execute(() -> {
             Verdict verdict;
             try {
-                verdict = validator.validate(check, read(body));
-            } catch (BrokerException e) {
+                verdict = validator.validate(check, Content.decode(reading.whole(pieces)));
+            } catch (BrokerException | FormatException e) {
                 verdict = new Verdict(check, e.getMessage());
             }
             Verdict result = verdict;
-            writer.run(false, (any, nowMillis) -> engine.checked(nowMillis, body, result));
+            writer.run(false, (any, nowMillis) -> engine.checked(nowMillis, pieces.get(0), result));
+        });
+    }
+
+    @Override
+    public Selector compile(String selector) {
+        return new JmsSelector(selector);
+    }
+
+    @Override
+    public void select(long question, Selector selector, List<Row> rows) {
+        selecting.execute(() -> {
+            BitSet matches = reading.select(selector, rows);
+            writer.run(false, (any, nowMillis) -> engine.selected(nowMillis, question, matches));
         });
     }
 
@@ -160,8 +206,8 @@ final class Instance implements Host, AutoCloseable {
     }
 
     @Override
-    public void transmit(long link, Frame frame, long body) {
-        requireNonNull(network).transmit(link, frame, body);
+    public void transmit(long link, Frame frame, List<Long> pieces) {
+        requireNonNull(network).transmit(link, frame, pieces);
     }
 
     @Override
@@ -176,22 +222,60 @@ final class Instance implements Host, AutoCloseable {
             network.close();
         }
         Threads.join(clock);
-        helper.shutdown();
+        List.of(helper, selecting, browsing).forEach(ExecutorService::shutdown);
         storage.close();
         writer.stop("The broker is closed.");
+        // Last, so that clients get the answers to their final commits.
+        if (clients != null) {
+            clients.close();
+        }
     }
 
-    private void start(BrokerOptions options) throws IOException {
+    /** The next page that has a match, or an empty one at the end of the queue. */
+    private CompletableFuture<List<Delivery>> browse(
+            Caller caller, Request.Browse browse, Selector selector, long afterOrder) {
+        return writer.submit(
+                        caller,
+                        new Request.Browse(
+                                browse.database(), browse.queue(), browse.max(), afterOrder, browse.receivable(), null),
+                        null,
+                        Set.of())
+                .thenComposeAsync(
+                        rows -> {
+                            List<Delivery> matches = rows.stream()
+                                    .filter(row -> reading.matches(selector, row))
+                                    .toList();
+                            return rows.isEmpty() || !matches.isEmpty()
+                                    ? CompletableFuture.completedFuture(matches)
+                                    : browse(
+                                            caller,
+                                            browse,
+                                            selector,
+                                            rows.get(rows.size() - 1).queuingOrder());
+                        },
+                        browsing);
+    }
+
+    private void start(BrokerOptions options, Consumer<Instance> prepare) throws IOException {
         storage.recover(engine);
-        if (options.directory() != null) {
-            network = new Network(options.directory().resolve("certs"), writer, storage, validator);
+        Credentials credentials = options.directory() == null
+                ? null
+                : Credentials.open(options.directory().resolve("certs"));
+        if (credentials != null) {
+            network = new Network(credentials, writer, reading, validator);
         }
         writer.run(false, Engine::start);
         storage.start(writer);
         clock.start();
-        Port.join(writer.submit(new Request.Count(), null));
-        if (network != null && options.listen() != null) {
-            network.listen(options.listen());
+        Port.join(submit(Caller.LOCAL, new Request.Count()));
+        passwords = new Passwords(id());
+        prepare.accept(this);
+        if (network != null && options.endpoint() != null) {
+            network.listen(options.endpoint());
+        }
+        if (options.clients().listen() != null) {
+            clients = new Clients(this, credentials, options.clients());
+            clientAddress = clients.listen(options.clients().listen());
         }
     }
 }

@@ -16,7 +16,7 @@ import io.parley.wire.Credentials;
 import io.parley.wire.Link;
 import io.parley.wire.Transport;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -28,16 +28,16 @@ final class Network implements Transport.Listener, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Network.class);
 
     private final Writer writer;
-    private final Storage storage;
+    private final Reading reading;
     private final Validator validator;
     private final Map<Long, Link> links = new ConcurrentHashMap<>();
     private final Transport transport;
 
-    Network(Path certificates, Writer writer, Storage storage, Validator validator) throws IOException {
+    Network(Credentials credentials, Writer writer, Reading reading, Validator validator) {
         this.writer = writer;
-        this.storage = storage;
+        this.reading = reading;
         this.validator = validator;
-        this.transport = Transport.start(Credentials.open(certificates), this);
+        this.transport = Transport.start(credentials, this);
     }
 
     void listen(Address address) {
@@ -62,10 +62,10 @@ final class Network implements Transport.Listener, AutoCloseable {
         }
     }
 
-    void transmit(long id, Frame frame, long body) {
+    void transmit(long id, Frame frame, List<Long> pieces) {
         Link link = links.get(id);
         if (link != null) {
-            link.send(() -> encode(frame, body));
+            link.send(() -> encode(frame, pieces));
         }
     }
 
@@ -113,12 +113,13 @@ final class Network implements Transport.Listener, AutoCloseable {
         transport.close();
     }
 
-    private byte @Nullable [] encode(Frame frame, long body) {
+    private byte @Nullable [] encode(Frame frame, List<Long> pieces) {
         try {
-            byte[] content = body == 0 ? new byte[0] : storage.read(body);
-            return content == null ? null : new Packet(frame, content).encode();
-        } catch (IOException e) {
-            LOG.error("A message cannot be read for transmission, so its dialog waits: {}", e.getMessage());
+            return new Packet(frame, reading.whole(pieces)).encode();
+        } catch (BrokerException e) {
+            if (e.number() != Errors.MESSAGE_GONE) {
+                LOG.error("A message cannot be read for transmission, so its dialog waits: {}", e.getMessage());
+            }
             return null;
         }
     }

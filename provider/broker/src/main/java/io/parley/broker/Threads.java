@@ -1,5 +1,10 @@
 package io.parley.broker;
 
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
 /** The broker's own threads. */
 final class Threads {
     private Threads() {}
@@ -16,6 +21,18 @@ final class Threads {
         Thread thread = create(name, body);
         thread.start();
         return thread;
+    }
+
+    /** One thread that exists only while it has work. After a shutdown, the caller does the work. */
+    static ExecutorService lazy(String name) {
+        return new ThreadPoolExecutor(
+                0,
+                1,
+                10,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                task -> create(name, task),
+                (task, pool) -> task.run());
     }
 
     /** Waits for a thread's end, keeping an interrupt for later. */

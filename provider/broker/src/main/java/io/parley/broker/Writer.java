@@ -2,10 +2,12 @@ package io.parley.broker;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.engine.Caller;
 import io.parley.engine.Check;
 import io.parley.engine.Check.Verdict;
 import io.parley.engine.Engine;
 import io.parley.engine.Reply;
+import io.parley.engine.Selector;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Request;
@@ -31,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Writer {
     /** Senders wait while this much is gathered for the next sync. */
-    private static final long MAX_GATHERED_BYTES = 32 << 20;
+    private static final long MAX_GATHERED_BYTES =
+            Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 64);
 
     /** The wall clock may be set while the clock thread sleeps. */
     private static final long MAX_SLEEP_MILLIS = 1000;
@@ -81,12 +84,17 @@ final class Writer {
         }
     }
 
-    <R> CompletableFuture<R> submit(Request<R> request, @Nullable Verdict verdict) {
+    <R> CompletableFuture<R> submit(
+            Caller caller, Request<R> request, @Nullable Verdict verdict, Set<Selector> matched) {
         Pending<R> pending = new Pending<>(request);
-        boolean ran = turn(request instanceof Request.Send, nowMillis -> {
-            outstanding.add(pending);
-            engine.submit(nowMillis, request, verdict, pending);
-        });
+        boolean ran = turn(
+                request instanceof Request.Send
+                        || request instanceof Request.Upload
+                        || request instanceof Request.SetGroupState,
+                nowMillis -> {
+                    outstanding.add(pending);
+                    engine.submit(nowMillis, caller, request, verdict, matched, pending);
+                });
         if (!ran) {
             pending.future.completeExceptionally(unavailable());
         }
@@ -103,6 +111,12 @@ final class Writer {
         AtomicReference<@Nullable Check> check = new AtomicReference<>();
         turn(false, nowMillis -> check.set(question.apply(engine)));
         return check.get();
+    }
+
+    List<Selector> selectors(String database, String topic) {
+        List<Selector> selectors = new ArrayList<>();
+        turn(false, nowMillis -> selectors.addAll(engine.selectors(database, topic)));
+        return selectors;
     }
 
     /** For storage that has nothing to write. */

@@ -53,7 +53,7 @@ class LinkTest {
     }
 
     private void startB() {
-        b = EmbeddedBroker.open("file:" + directory.resolve("b") + "?listen=127.0.0.1:" + port);
+        b = EmbeddedBroker.open("file:" + directory.resolve("b") + "?endpoint=127.0.0.1:" + port);
     }
 
     private void trust(String truster, String peer) throws IOException {

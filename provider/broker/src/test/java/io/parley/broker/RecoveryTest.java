@@ -11,12 +11,15 @@ import static org.awaitility.Awaitility.await;
 import io.parley.api.Dialogs;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
+import io.parley.jms.AllowedClasses;
 import io.parley.jms.Client;
 import io.parley.jms.ParleyConnection;
 import io.parley.store.Store;
 import io.parley.store.StoreSettings;
+import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
+import jakarta.jms.TransactionRolledBackRuntimeException;
 import jakarta.jms.XASession;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,11 +49,20 @@ class RecoveryTest {
     Path directory;
 
     private final AtomicBoolean failNextWrite = new AtomicBoolean();
+    private final AtomicBoolean failNextRead = new AtomicBoolean();
     private Broker broker;
 
     private Storage storage() {
         try {
             return new DiskStorage(Store.open(directory, TINY)) {
+                @Override
+                public byte[] read(long body) throws IOException {
+                    if (failNextRead.getAndSet(false)) {
+                        throw new IOException("Input/output error");
+                    }
+                    return super.read(body);
+                }
+
                 @Override
                 long append(byte[] batch) throws IOException {
                     if (failNextWrite.getAndSet(false)) {
@@ -65,7 +77,7 @@ class RecoveryTest {
     }
 
     private ParleyConnection connect() {
-        return new ParleyConnection(new Client(port(), "parley", true), null);
+        return new ParleyConnection(new Client(port(), "parley", true, 0, new AllowedClasses(null), null), null);
     }
 
     private Port port() {
@@ -154,6 +166,20 @@ class RecoveryTest {
             send(context, "Orders", "key", "after");
             context.commit();
             assertThat(drain(context, "Orders")).containsExactly("before", "after");
+        }
+    }
+
+    @Test
+    void noCommitConsumesAMessageThatCouldNotBeRead() {
+        try (JMSContext context = connect().asContext(JMSContext.SESSION_TRANSACTED)) {
+            send(context, "Orders", null, "read", "unreadable");
+            context.commit();
+            JMSConsumer consumer = context.createConsumer(context.createQueue("Orders"));
+            consumer.receiveNoWait();
+            failNextRead.set(true);
+            assertThatThrownBy(consumer::receiveNoWait).hasMessageContaining("Input/output error");
+            assertThatThrownBy(context::commit).isInstanceOf(TransactionRolledBackRuntimeException.class);
+            assertThat(drain(consumer)).containsExactly("read", "unreadable");
         }
     }
 }

@@ -96,7 +96,7 @@ class StartTest {
     @CsvSource(delimiter = '|', textBlock = """
             mem:a?databse=x | Did you mean 'database'?
             mem:a?idleTimeout=5 | a time such as 500ms
-            mem:a?listen=127.0.0.1:0 | Use file:DIR
+            mem:a?endpoint=127.0.0.1:0 | Use file:DIR
             file: | needs a directory
             http://x | Nothing serves the provider URL
             """)

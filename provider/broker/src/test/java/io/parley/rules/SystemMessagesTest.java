@@ -43,7 +43,7 @@ class SystemMessagesTest extends Rules {
         node.run(tx -> tx.endWithError(target, 7));
         String rest =
                 "<Error xmlns=\"http://schemas.microsoft.com/SQL/ServiceBroker/Error\"><Code>7</Code><Description>it &lt;failed&gt; &amp; more</Description></Error>";
-        assertThat(node.content(node.rows("IQ").get(0).body()).body())
+        assertThat(node.content(node.rows("IQ").get(0)).body())
                 .isEqualTo(("\uFEFF<?xml version=\"1.0\"?>" + rest).getBytes(StandardCharsets.UTF_16LE));
         assertThat(ErrorBody.parse(rest)).isEqualTo(new ErrorBody(7, "it <failed> & more"));
     }

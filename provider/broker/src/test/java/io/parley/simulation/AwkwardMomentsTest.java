@@ -9,7 +9,6 @@ import io.parley.engine.port.ErrorBody;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Source;
 import io.parley.engine.port.Target;
-import io.parley.sql.Script;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -179,7 +178,7 @@ class AwkwardMomentsTest {
         node.start(new Request.Define(
                 id,
                 statement.contains("DATABASE") ? "parley" : "d",
-                Script.parse("test", statement, "d").get(0).statement(),
+                Node.parse(statement, "d").get(0).statement(),
                 alone));
         if (alone) {
             node.start(new Request.Commit(id));

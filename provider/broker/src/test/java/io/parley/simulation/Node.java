@@ -2,17 +2,21 @@ package io.parley.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.parley.broker.Validations;
 import io.parley.engine.Batch;
+import io.parley.engine.Caller;
 import io.parley.engine.Check;
 import io.parley.engine.Engine;
 import io.parley.engine.Host;
+import io.parley.engine.Selector;
 import io.parley.engine.Settings;
 import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.link.Frame;
 import io.parley.engine.link.Packet;
 import io.parley.engine.log.Batches;
+import io.parley.engine.log.Row;
 import io.parley.engine.port.Branch;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Content;
@@ -20,15 +24,21 @@ import io.parley.engine.port.Delivery;
 import io.parley.engine.port.EndpointView;
 import io.parley.engine.port.ErrorBody;
 import io.parley.engine.port.Request;
+import io.parley.engine.port.Target;
 import io.parley.sql.Script;
+import io.parley.sql.Step;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** A real engine on a simulated disk, which keeps only encoded bytes, and only those that were synced. */
 public final class Node implements Host {
@@ -36,6 +46,9 @@ public final class Node implements Host {
     public final String name;
     public final List<String> warnings = new ArrayList<>();
     public boolean diskFull;
+
+    /** Who makes the requests. */
+    public Caller caller = Caller.LOCAL;
 
     /** Null while it is down. */
     Engine engine;
@@ -107,8 +120,22 @@ public final class Node implements Host {
         Check.Verdict verdict = request instanceof Request.Send send
                 ? Validations.validate(engine.checkFor(send), send.content())
                 : null;
-        engine.submit(world.nowMillis, request, verdict, answer);
+        engine.submit(world.nowMillis, caller, request, verdict, matched(request), answer);
         return answer;
+    }
+
+    private Set<Selector> matched(Request<?> request) {
+        return request instanceof Request.Send send && send.target() instanceof Target.ToTopic target
+                ? engine.selectors(send.database(), target.topic()).stream()
+                        .filter(selector -> selector.matches(fieldsOf(send.content())))
+                        .collect(Collectors.toSet())
+                : Set.of();
+    }
+
+    /** A login as a network connection has it. */
+    public Caller login(long connection, String name) {
+        return new Caller(
+                connection, name, call(new Request.FindLogin(name)).get(0).id());
     }
 
     /** Submits and syncs; the request may still be waiting. */
@@ -156,13 +183,18 @@ public final class Node implements Host {
         });
     }
 
+    static List<Step> parse(String statements, String database) {
+        return Script.parse("test", statements, database, String::concat);
+    }
+
     public void execute(String statements) {
-        run(tx -> tx.define(Script.parse("test", statements, tx.database()), true));
+        run(tx -> tx.define(parse(statements, tx.database()), true));
     }
 
     public void deploy(String file) {
         run(tx -> tx.define(
-                Script.parseDeployed("test.sql", file.getBytes(UTF_8), tx.database(), variable -> null), true));
+                Script.parseDeployed("test.sql", file.getBytes(UTF_8), tx.database(), variable -> null, String::concat),
+                true));
     }
 
     public List<EndpointView> endpoints() {
@@ -196,9 +228,24 @@ public final class Node implements Host {
             case BuiltIns.END_DIALOG -> "END";
             case BuiltIns.DIALOG_TIMER -> "TIMER";
             case BuiltIns.ERROR ->
-                "ERROR " + ErrorBody.parse(text(delivery.body())).code();
-            default -> text(delivery.body());
+                "ERROR "
+                        + ErrorBody.parse(requireNonNullElse(content(delivery).text(), ""))
+                                .code();
+            default -> requireNonNullElse(content(delivery).text(), "");
         };
+    }
+
+    public Content content(Delivery delivery) {
+        return Content.decode(requireNonNull(whole(delivery.pieces()), "a live message's body"));
+    }
+
+    private byte[] whole(List<Long> pieces) {
+        ByteArrayOutputStream content = new ByteArrayOutputStream();
+        if (!bodies.keySet().containsAll(pieces)) {
+            return null;
+        }
+        pieces.forEach(piece -> content.writeBytes(bodies.get(piece)));
+        return content.toByteArray();
     }
 
     public Content content(long body) {
@@ -245,12 +292,12 @@ public final class Node implements Host {
     }
 
     @Override
-    public void check(long body, Check check) {
+    public void check(List<Long> pieces, Check check) {
         Engine asking = engine;
-        byte[] content = bodies.get(body);
+        byte[] content = whole(pieces);
         world.errands.add(() -> {
             if (engine == asking) {
-                engine.checked(world.nowMillis, body, Validations.validate(check, content));
+                engine.checked(world.nowMillis, pieces.get(0), Validations.validate(check, content));
             }
         });
     }
@@ -266,8 +313,8 @@ public final class Node implements Host {
     }
 
     @Override
-    public void transmit(long link, Frame frame, long body) {
-        byte[] content = body == 0 ? new byte[0] : bodies.get(body);
+    public void transmit(long link, Frame frame, List<Long> pieces) {
+        byte[] content = whole(pieces);
         if (content != null) {
             world.transmit(this, link, new Packet(frame, content).encode());
         }
@@ -276,5 +323,30 @@ public final class Node implements Host {
     @Override
     public void warn(String text) {
         warnings.add(text);
+    }
+
+    @Override
+    public Selector compile(String selector) {
+        return Validations.selector(selector);
+    }
+
+    /** A message's text is its one field, {@code text}. */
+    private static Function<String, Object> fieldsOf(byte[] content) {
+        return name -> name.equals("text") ? Content.decode(content).text() : null;
+    }
+
+    @Override
+    public void select(long question, Selector selector, List<Row> asked) {
+        Engine asking = engine;
+        world.errands.add(() -> {
+            if (engine == asking) {
+                BitSet matches = new BitSet();
+                for (int i = 0; i < asked.size(); i++) {
+                    byte[] content = bodies.get(asked.get(i).payload().body());
+                    matches.set(i, content != null && selector.matches(fieldsOf(content)));
+                }
+                engine.selected(world.nowMillis, question, matches);
+            }
+        });
     }
 }

@@ -12,7 +12,6 @@ import io.parley.engine.port.ErrorBody;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Source;
 import io.parley.engine.port.Target;
-import io.parley.sql.Script;
 import io.parley.sql.Step;
 import java.util.List;
 import java.util.UUID;
@@ -143,7 +142,7 @@ public record Tx(Node node, long id, String database, Branch branch) {
     }
 
     public void execute(String statements) {
-        define(Script.parse("test", statements, database), false);
+        define(Node.parse(statements, database), false);
     }
 
     void define(List<Step> steps, boolean alone) {

@@ -32,7 +32,7 @@ final class Agenda {
 
     /** Call after anything that changes what a lane offers. */
     void touch(Lane lane) {
-        lane.rank(lane.endpoint != null && core.state.isEnding(lane.endpoint));
+        lane.rank(lane.endpoint != null && core.state.isEnding(lane.endpoint), core.nowMillis);
         touch(lane.group);
         if (lane.endpoint != null) {
             touch(lane.endpoint);

@@ -2,7 +2,9 @@ package io.parley.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
 import io.parley.engine.log.Change;
 import io.parley.engine.log.EndpointInfo;
 import io.parley.engine.log.Operation;
@@ -27,6 +29,8 @@ final class Applier {
         on(Change.Defined.class, this::defined);
         on(Change.Dropped.class, this::dropped);
         on(Change.BodyStored.class, this::bodyStored);
+        on(Change.BodyContinued.class, change -> core.state.bodies.continued(change));
+        on(Change.Receipted.class, change -> core.state.receipts.put(change));
         on(Change.GroupPut.class, this::groupPut);
         on(Change.GroupDeleted.class, this::groupDeleted);
         on(Change.GroupStateSet.class, change -> setState(group(change.group()), change.body()));
@@ -57,15 +61,37 @@ final class Applier {
 
     private void defined(Change.Defined change) {
         Entry entry = change.entry();
+        core.state.definedBytes += weight(entry.definition())
+                - weight(core.state.catalog.find(
+                        entry.database(),
+                        entry.definition().kind(),
+                        entry.definition().name()));
         core.state.catalog.set(
                 entry.database(), entry.definition().kind(), entry.definition().name(), entry);
+        if (entry.definition() instanceof Definition.Subscription subscription) {
+            core.topics.defined(entry.database(), subscription);
+        }
         core.state.lastObjectId = Math.max(core.state.lastObjectId, entry.id());
         core.state.catalogVersion++;
     }
 
     private void dropped(Change.Dropped change) {
+        if (core.state.catalog.find(change.database(), change.kind(), change.name())
+                instanceof Definition.Subscription subscription) {
+            core.topics.dropped(change.database(), subscription);
+        }
+        core.state.definedBytes -= weight(core.state.catalog.find(change.database(), change.kind(), change.name()));
         core.state.catalog.set(change.database(), change.kind(), change.name(), null);
+        if (change.kind() == Kind.QUEUE) {
+            core.state.forgetIfDropped(change.database(), change.name());
+        }
         core.state.catalogVersion++;
+    }
+
+    /** About the heap that an object takes, a compiled selector included. */
+    private static long weight(@Nullable Definition definition) {
+        String selector = definition instanceof Definition.Subscription subscription ? subscription.selector() : null;
+        return definition == null ? 0 : 800 + (selector == null ? 0 : 30L * selector.length());
     }
 
     private void bodyStored(Change.BodyStored change) {
@@ -77,6 +103,9 @@ final class Applier {
         group.info = change.group();
         group.queue = core.state.queue(group.info.database(), group.info.queue());
         group.durable = true;
+        if (group.plainLane != null) {
+            group.queue.plainGroups.add(group);
+        }
         group.rank();
         core.agenda.touch(group);
     }
@@ -86,6 +115,12 @@ final class Applier {
         setState(group, 0);
         setTrouble(group, null);
         group.durable = false;
+        Lane lane = group.plainLane;
+        if (lane != null) {
+            group.queue.plainGroups.remove(group);
+            group.queue.sieves.values().forEach(sieve -> sieve.forget(lane));
+            core.state.forgetIfDropped(group.info.database(), group.info.queue());
+        }
     }
 
     private void setState(Group group, long body) {
@@ -165,12 +200,17 @@ final class Applier {
     private void rowAdded(Change.RowAdded change) {
         Lane lane = lane(change.lane());
         lane.add(change.shelf(), change.row());
+        core.state.rows++;
+        if (lane.endpoint == null) {
+            core.selections.added(lane);
+        }
         core.state.bodies.retain(change.row().payload().body());
         core.agenda.touch(lane);
     }
 
     private void rowRemoved(Change.RowRemoved change) {
         Lane lane = lane(change.lane());
+        core.state.rows--;
         core.state.bodies.release(lane.remove(change.shelf(), change.order()));
         core.agenda.touch(lane);
     }
@@ -182,6 +222,7 @@ final class Applier {
     private void clear(Lane lane, Shelf shelf) {
         requireNonNull(lane.rows(shelf)).stream()
                 .forEach(row -> core.state.bodies.release(row.payload().body()));
+        core.state.rows -= lane.size(shelf);
         lane.clear(shelf);
         core.agenda.touch(lane);
     }
@@ -189,6 +230,7 @@ final class Applier {
     private void prepared(Change.Prepared change) {
         core.state.prepared.put(change.branch(), change);
         Transaction transaction = core.branches.inDoubt(change.branch());
+        transaction.login = change.login();
         change.locks().forEach(info -> core.locks.pin(core.state.group(info), transaction));
         change.operations().forEach(operation -> core.staging.stage(transaction, operation));
     }

@@ -13,6 +13,7 @@ import io.parley.engine.log.Payload;
 import io.parley.engine.log.Progress;
 import io.parley.engine.log.Row;
 import io.parley.engine.log.Shelf;
+import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.DialogSpec;
 import io.parley.engine.port.DialogState;
 import io.parley.engine.port.ErrorBody;
@@ -61,15 +62,17 @@ final class Arrivals {
                     from,
                     endpoint -> acknowledged(
                             endpoint, new Frame.Ack(transfer.to(), transfer.fromBroker(), transfer.next()), from));
-            if (core.host.lowOnSpace() && !BuiltIns.isSystemType(transfer.type())) {
-                return new Frame.Refusal(transfer.to().far(), "Its disk is nearly full.");
+            BrokerException full = core.bodies.full();
+            if (full != null && !BuiltIns.isSystemType(transfer.type())) {
+                return new Frame.Refusal(transfer.to().far(), full.getMessage());
             }
             // With the wrong verdict there is no answer, and the sender's retry gets the right one.
             return transfer(new Arrival(
                     transfer,
                     from,
                     packet.content().length > 0,
-                    () -> core.store(packet.content(), transfer.type()),
+                    () -> core.store(packet.content(), transfer.type())
+                            .timed(core.nowMillis, transfer.delayMillis(), transfer.liveMillis()),
                     verdict,
                     null,
                     check -> {}));

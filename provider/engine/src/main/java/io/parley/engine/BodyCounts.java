@@ -1,10 +1,16 @@
 package io.parley.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.carrotsearch.hppc.LongArrayList;
 import com.carrotsearch.hppc.LongIntHashMap;
 import io.parley.engine.Check.Verdict;
+import io.parley.engine.log.Change;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the rows, places and staged operations that refer to each body. */
@@ -12,7 +18,10 @@ final class BodyCounts {
     private final Host host;
     private final LongIntHashMap counts = new LongIntHashMap();
     private final LongArrayList unreferenced = new LongArrayList();
+    private final Map<Long, List<Long>> rests = new LinkedHashMap<>();
     private final Map<Long, Verdict> verdicts = new HashMap<>();
+
+    private long linkedPieces;
 
     BodyCounts(Host host) {
         this.host = host;
@@ -20,8 +29,35 @@ final class BodyCounts {
 
     void retain(long body) {
         if (body != 0) {
+            if (!rests.isEmpty() && !holds(body)) {
+                List<Long> rest = rests.getOrDefault(body, List.of());
+                rest.forEach(piece -> counts.addTo(piece, 1));
+                linkedPieces += rest.size();
+            }
             counts.addTo(body, 1);
         }
+    }
+
+    void continued(Change.BodyContinued change) {
+        rests.put(change.body(), change.rest());
+    }
+
+    /** Forgets the large bodies of transactions that never committed. */
+    void recovered() {
+        rests.keySet().removeIf(body -> !holds(body));
+    }
+
+    List<Change> continuations() {
+        return rests.entrySet().stream()
+                .<Change>map(each -> new Change.BodyContinued(each.getKey(), each.getValue()))
+                .toList();
+    }
+
+    List<Long> pieces(long body) {
+        List<Long> rest = rests.isEmpty() ? null : rests.get(body);
+        return rest != null
+                ? Stream.concat(Stream.of(body), rest.stream()).toList()
+                : body == 0 ? List.of() : List.of(body);
     }
 
     void release(long body) {
@@ -39,6 +75,11 @@ final class BodyCounts {
                 if (!verdicts.isEmpty()) {
                     verdicts.remove(body);
                 }
+                if (!rests.isEmpty()) {
+                    List<Long> rest = requireNonNullElse(rests.remove(body), List.of());
+                    rest.forEach(this::release);
+                    linkedPieces -= rest.size();
+                }
                 host.bodyFreed(body);
             }
         }
@@ -47,6 +88,11 @@ final class BodyCounts {
 
     boolean holds(long body) {
         return counts.containsKey(body);
+    }
+
+    /** How many pieces the large bodies name; a piece may be named by several. */
+    long linkedPieces() {
+        return linkedPieces;
     }
 
     int size() {

@@ -8,6 +8,7 @@ import io.parley.engine.log.Operation;
 import io.parley.engine.port.Branch;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Blame;
 import java.util.ArrayList;
@@ -35,13 +36,21 @@ final class Branches {
         if (request.join()) {
             return core.transactions.open(find(branch).id).id;
         }
+        core.callers.requireRoom();
+        Limits.check(
+                "The Xid",
+                branch.globalId().length() + branch.qualifier().length(),
+                256,
+                "hexadecimal digits",
+                Errors.XA_PROTOCOL);
         Transaction known = globals.get(branch.global());
         if (known != null && known.branches.contains(branch)) {
             throw new BrokerException(Errors.XA_DUPLICATE_BRANCH, "XA branch " + branch + " has already started.");
         }
         Transaction transaction =
-                known == null ? core.transactions.begin(request.lender(), false) : core.transactions.open(known.id);
+                known == null ? core.transactions.begin(request.lender(), false, 0) : core.transactions.open(known.id);
         transaction.branches.add(branch);
+        core.transactions.opened(transaction, branch);
         globals.put(branch.global(), transaction);
         if (known == null && request.timeoutSeconds() > 0) {
             transaction.timeout = core.alarms.create(() -> timeOut(transaction, request.timeoutSeconds()));
@@ -77,7 +86,12 @@ final class Branches {
             }
         }
         core.emit(new Change.Prepared(
-                branch, operations.stream().filter(each -> each.line() == null).toList(), locks));
+                branch,
+                operations.stream()
+                        .filter(each -> each.line() == null && !(each instanceof Operation.Piece))
+                        .toList(),
+                locks,
+                transaction.login));
         for (Operation operation : operations) {
             if (operation.line() != null) {
                 core.emit(new Change.PlaceTaken(branch, operation));
@@ -92,7 +106,7 @@ final class Branches {
         if (transaction.prepared && !request.onePhase()) {
             resolve(transaction, request.branch(), true);
         } else if (request.onePhase() && !transaction.prepared && transaction.branches.size() == 1) {
-            core.transactions.commit(transaction);
+            core.transactions.commit(transaction, request.slot(), request.number());
         } else {
             throw new BrokerException(
                     Errors.XA_PROTOCOL,
@@ -103,13 +117,33 @@ final class Branches {
         }
     }
 
+    List<Branch> recover() {
+        boolean all = core.access.controlsServer();
+        return core.state.prepared.values().stream()
+                .filter(each -> all || core.caller.actsFor(each.login()))
+                .map(Change.Prepared::branch)
+                .toList();
+    }
+
     void rollback(Branch branch) {
         Transaction transaction = find(branch);
         if (transaction.prepared) {
             resolve(transaction, branch, false);
-            return;
+        } else {
+            leave(transaction, branch, "its transaction manager rolled it back", Blame.FAILED);
         }
-        core.transactions.doom(transaction, "its transaction manager rolled it back", Blame.FAILED);
+    }
+
+    /** The connection that started a branch has gone. */
+    void abandon(Branch branch) {
+        Transaction transaction = globals.get(branch.global());
+        if (transaction != null && !transaction.prepared && transaction.branches.contains(branch)) {
+            leave(transaction, branch, "the connection of one of its branches was lost", Blame.INTERRUPTED);
+        }
+    }
+
+    private void leave(Transaction transaction, Branch branch, String cause, Blame blame) {
+        core.transactions.doom(transaction, cause, blame);
         if (transaction.branches.size() > 1) {
             transaction.branches.remove(branch);
         } else {
@@ -121,7 +155,7 @@ final class Branches {
     Transaction inDoubt(Branch branch) {
         Transaction transaction = globals.get(branch.global());
         if (transaction == null) {
-            transaction = core.transactions.begin(Request.NO_TRANSACTION, false);
+            transaction = core.transactions.begin(Request.NO_TRANSACTION, false, 0);
             transaction.branches.add(branch);
             globals.put(branch.global(), transaction);
         }
@@ -163,7 +197,9 @@ final class Branches {
 
     private Transaction find(Branch branch) {
         Transaction transaction = globals.get(branch.global());
-        if (transaction == null || !transaction.branches.contains(branch)) {
+        if (transaction == null
+                || !transaction.branches.contains(branch)
+                || !(core.caller.actsFor(transaction.login) || core.access.controlsServer())) {
             throw new BrokerException(
                     Errors.XA_UNKNOWN_BRANCH, "XA branch " + branch + " is unknown: it never prepared, or has ended.");
         }

@@ -33,6 +33,8 @@ final class Conversations {
     }
 
     EndpointView begin(Request.BeginDialog request, Call call) {
+        core.access.begin(call.database(), request.dialog());
+        core.bodies.requireRoom();
         Definition.Service from = check(request.dialog(), call);
         UUID groupId = request.relatedGroup() == null ? core.host.newId() : request.relatedGroup();
         if (request.relatedDialog() != null) {
@@ -165,6 +167,7 @@ final class Conversations {
         if (endpoint == null || !endpoint.info.database().equals(database)) {
             throw notFound(handle, database);
         }
+        core.access.dialog(endpoint);
         return endpoint;
     }
 

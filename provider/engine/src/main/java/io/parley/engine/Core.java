@@ -7,6 +7,7 @@ import io.parley.engine.log.Progress;
 import io.parley.engine.log.Row;
 import io.parley.engine.log.Shelf;
 import io.parley.engine.port.ErrorBody;
+import java.util.List;
 
 /** Wires the engine's parts together, and holds the time of the present turn. */
 final class Core {
@@ -41,7 +42,20 @@ final class Core {
     final Definer definer = new Definer(this);
     final DefinitionEffects effects = new DefinitionEffects(this);
     final Views views = new Views(this);
+    final Access access = new Access(this);
+    final Callers callers = new Callers(this);
+    final Claims claims = new Claims(this);
+    final Topics topics = new Topics(this);
+    final Selections selections = new Selections(this);
+    final Deadlines deadlines = new Deadlines(this);
+    final Leases leases = new Leases(this);
+    final Bodies bodies = new Bodies(this);
+
     long nowMillis;
+    long turn;
+
+    /** Whose request is running; the broker's own process in between. */
+    Caller caller = Caller.LOCAL;
 
     Core(Host host, Settings settings, long firstTransaction) {
         this.host = host;
@@ -60,18 +74,8 @@ final class Core {
         emit(new Change.EndpointProgressed(endpoint.handle(), progress));
     }
 
-    /** Stores content and returns its id. The caller makes something refer to it. */
-    long store(byte[] content) {
-        if (content.length == 0) {
-            return 0;
-        }
-        long body = state.stamp + 1;
-        emit(new Change.BodyStored(body, content));
-        return body;
-    }
-
     Payload store(byte[] content, String type) {
-        return new Payload(store(content), content.length, type);
+        return new Payload(bodies.store(content, List.of()), content.length, type);
     }
 
     Payload store(ErrorBody error) {

@@ -37,7 +37,7 @@ final class DeadLetters {
                     "Messages went to queue " + BuiltIns.DEAD_LETTERS + " in database '" + home + "'. " + reason);
         }
         Group group = requireNonNull(core.groups.put(info));
-        core.addRow(requireNonNull(group.plainLane), Shelf.READY, payload, 0, PRIORITY);
+        core.addRow(requireNonNull(group.plainLane), Shelf.READY, payload.timed(0, 0, 0), 0, PRIORITY);
         count++;
     }
 

@@ -8,6 +8,7 @@ import io.parley.engine.catalog.Definition.Database;
 import io.parley.engine.catalog.Definition.Route;
 import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.Names;
 import io.parley.engine.catalog.Statement;
 import io.parley.engine.log.Change;
 import io.parley.engine.log.Operation;
@@ -57,13 +58,14 @@ final class Definer {
 
     /** A queue that a request names. One made on first use stays, whatever becomes of the transaction. */
     Definition.Queue queue(String name, boolean create, Call call) {
-        if (create && call.catalog().queue(call.database(), name) == null) {
+        if (create && !Names.isHidden(name) && call.catalog().queue(call.database(), name) == null) {
             if (layer != null && layer.mentions(call.database(), Kind.QUEUE, name)) {
                 core.locks.acquire(core.locks.catalog, call.transaction(), call.waiter());
             } else if (core.state.catalog.database(call.database()) != null) {
-                Definition.Queue queue = new Definition.Queue(name, true, false, Definition.PoisonHandling.PARK);
+                Definition.Queue queue = Definition.Queue.forJms(name);
                 DefinitionRules.check(queue, call.catalog(), call.database());
-                core.effects.define(new Entry(call.database(), nextId(), queue, null));
+                core.bodies.requireMemory();
+                defineNow(call.database(), queue);
             }
         }
         return (Definition.Queue) call.catalog()
@@ -71,7 +73,13 @@ final class Definer {
                 .definition();
     }
 
+    /** Adds an object that a client's use calls for, outside any transaction. No dialog or reader can be waiting for it. */
+    void defineNow(String database, Definition definition) {
+        core.emit(new Change.Defined(new Entry(database, nextId(), definition, null)));
+    }
+
     Request.Done define(Request.Define request, Call call) {
+        core.access.requireDatabase(call.database());
         core.locks.acquire(core.locks.catalog, call.transaction(), call.waiter());
         run(request.statement(), request.alone(), call);
         return Request.Done.DONE;
@@ -90,6 +98,8 @@ final class Definer {
             drop(drop, homeOf(drop.kind(), alone, call), call);
         } else if (statement instanceof Statement.ResetBroker reset) {
             reset(reset, homeOf(Kind.DATABASE, alone, call), call);
+        } else if (statement instanceof Statement.Permit permit) {
+            permit.grants().forEach(grant -> permit(grant, permit.granted(), call));
         } else if (statement instanceof Statement.Once once
                 && call.catalog().find(call.database(), Kind.DEPLOYED_STEP, once.digest()) == null) {
             run(once.statement(), alone, call);
@@ -97,13 +107,32 @@ final class Definer {
         }
     }
 
-    private static String homeOf(Kind kind, boolean alone, Call call) {
+    /** A service may be in another instance, so a grant on one is by name alone. */
+    private void permit(Definition.Grant grant, boolean granted, Call call) {
+        if (!Kind.LOGIN.key(grant.login()).equals(Definition.Grant.PUBLIC)) {
+            call.catalog().require(Catalog.INSTANCE, Kind.LOGIN, grant.login(), Errors.ALTER_NOT_FOUND);
+        }
+        if (grant.on() == Kind.QUEUE || grant.on() == Kind.TOPIC) {
+            call.catalog().require(call.database(), grant.on(), grant.object(), Errors.ALTER_NOT_FOUND);
+        }
+        boolean has = call.catalog().find(call.database(), Kind.GRANT, grant.name()) != null;
+        if (granted && !has) {
+            stage(new Entry(call.database(), nextId(), grant, null), call);
+        } else if (has && !granted) {
+            core.staging.stage(call.transaction(), new Operation.Drop(call.database(), Kind.GRANT, grant.name()));
+        }
+    }
+
+    private String homeOf(Kind kind, boolean alone, Call call) {
+        if (kind.isOfInstance()) {
+            core.access.requireServer();
+        }
         if (kind == Kind.DATABASE && !alone) {
             throw new BrokerException(
                     Errors.NOT_IN_TRANSACTION,
                     "CREATE, ALTER and DROP DATABASE cannot run in a transaction. Use a session that is not transacted.");
         }
-        return kind == Kind.DATABASE ? Catalog.INSTANCE : call.database();
+        return kind.isOfInstance() ? Catalog.INSTANCE : call.database();
     }
 
     private void create(Definition definition, @Nullable Definition deployed, String home, Call call) {

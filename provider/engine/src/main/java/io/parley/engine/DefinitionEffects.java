@@ -11,6 +11,7 @@ import io.parley.engine.log.Shelf;
 import io.parley.engine.port.DialogState;
 import io.parley.engine.port.ErrorBody;
 import io.parley.engine.port.Errors;
+import java.util.List;
 
 /** Commits definitions, with what they do to live dialogs, groups and waiting requests. */
 final class DefinitionEffects {
@@ -85,6 +86,7 @@ final class DefinitionEffects {
                 core.state
                         .groupsOf(database, group -> group.queue().equals(key))
                         .forEach(this::empty);
+            case TOPIC -> dropSubscriptions(database, key);
             case DATABASE -> dropDatabase(key);
             case ROUTE ->
                 core.state
@@ -93,7 +95,50 @@ final class DefinitionEffects {
             default -> {}
         }
         core.emit(new Change.Dropped(database, drop.kind(), drop.name()));
+        dropGrants(database, drop.kind(), key);
         changed();
+    }
+
+    /** Removes a temporary destination or a subscription, if it exists. This is frequent, so disturbs nothing else. */
+    void dropNow(String database, Kind kind, String name) {
+        if (core.state.catalog.find(database, kind, name) == null) {
+            return;
+        }
+        if (kind == Kind.TOPIC) {
+            dropSubscriptions(database, name);
+        } else if (kind == Kind.SUBSCRIPTION) {
+            dropNow(database, Kind.QUEUE, name);
+        } else {
+            QueueState queue = core.state.queue(database, name);
+            queue.plainGroups.forEach(this::empty);
+            core.waiters.wake(queue.waiters);
+            core.selections.wake(queue);
+        }
+        core.emit(new Change.Dropped(database, kind, name));
+    }
+
+    private void dropSubscriptions(String database, String topic) {
+        core.topics
+                .of(database, topic)
+                .forEach(subscriber -> dropNow(database, Kind.SUBSCRIPTION, subscriber.definition.name()));
+    }
+
+    /** So that a later object or login of the same name inherits nothing. */
+    private void dropGrants(String database, Kind kind, String key) {
+        List<String> databases = kind == Kind.LOGIN
+                ? core.state.catalog.databases().stream()
+                        .map(each -> Kind.DATABASE.key(each.name()))
+                        .toList()
+                : List.of(database);
+        for (String home : databases) {
+            for (Definition.Grant grant : core.state.catalog.all(home, Kind.GRANT, Definition.Grant.class)) {
+                if (kind == Kind.LOGIN
+                        ? kind.key(grant.login()).equals(key)
+                        : grant.on() == kind && kind.key(grant.object()).equals(key)) {
+                    core.emit(new Change.Dropped(home, Kind.GRANT, grant.name()));
+                }
+            }
+        }
     }
 
     private void dropDatabase(String database) {
@@ -154,6 +199,7 @@ final class DefinitionEffects {
 
     private void changed() {
         core.waiters.wakeAll();
+        core.leases.recallAll();
         core.transmitter.retryDelayed();
         core.links.broadcast(new Frame.Changed());
     }

@@ -9,6 +9,7 @@ import io.parley.engine.catalog.Definition.Priority;
 import io.parley.engine.catalog.Definition.Route;
 import io.parley.engine.catalog.Definition.Service;
 import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.Names;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Limits;
@@ -65,7 +66,11 @@ final class DefinitionRules {
                         service -> service.contracts().contains(key));
                 rules.refuseUser(Kind.PRIORITY, Priority.class, priority -> isIt.test(priority.contract()));
             }
-            case QUEUE -> rules.refuseUser(Kind.SERVICE, Service.class, service -> isIt.test(service.queue()));
+            case QUEUE -> {
+                rules.checkName();
+                rules.refuseUser(Kind.SERVICE, Service.class, service -> isIt.test(service.queue()));
+            }
+            case TOPIC -> rules.checkName();
             case SERVICE ->
                 rules.refuseUser(Kind.PRIORITY, Priority.class, priority -> isIt.test(priority.localService()));
             case DATABASE -> {
@@ -99,7 +104,10 @@ final class DefinitionRules {
         if (kind.key(name).isBlank()) {
             throw refusal(Errors.SYNTAX, "has an empty name.");
         }
-        if (kind == Kind.QUEUE && name.startsWith("#", dot + 1)) {
+        if (kind == Kind.LOGIN && kind.key(name).equals(Definition.Grant.PUBLIC)) {
+            throw refusal(Errors.NAME_TAKEN, "stands for every login. Choose another name.");
+        }
+        if ((kind == Kind.QUEUE || kind == Kind.TOPIC) && (Names.isHidden(name) || name.startsWith("#", dot + 1))) {
             throw refusal(Errors.SYNTAX, "cannot have a name that starts with '#'.");
         }
     }
@@ -121,7 +129,11 @@ final class DefinitionRules {
     }
 
     private void checkService(Service service) {
-        catalog.require(database, Kind.QUEUE, service.queue(), Errors.ALTER_NOT_FOUND);
+        check(
+                catalog.require(database, Kind.QUEUE, service.queue(), Errors.ALTER_NOT_FOUND)
+                        .definition(),
+                catalog,
+                database);
         Set<String> contracts = new HashSet<>();
         for (String contract : service.contracts()) {
             catalog.require(database, Kind.CONTRACT, contract, Errors.CONTRACT_NOT_FOUND);

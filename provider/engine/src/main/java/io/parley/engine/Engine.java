@@ -1,12 +1,15 @@
 package io.parley.engine;
 
 import io.parley.engine.Check.Verdict;
+import io.parley.engine.catalog.Kind;
 import io.parley.engine.link.Frame;
 import io.parley.engine.link.Packet;
 import io.parley.engine.log.Change;
 import io.parley.engine.port.Request;
+import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +40,8 @@ public final class Engine {
         core.ledger.durable(core.state.stamp);
         turn(nowMillis, () -> {
             core.definer.bootstrap();
+            core.state.bodies.recovered();
+            core.claims.dropLeftovers();
             core.state.groups.values().forEach(core.agenda::touch);
             core.state.endpoints.values().forEach(core.agenda::touch);
         });
@@ -51,14 +56,28 @@ public final class Engine {
         return core.state.bodies.holds(body);
     }
 
-    /** @param verdict for a send, the result of the check that {@link #checkFor(Request.Send)} named */
-    public <R> void submit(long nowMillis, Request<R> request, @Nullable Verdict verdict, Reply<R> reply) {
-        turn(nowMillis, () -> core.waiters.run(new Waiter<>(request, verdict, reply, nowMillis)));
+    /**
+     * @param verdict for a send, the result of the check that {@link #checkFor(Request.Send)} named
+     * @param matched for a send to a topic, those of its {@link #selectors} that match
+     */
+    public <R> void submit(
+            long nowMillis,
+            Caller caller,
+            Request<R> request,
+            @Nullable Verdict verdict,
+            Set<Selector> matched,
+            Reply<R> reply) {
+        turn(nowMillis, () -> core.waiters.run(new Waiter<>(request, verdict, matched, reply, caller, core)));
     }
 
     /** The check that a target in this instance will make, so that the sender's thread can make it beforehand. */
     public @Nullable Check checkFor(Request.Send send) {
         return core.admission.checkFor(send);
+    }
+
+    /** The selectors of a topic's subscriptions, for the sender's thread to judge. */
+    public List<Selector> selectors(String database, String topic) {
+        return core.topics.selectors(Kind.DATABASE.key(database), topic);
     }
 
     /** The check that this message will need when it arrives. */
@@ -68,6 +87,10 @@ public final class Engine {
 
     public void checked(long nowMillis, long body, Verdict verdict) {
         turn(nowMillis, () -> core.transmitter.checked(body, verdict));
+    }
+
+    public void selected(long nowMillis, long question, BitSet matches) {
+        turn(nowMillis, () -> core.selections.answered(question, matches));
     }
 
     /** @param address what was dialled; null if the peer dialled */
@@ -122,6 +145,7 @@ public final class Engine {
 
     private void turn(long nowMillis, Runnable command) {
         core.nowMillis = nowMillis;
+        core.turn++;
         core.transmitter.newTurn();
         command.run();
         core.agenda.settle();

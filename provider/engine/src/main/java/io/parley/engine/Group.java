@@ -6,6 +6,7 @@ import io.parley.engine.log.GroupInfo;
 import io.parley.engine.log.Trouble;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A conversation group: its lanes that have something to receive, its lock and its state. */
@@ -55,6 +56,11 @@ final class Group extends Lock {
     @Nullable
     Lane bestLane() {
         return offers == null ? null : offers.first();
+    }
+
+    @Nullable
+    Lane firstLane(Predicate<Lane> test) {
+        return offers == null ? null : offers.stream().filter(test).findFirst().orElse(null);
     }
 
     boolean isOffered() {

@@ -65,6 +65,7 @@ final class Groups {
                     "Conversation group " + id + " does not exist in database '" + database
                             + "'. A group goes when its last dialog does.");
         }
+        core.access.receive(database, group.info.queue());
         return group;
     }
 
@@ -89,12 +90,16 @@ final class Groups {
                 "bytes",
                 Errors.LIMIT);
         Group group = lock(request.group(), call);
-        core.staging.stage(call.transaction(), new Operation.SetState(group.info, core.store(request.content())));
+        core.staging.stage(
+                call.transaction(), new Operation.SetState(group.info, core.bodies.storePiece(request.content())));
         return Request.Done.DONE;
     }
 
     /** Wakes whoever a change to the group concerns, and removes it if it is empty. */
     void tend(Group group) {
+        if (group.plainLane != null) {
+            core.deadlines.tend(group.plainLane);
+        }
         if (group.justReleased) {
             group.justReleased = false;
             group.releasedStamp = core.ledger.lastOutcomeStamp();
@@ -105,6 +110,7 @@ final class Groups {
         core.poison.tend(group);
         core.waiters.wake(group.waiters);
         if (group.isOffered()) {
+            core.selections.wake(group.queue);
             if (group.owner == null) {
                 core.waiters.offered(group.queue);
             } else {

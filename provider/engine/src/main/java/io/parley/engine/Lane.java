@@ -8,6 +8,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one endpoint, or of one group on a plain queue. */
@@ -22,6 +23,12 @@ final class Lane extends Ranked {
 
     /** Set while a transaction's answer to an EndDialog or Error is uncommitted. */
     boolean dismissed;
+
+    /** For delays and expiry; see {@link Deadlines}. */
+    Alarms.@Nullable Alarm alarm;
+
+    long sweepMillis;
+    long rankedMillis;
 
     private final TypeNames types;
     private @Nullable Map<Shelf, Rows> shelves;
@@ -72,6 +79,24 @@ final class Lane extends Ranked {
         return rows == null ? null : rows.firstUnclaimed();
     }
 
+    /** The row that a receive would take from a shelf. One that was not due at the last ranking holds those behind it. */
+    @Nullable
+    Row next(Shelf shelf) {
+        Row row = firstUnclaimed(shelf);
+        return row == null || row.payload().dueAtMillis() > rankedMillis ? null : row;
+    }
+
+    /** The ready rows past an order. */
+    Stream<Row> after(long order) {
+        Rows rows = rows(Shelf.READY);
+        return rows == null ? Stream.empty() : rows.after(order);
+    }
+
+    boolean hasClaimed() {
+        Rows rows = rows(Shelf.READY);
+        return rows != null && rows.stream().anyMatch(row -> rows.isClaimed(row.order()));
+    }
+
     void claim(Shelf shelf, long order, boolean claimed) {
         Rows rows = rows(shelf);
         if (rows != null) {
@@ -111,15 +136,16 @@ final class Lane extends Ranked {
     }
 
     void moveTo(Group other) {
-        rank(true);
+        rank(true, rankedMillis);
         group = other;
     }
 
     /** Puts the lane in its place among its group's lanes, and the group in its place. */
-    void rank(boolean hidden) {
+    void rank(boolean hidden, long nowMillis) {
+        rankedMillis = nowMillis;
         Row oldest = null;
         for (int i = 0; i < RECEIVABLE.size() && !hidden && !dismissed; i++) {
-            Row row = firstUnclaimed(RECEIVABLE.get(i));
+            Row row = next(RECEIVABLE.get(i));
             if (row != null && (oldest == null || row.order() < oldest.order())) {
                 oldest = row;
             }

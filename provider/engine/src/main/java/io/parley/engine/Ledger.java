@@ -32,7 +32,7 @@ final class Ledger {
         gathered.add(change);
         if (change instanceof Change.BodyStored stored) {
             gatheredBytes += stored.content().length;
-        } else {
+        } else if (!(change instanceof Change.BodyContinued)) {
             wanted = true;
             lastOutcomeStamp = core.state.stamp + 1;
         }

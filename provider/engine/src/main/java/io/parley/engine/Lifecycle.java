@@ -185,6 +185,7 @@ final class Lifecycle {
         if (endpoint.provisional) {
             return;
         }
+        core.deadlines.tend(endpoint.lane);
         long nextMillis = Alarms.NEVER;
         if (!endpoint.deleted) {
             nextMillis = endpoint.state() == DialogState.CLOSED

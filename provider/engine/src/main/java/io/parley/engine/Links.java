@@ -8,6 +8,7 @@ import io.parley.engine.link.Packet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -108,7 +109,8 @@ final class Links {
     /** Nothing leaves before all that it could rest on is durable. */
     void send(Link link, Frame frame, long body) {
         long id = link.id;
-        core.ledger.afterEverything(() -> core.host.transmit(id, frame, body));
+        List<Long> pieces = core.state.bodies.pieces(body);
+        core.ledger.afterEverything(() -> core.host.transmit(id, frame, pieces));
     }
 
     void broadcast(Frame frame) {

@@ -50,6 +50,9 @@ final class Locks {
             throw new BrokerException(
                     Errors.DEADLOCK, "The transaction was rolled back because " + cause + ". Run it again.");
         }
+        if (lock instanceof Group group) {
+            core.leases.recall(group.queue, waiter);
+        }
         waiter.blockedOn = lock;
         waiter.watch(lock.waiters);
     }

@@ -3,6 +3,7 @@ package io.parley.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Names;
 import io.parley.engine.log.Change;
 import io.parley.engine.log.EndpointInfo;
 import io.parley.engine.log.GroupInfo;
@@ -73,7 +74,7 @@ final class Performer {
             }
         } else if (operation instanceof Operation.Mend mend) {
             core.poison.remedy(mend);
-        } else {
+        } else if (!(operation instanceof Operation.Piece)) {
             core.effects.perform(operation);
         }
     }
@@ -102,6 +103,10 @@ final class Performer {
     private void enqueue(Operation.Enqueue enqueue) {
         GroupInfo info = enqueue.group();
         Group group = core.groups.put(info);
+        if (group == null && Names.isHidden(info.queue())) {
+            // Its subscription or temporary queue has gone, and nobody is owed the message.
+            return;
+        }
         if (group == null) {
             String reason = "Queue '" + info.queue() + "' was dropped before the send committed.";
             core.deadLetters.keep(info.database(), info.id(), info.key(), reason, enqueue.payload());

@@ -1,6 +1,7 @@
 package io.parley.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.Requests.Call;
 import io.parley.engine.catalog.Definition;
@@ -16,7 +17,6 @@ import io.parley.engine.log.Shelf;
 import io.parley.engine.log.Trouble;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Blame;
 import io.parley.engine.port.Request.Remedy;
@@ -47,7 +47,8 @@ final class Poison {
 
     /** Counts the receives among operations that were rolled back. */
     void returned(List<Operation> operations, Blame blame, @Nullable String given) {
-        String cause = given == null ? "the transaction was rolled back" : clip(given);
+        core.selections.returned(operations);
+        String cause = requireNonNullElse(given, "the transaction was rolled back");
         Set<Object> counted = new HashSet<>();
         for (Operation operation : blame == Blame.UNSEEN ? List.<Operation>of() : operations) {
             if (operation instanceof Operation.Consume consume) {
@@ -180,9 +181,5 @@ final class Poison {
                 return;
             }
         }
-    }
-
-    private static String clip(String cause) {
-        return cause.length() > Limits.DESCRIPTION_CHARS ? cause.substring(0, Limits.DESCRIPTION_CHARS) : cause;
     }
 }

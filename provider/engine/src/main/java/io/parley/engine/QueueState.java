@@ -1,6 +1,10 @@
 package io.parley.engine;
 
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +14,11 @@ final class QueueState {
     final NavigableSet<Group> offers = new TreeSet<>(Ranked.BEST_FIRST);
 
     final WaiterSet waiters = new WaiterSet();
+    final Set<Group> plainGroups = new LinkedHashSet<>();
+    final Set<Leases.Lease> leases = new LinkedHashSet<>();
+
+    /** By selector. Those who receive with one wait there. */
+    final Map<String, Sieve> sieves = new LinkedHashMap<>();
 
     /** In a row, and in memory only (PSN-2). */
     int rollbacks;

@@ -30,7 +30,9 @@ final class Receives {
             Definition.Queue definition,
             QueueState queue,
             @Nullable Group group,
-            @Nullable Lane lane) {}
+            @Nullable Lane lane,
+            @Nullable Sieve sieve,
+            boolean dialogs) {}
 
     private record Next(Shelf shelf, Row row) {}
 
@@ -52,6 +54,8 @@ final class Receives {
                 ? Alarms.NEVER
                 : waiter.startedMillis + request.waitMillis();
         boolean waits = core.nowMillis < deadlineMillis;
+        waiter.owed = false;
+        waiter.dueMillis = Alarms.NEVER;
         for (int index = 0; index < request.sources().size(); index++) {
             Source source = request.sources().get(index);
             Scope scope = resolve(source, call);
@@ -66,24 +70,68 @@ final class Receives {
                 }
                 continue;
             }
-            Group group = choose(scope, source, call.transaction());
-            if (group != null) {
-                return take(index, group, scope, request, call);
+            Received got =
+                    scope.sieve == null ? receive(index, scope, request, call) : select(index, scope, request, call);
+            if (got != null) {
+                return got;
             }
             if (scope.lane != null && requireNonNull(scope.lane.endpoint).deleted) {
                 throw Conversations.notFound(scope.lane.id, call.database());
             }
-            if (waits) {
-                waiter.watch(scope.group == null ? scope.queue.waiters : scope.group.waiters);
-            }
+            waiter.owed |= core.leases.recall(scope.queue, waiter);
+            waiter.watch(
+                    scope.sieve != null
+                            ? scope.sieve.waiters
+                            : scope.group == null ? scope.queue.waiters : scope.group.waiters);
         }
-        if (waits) {
-            throw core.waiters.suspend(waiter, call.transaction(), deadlineMillis);
+        if (waits || waiter.owed) {
+            throw core.waiters.suspend(
+                    waiter, call.transaction(), waits ? Math.min(deadlineMillis, waiter.dueMillis) : Alarms.NEVER);
         }
         return Received.NOTHING;
     }
 
+    private @Nullable Received receive(int index, Scope scope, Request.Receive request, Call call) {
+        Group group = choose(scope, request.sources().get(index), call.transaction());
+        if (group == null) {
+            return null;
+        }
+        Received got = take(index, group, scope, request, call);
+        return request.prefetch() > 0
+                        && group.plainLane != null
+                        && scope.group == null
+                        && request.sources().size() == 1
+                ? core.leases.extend(got, request.prefetch(), group.plainLane, scope.definition, call)
+                : got;
+    }
+
+    /** Takes one plain message that matches, or those of a dialog that does. */
+    private @Nullable Received select(int index, Scope scope, Request.Receive request, Call call) {
+        Sieve sieve = requireNonNull(scope.sieve);
+        for (Lane lane = scope.dialogs ? core.selections.dialog(sieve, scope, call) : null;
+                lane != null;
+                lane = core.selections.dialog(sieve, scope, call)) {
+            Received got = receive(
+                    index, new Scope(scope.definition, scope.queue, lane.group, lane, null, true), request, call);
+            if (got != null) {
+                return got;
+            }
+        }
+        Sieve.Found found = scope.dialogs ? null : core.selections.row(sieve, scope, call);
+        if (found == null) {
+            return null;
+        }
+        lock(found.lane().group, call);
+        return new Received(
+                index,
+                found.lane().group.id,
+                List.of(consume(found.lane(), new Next(Shelf.READY, found.row()), scope, call)));
+    }
+
     Scope resolve(Source source, Call call) {
+        if (source.handle() != null && source.group() != null) {
+            throw new BrokerException(Errors.BAD_ARGUMENT, "A receive names a dialog or a group, not both.");
+        }
         Lane lane = source.handle() == null ? null : core.conversations.require(source.handle(), call.database()).lane;
         Group group = lane == null ? null : lane.group;
         if (source.group() != null) {
@@ -100,7 +148,10 @@ final class Receives {
             }
             name = group.info.queue();
         }
-        Definition.Queue queue = core.definer.queue(name, source.create(), call);
+        if (group == null) {
+            core.access.receive(call.database(), name);
+        }
+        Definition.Queue queue = core.definer.queue(name, source.create() && group == null, call);
         String key = Kind.QUEUE.key(queue.name());
         if (group != null && !group.info.queue().equals(key)) {
             throw new BrokerException(
@@ -108,7 +159,12 @@ final class Receives {
                     (lane == null ? "Conversation group " + group.id : "Dialog " + lane.id) + " is on queue '"
                             + group.info.queue() + "', not on queue '" + queue.name() + "'.");
         }
-        return new Scope(queue, core.state.queue(call.database(), key), group, lane);
+        QueueState state = core.state.queue(call.database(), key);
+        if (source.selector() == null) {
+            return new Scope(queue, state, group, lane, null, false);
+        }
+        boolean dialogs = core.sends.serviceOn(key, call) != null;
+        return new Scope(queue, state, group, lane, core.selections.sieve(state, source.selector(), dialogs), dialogs);
     }
 
     /** The group with the best message, once the system messages in front of it are answered. */
@@ -119,10 +175,12 @@ final class Receives {
             if (group == null || lane == null) {
                 return null;
             }
-            if (next(lane, source) != null) {
+            Next next = next(lane, source);
+            if (next == null) {
+                dismiss(lane, transaction);
+            } else if (!core.deadlines.expire(lane, next.row)) {
                 return group;
             }
-            dismiss(lane, transaction);
         }
     }
 
@@ -136,7 +194,7 @@ final class Receives {
     /** Null if all that the lane offers is an EndDialog or Error that this consumer leaves to the broker. */
     private static @Nullable Next next(Lane lane, Source source) {
         for (Shelf shelf : Lane.RECEIVABLE) {
-            Row row = lane.firstUnclaimed(shelf);
+            Row row = lane.next(shelf);
             if (row != null
                     && (source.systemMessages()
                             || lane.endpoint == null
@@ -159,10 +217,7 @@ final class Receives {
 
     private Received take(int index, Group group, Scope scope, Request.Receive request, Call call) {
         Transaction transaction = call.transaction();
-        if (!group.info.shared()) {
-            core.locks.take(group, transaction);
-        }
-        call.waiter().restOn(Math.max(group.releasedStamp, group.rankOrder));
+        lock(group, call);
         Source source = request.sources().get(index);
         int max = Math.min(request.max(), Limits.TRANSACTION_OPERATIONS - transaction.operations.size());
         List<Delivery> messages = new ArrayList<>();
@@ -176,12 +231,23 @@ final class Receives {
             Next next = next(lane, source);
             if (next == null) {
                 dismiss(lane, transaction);
-            } else {
-                core.staging.stage(transaction, new Operation.Consume(lane.id, next.shelf, next.row.order()));
-                call.waiter().restOn(next.row.order());
-                messages.add(core.views.of(scope.definition, lane, Delivery.Status.READY, next.row, true));
+            } else if (!core.deadlines.expire(lane, next.row)) {
+                messages.add(consume(lane, next, scope, call));
             }
         }
         return new Received(index, group.id, messages);
+    }
+
+    private void lock(Group group, Call call) {
+        if (!group.info.shared()) {
+            core.locks.take(group, call.transaction());
+        }
+        call.waiter().restOn(Math.max(group.releasedStamp, group.rankOrder));
+    }
+
+    private Delivery consume(Lane lane, Next next, Scope scope, Call call) {
+        core.staging.stage(call.transaction(), new Operation.Consume(lane.id, next.shelf, next.row.order()));
+        call.waiter().restOn(next.row.order());
+        return core.views.of(scope.definition, lane, Delivery.Status.READY, next.row, true);
     }
 }

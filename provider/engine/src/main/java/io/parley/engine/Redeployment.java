@@ -44,7 +44,10 @@ final class Redeployment<D extends Definition> {
             case SERVICE -> service(new Redeployment<>((Service) before, (Service) wanted, (Service) live));
             case ROUTE -> route(new Redeployment<>((Route) before, (Route) wanted, (Route) live));
             case PRIORITY -> priority(new Redeployment<>((Priority) before, (Priority) wanted, (Priority) live));
-            case DEPLOYED_STEP -> live;
+            case LOGIN ->
+                login(new Redeployment<>(
+                        (Definition.Login) before, (Definition.Login) wanted, (Definition.Login) live));
+            case DEPLOYED_STEP, TOPIC, SUBSCRIPTION, GRANT -> live;
         };
     }
 
@@ -59,6 +62,14 @@ final class Redeployment<D extends Definition> {
                 of.live.broker(),
                 of.pick(Database::enabled).enabled(),
                 of.pick(Database::honorsPriority).honorsPriority());
+    }
+
+    private static Definition.Login login(Redeployment<Definition.Login> of) {
+        return new Definition.Login(
+                of.live.name(),
+                of.pick(Definition.Login::passwordHash).passwordHash(),
+                of.pick(Definition.Login::enabled).enabled(),
+                of.pick(Definition.Login::controlsServer).controlsServer());
     }
 
     private static Queue queue(Redeployment<Queue> of) {

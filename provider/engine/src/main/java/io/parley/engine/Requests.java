@@ -9,7 +9,6 @@ import io.parley.engine.port.Limits;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Done;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -25,7 +24,7 @@ final class Requests {
 
     Requests(Core core) {
         this.core = core;
-        ask(Request.Begin.class, r -> core.transactions.begin(r.lender(), r.hold()).id);
+        ask(Request.Begin.class, r -> core.transactions.begin(r));
         run(Request.Commit.class, r -> core.transactions.commit(r));
         run(Request.Rollback.class, r -> core.transactions.rollback(r));
         run(Request.Explain.class, r -> core.transactions.explain(r));
@@ -33,6 +32,7 @@ final class Requests {
         run(Request.Cancel.class, r -> core.transactions.cancel(r));
         run(Request.Interrupt.class, r -> core.transactions.interrupt(r));
         run(Request.Borrow.class, r -> core.transactions.borrow(r));
+        run(Request.Doom.class, r -> core.transactions.doom(r));
         run(Request.Save.class, r -> core.transactions.save(r));
         run(Request.RollbackTo.class, r -> core.transactions.rollbackTo(r));
         ask(Request.XaStart.class, r -> core.branches.start(r));
@@ -40,7 +40,30 @@ final class Requests {
         ask(Request.XaPrepare.class, r -> core.branches.prepare(r.branch()));
         run(Request.XaCommit.class, r -> core.branches.commit(r));
         run(Request.XaRollback.class, r -> core.branches.rollback(r.branch()));
-        ask(Request.XaRecover.class, r -> List.copyOf(core.state.prepared.keySet()));
+        ask(Request.XaRecover.class, r -> core.branches.recover());
+        ask(Request.Outcome.class, r -> core.state.receipts.committed(r));
+        run(Request.TakeLeased.class, r -> core.leases.take(r));
+        handlers.put(
+                Request.AwaitRecall.class,
+                waiter -> core.leases.awaitRecall(((Request.AwaitRecall) waiter.request).lease(), waiter));
+
+        run(Request.ClaimClientId.class, r -> core.claims.clientId(r));
+        run(Request.CreateTemporary.class, r -> core.claims.temporary(r));
+        ask(Request.Subscribe.class, r -> core.claims.subscribe(r));
+        run(Request.Release.class, r -> core.claims.release(r.claim()));
+        run(Request.Unsubscribe.class, r -> core.topics.unsubscribe(r));
+        run(Request.Disconnect.class, r -> core.callers.disconnect());
+        run(
+                Request.RequireControl.class,
+                r -> core.access.requireDatabase(core.state.catalog.requireDatabase(r.database())));
+        ask(Request.Use.class, r -> {
+            core.state.catalog.requireDatabase(r.database());
+            return core.state.stamp;
+        });
+        ask(Request.FindLogin.class, r -> core.views.login(r));
+        ask(Request.Locate.class, r -> core.views.locate(r));
+
+        work(Request.Upload.class, (r, call) -> core.bodies.upload(r, call));
         work(Request.BeginDialog.class, (r, call) -> core.conversations.begin(r, call));
         work(Request.End.class, (r, call) -> core.conversations.end(r, call));
         work(Request.Move.class, (r, call) -> core.conversations.move(r, call));

@@ -1,8 +1,12 @@
 package io.parley.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.engine.log.Payload;
 import io.parley.engine.log.Row;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +33,10 @@ final class Rows {
 
     private final TypeNames types;
     private long[] cells = new long[STRIDE];
+    /** When each row is due and expires, if any row has either. */
+    private long @Nullable [] deadlines;
+
+    private long nextExpiryMillis = Alarms.NEVER;
     private int head;
     private int tail;
     private int size;
@@ -52,6 +60,14 @@ final class Rows {
             repack();
         }
         Payload payload = row.payload();
+        if (payload.dueAtMillis() != 0 || payload.expiresAtMillis() != 0) {
+            deadlines = deadlines == null ? new long[cells.length / STRIDE * 2] : deadlines;
+            deadlines[2 * tail] = payload.dueAtMillis();
+            deadlines[2 * tail + 1] = payload.expiresAtMillis();
+            nextExpiryMillis = payload.expiresAtMillis() == 0
+                    ? nextExpiryMillis
+                    : Math.min(nextExpiryMillis, payload.expiresAtMillis());
+        }
         int at = tail++ * STRIDE;
         cells[at + ORDER] = row.order();
         cells[at + BODY] = payload.body();
@@ -132,9 +148,52 @@ final class Rows {
                 .mapToObj(this::row);
     }
 
+    Stream<Row> after(long order) {
+        int low = head;
+        int high = tail;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (cell(middle, ORDER) <= order) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return IntStream.range(low, tail)
+                .filter(index -> !marked(index, REMOVED))
+                .mapToObj(this::row);
+    }
+
+    boolean hasDeadlines() {
+        return deadlines != null;
+    }
+
+    /** No row expires before this. */
+    long nextExpiryMillis() {
+        return nextExpiryMillis;
+    }
+
+    /** Unclaimed rows that have expired, for the caller to remove. */
+    List<Row> expired(long nowMillis, int max) {
+        List<Row> expired = new ArrayList<>();
+        nextExpiryMillis = Alarms.NEVER;
+        for (int index = head; index < tail && (expired.size() < max || nextExpiryMillis > nowMillis); index++) {
+            long atMillis = requireNonNull(deadlines)[2 * index + 1];
+            if (atMillis != 0 && !marked(index, REMOVED)) {
+                if (atMillis <= nowMillis && expired.size() < max && !marked(index, CLAIMED)) {
+                    expired.add(row(index));
+                } else {
+                    nextExpiryMillis = Math.min(nextExpiryMillis, atMillis);
+                }
+            }
+        }
+        return expired;
+    }
+
     Rows copy(TypeNames copiedTypes) {
         Rows copy = new Rows(copiedTypes);
         copy.cells = Arrays.copyOfRange(cells, head * STRIDE, tail * STRIDE);
+        copy.deadlines = deadlines == null ? null : Arrays.copyOfRange(deadlines, 2 * head, 2 * tail);
         copy.tail = tail - head;
         copy.size = size;
         return copy;
@@ -143,7 +202,12 @@ final class Rows {
     private Row row(int index) {
         long time = cell(index, TIME);
         long shape = cell(index, SHAPE);
-        Payload payload = new Payload(cell(index, BODY), (int) (shape >>> 32), types.nameOf((int) shape >>> 4));
+        Payload payload = new Payload(
+                cell(index, BODY),
+                (int) (shape >>> 32),
+                types.nameOf((int) shape >>> 4),
+                deadlines == null ? 0 : deadlines[2 * index],
+                deadlines == null ? 0 : deadlines[2 * index + 1]);
         int deliveries = (int) (time >>> 2) & MAX_DELIVERIES;
         return new Row(cell(index, ORDER), payload, cell(index, SEQUENCE), time >>> 18, (int) shape & 0xF, deliveries);
     }
@@ -175,13 +239,18 @@ final class Rows {
 
     private void repack() {
         long[] packed = new long[(size + size / 2 + 2) * STRIDE];
+        long[] packedDeadlines = deadlines == null ? null : new long[packed.length / STRIDE * 2];
         int count = 0;
         for (int index = head; index < tail; index++) {
             if (!marked(index, REMOVED)) {
+                if (packedDeadlines != null) {
+                    System.arraycopy(requireNonNull(deadlines), 2 * index, packedDeadlines, 2 * count, 2);
+                }
                 System.arraycopy(cells, index * STRIDE, packed, count++ * STRIDE, STRIDE);
             }
         }
         cells = packed;
+        deadlines = packedDeadlines;
         head = 0;
         scan = 0;
         tail = count;

@@ -6,6 +6,7 @@ import io.parley.engine.Requests.Call;
 import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.Names;
 import io.parley.engine.log.GroupInfo;
 import io.parley.engine.log.Operation;
 import io.parley.engine.log.Payload;
@@ -31,14 +32,28 @@ final class Sends {
     }
 
     List<UUID> send(Request.Send request, Call call) {
-        Limits.check("The message", request.content().length, Limits.MESSAGE_BYTES, "bytes", Errors.MESSAGE_TOO_LARGE);
-        if (core.host.lowOnSpace()) {
-            throw new BrokerException(
-                    Errors.DISK_FULL,
-                    "The broker's disk is nearly full, so it takes no new messages. Free some space, or receive what is queued.");
-        }
+        core.access.send(call.database(), request.target());
+
+        Limits.check(
+                "The message",
+                Bodies.lengthOf(request, call.transaction()),
+                Limits.of(request.target()),
+                "bytes",
+                Errors.MESSAGE_TOO_LARGE);
+        core.bodies.requireRoom();
         if (request.target() instanceof Target.ToQueue target) {
-            toQueue(target, request, call);
+            checkPlain(target.key(), target.priority());
+            enqueue(List.of(plainQueue(target, call)), target.key(), target.priority(), request, call);
+            return List.of();
+        }
+        if (request.target() instanceof Target.ToTopic target) {
+            checkPlain(target.key(), target.priority());
+            enqueue(
+                    core.topics.takers(call.database(), target, call.waiter().matched),
+                    target.key(),
+                    target.priority(),
+                    request,
+                    call);
             return List.of();
         }
         List<UUID> handles = request.target() instanceof Target.ToService target
@@ -51,11 +66,14 @@ final class Sends {
         return handles;
     }
 
-    private void toQueue(Target.ToQueue target, Request.Send request, Call call) {
-        checkKey(target.key());
-        if (target.priority() < 0 || target.priority() > 9) {
-            throw new BrokerException(Errors.BAD_ARGUMENT, "A priority must be 0 to 9, not " + target.priority() + ".");
+    private static void checkPlain(@Nullable String key, int priority) {
+        checkKey(key);
+        if (priority < 0 || priority > 9) {
+            throw new BrokerException(Errors.BAD_ARGUMENT, "A priority must be 0 to 9, not " + priority + ".");
         }
+    }
+
+    private String plainQueue(Target.ToQueue target, Call call) {
         Definition.Queue queue = core.definer.queue(target.queue(), target.create(), call);
         String key = Kind.QUEUE.key(queue.name());
         String service = serviceOn(key, call);
@@ -65,15 +83,35 @@ final class Sends {
                     "Queue '" + queue.name() + "' serves a service, so takes no plain messages. Send to 'service:"
                             + service + "' instead.");
         }
+        if (Names.isHidden(key) && !Names.isTemporary(key)) {
+            throw new BrokerException(Errors.BAD_DESTINATION, "'" + key + "' is a subscription. Send to its topic.");
+        }
         if (!queue.enabled()) {
             throw Receives.disabled(queue);
         }
-        boolean shared = target.key() == null;
-        UUID id = State.derive(
-                shared ? "priority" : "queue", call.database(), key, shared ? target.priority() : target.key());
-        GroupInfo group = new GroupInfo(id, call.database(), key, null, target.key(), shared, null);
-        Payload payload = core.store(request.content(), BuiltIns.DEFAULT);
-        core.staging.stage(call.transaction(), new Operation.Enqueue(group, payload, target.priority()));
+        return key;
+    }
+
+    private void enqueue(List<String> queues, @Nullable String key, int priority, Request.Send request, Call call) {
+        Payload payload = null;
+        for (String queue : queues) {
+            payload = payload == null ? store(request, BuiltIns.DEFAULT, call) : payload;
+            // A delayed message without a key waits in a group of its own, so that it holds up no other.
+            boolean alone = key == null && request.delayMillis() > 0;
+            UUID id = State.derive(
+                    alone ? "delayed" : key == null ? "priority" : "queue",
+                    call.database(),
+                    queue,
+                    alone ? core.host.newId() : key == null ? priority : key);
+            GroupInfo group = new GroupInfo(id, call.database(), queue, null, key, key == null && !alone, null);
+            core.staging.stage(call.transaction(), new Operation.Enqueue(group, payload, priority));
+        }
+    }
+
+    private Payload store(Request.Send request, String type, Call call) {
+        int length = (int) Bodies.lengthOf(request, call.transaction());
+        return new Payload(core.bodies.store(request.content(), request.rest()), length, type)
+                .timed(core.nowMillis, request.delayMillis(), request.liveMillis());
     }
 
     private UUID toService(Target.ToService target, Request.Send request, Call call) {
@@ -96,7 +134,7 @@ final class Sends {
             line.nextHandle = core.host.newId();
         }
         UUID handle = line.dialog == null ? requireNonNull(line.nextHandle) : line.dialog.handle();
-        Payload payload = core.store(request.content(), request.type());
+        Payload payload = store(request, request.type(), call);
         core.staging.stage(
                 call.transaction(),
                 new Operation.SendManaged(line.id, call.database(), dialog, target.key(), handle, payload));
@@ -104,8 +142,8 @@ final class Sends {
     }
 
     private List<UUID> toDialogs(List<UUID> handles, Request.Send request, Call call) {
-        if (handles.isEmpty() || (handles.size() > 1 && new HashSet<>(handles).size() < handles.size())) {
-            throw new BrokerException(Errors.BAD_ARGUMENT, "A send needs at least one dialog, and may name each once.");
+        if (handles.size() > 1 && new HashSet<>(handles).size() < handles.size()) {
+            throw new BrokerException(Errors.BAD_ARGUMENT, "A send may name each dialog once.");
         }
         List<Endpoint> endpoints = new ArrayList<>(handles.size());
         for (UUID handle : handles) {
@@ -117,7 +155,7 @@ final class Sends {
             checkRetention(endpoint.lane.group.info.queue(), call);
             endpoints.add(endpoint);
         }
-        Payload payload = core.store(request.content(), request.type());
+        Payload payload = store(request, request.type(), call);
         for (Endpoint endpoint : endpoints) {
             core.staging.stage(
                     call.transaction(),
@@ -173,7 +211,8 @@ final class Sends {
         }
     }
 
-    private @Nullable String serviceOn(String queueKey, Call call) {
+    @Nullable
+    String serviceOn(String queueKey, Call call) {
         QueueState queue = core.state.queue(call.database(), queueKey);
         boolean committed = call.transaction().layer == null;
         if (!committed || queue.servedVersion != core.state.catalogVersion) {

@@ -25,6 +25,8 @@ final class Snapshot implements Iterator<Change> {
         parts.add(new Change.InstanceCreated(state.instance));
         state.catalog.everything().forEach(entry -> parts.add(new Change.Defined(entry)));
         state.floors.forEach((instance, stamp) -> parts.add(new Change.FloorRaised(instance, stamp)));
+        parts.addAll(state.receipts.all());
+        parts.addAll(state.bodies.continuations());
         for (Group group : state.groups.values()) {
             if (group.durable) {
                 add(group, types, parts);

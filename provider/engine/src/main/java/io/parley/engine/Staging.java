@@ -24,8 +24,10 @@ final class Staging {
         core.state.bodies.retain(body);
         Runnable unmark = mark(transaction, operation);
         transaction.operations.add(operation);
+        core.state.staged++;
         transaction.undo.add(() -> {
             unmark.run();
+            core.state.staged--;
             core.state.bodies.release(body);
         });
     }
@@ -38,6 +40,9 @@ final class Staging {
             return inLine(send.line(), send.handle());
         } else if (operation instanceof Operation.SendManaged send) {
             return inLine(send.line(), send.handle());
+        } else if (operation instanceof Operation.Piece piece) {
+            transaction.uploads.put(piece.body(), piece.lengthBytes());
+            return () -> transaction.uploads.remove(piece.body());
         } else if (operation instanceof Operation.Open open) {
             return open(open, transaction);
         } else if (operation instanceof Operation.End end) {

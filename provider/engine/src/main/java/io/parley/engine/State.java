@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.engine.catalog.Catalog;
 import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Names;
 import io.parley.engine.codec.ByteWriter;
 import io.parley.engine.link.Frame;
 import io.parley.engine.log.Change;
@@ -36,6 +37,7 @@ final class State {
     final Map<UUID, Long> floors = new HashMap<>();
     final Set<Group> troubled = new LinkedHashSet<>();
     final TypeNames typeNames = new TypeNames();
+    final Receipts receipts = new Receipts();
     final BodyCounts bodies;
 
     /** The handles whose END waits in a line. */
@@ -48,6 +50,9 @@ final class State {
 
     int lastObjectId = Definer.FIRST_OBJECT_ID;
     long catalogVersion;
+    long rows;
+    long staged;
+    long definedBytes;
 
     private final Map<String, Map<String, QueueState>> queues = new HashMap<>();
 
@@ -71,6 +76,26 @@ final class State {
 
     QueueState queue(String database, String key) {
         return queues.computeIfAbsent(database, any -> new HashMap<>()).computeIfAbsent(key, any -> new QueueState());
+    }
+
+    /** Lets a dropped queue's state go with its last group. */
+    void forgetIfDropped(String database, String key) {
+        if (Names.isHidden(key)
+                && catalog.queue(database, key) == null
+                && queue(database, key).plainGroups.isEmpty()) {
+            requireNonNull(queues.get(database)).remove(key);
+        }
+    }
+
+    /** The heap that grows with the backlog, the store's index of bodies included. */
+    long estimateBytes() {
+        return definedBytes
+                + 24 * bodies.linkedPieces()
+                + 80 * rows
+                + 80L * bodies.size()
+                + 300 * staged
+                + 700L * groups.size()
+                + 1000L * endpoints.size();
     }
 
     /** The group's object, made if need be. It is not durable until a record says so. */

@@ -4,8 +4,10 @@ import io.parley.engine.catalog.Catalog;
 import io.parley.engine.log.Operation;
 import io.parley.engine.port.Branch;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,15 @@ final class Transaction {
     final Set<UUID> lines = new LinkedHashSet<>(4);
 
     final Set<Transaction> borrowers = new LinkedHashSet<>(2);
+
+    /** The lengths of the pieces that it has uploaded. */
+    final Map<Long, Integer> uploads = new HashMap<>(2);
+
+    /** The network connections that began it or its branches. */
+    final Map<Object, Long> callers = new HashMap<>(2);
+
+    @Nullable
+    String login;
 
     Owner owner;
 
@@ -77,5 +88,10 @@ final class Transaction {
             undo.remove(i).run();
         }
         return taken;
+    }
+
+    void unstageFirst() {
+        operations.remove(0);
+        undo.remove(0).run();
     }
 }

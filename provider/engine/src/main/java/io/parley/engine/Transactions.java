@@ -1,6 +1,8 @@
 package io.parley.engine;
 
 import io.parley.engine.catalog.NearMiss;
+import io.parley.engine.log.Change;
+import io.parley.engine.log.Operation;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Limits;
@@ -9,6 +11,7 @@ import io.parley.engine.port.Request.Blame;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Begins and ends transactions. {@link Branches} adds the second phase. */
@@ -26,24 +29,50 @@ final class Transactions {
         return live.size();
     }
 
-    Transaction begin(long lenderId, boolean hold) {
+    long begin(Request.Begin request) {
+        core.callers.requireRoom();
+        if (request.id() > 0 || live.containsKey(request.id())) {
+            throw new BrokerException(Errors.BAD_ARGUMENT, "The transaction number " + request.id() + " is not free.");
+        }
+        return beginLocal(request.lender(), request.hold(), request.id()).id;
+    }
+
+    Transaction beginLocal(long lenderId, boolean hold, long id) {
+        Transaction transaction = begin(lenderId, hold, id);
+        opened(transaction, transaction);
+        return transaction;
+    }
+
+    /** Notes that the caller has the transaction, or one of its branches, open. */
+    void opened(Transaction transaction, Object thing) {
+        if (core.caller.id() != 0) {
+            transaction.callers.put(thing, core.caller.id());
+            core.callers.opened(thing);
+        }
+    }
+
+    Transaction begin(long lenderId, boolean hold, long id) {
         Transaction lender = find(lenderId);
-        Transaction transaction = new Transaction(nextId++, lender == null ? new Owner() : lender.owner, hold);
+        Transaction transaction =
+                new Transaction(id == 0 ? nextId++ : id, lender == null ? new Owner() : lender.owner, hold);
+        transaction.login = core.caller.login();
         Borrowing.link(transaction, lender);
         live.put(transaction.id, transaction);
         return transaction;
     }
 
+    /** Another login's transaction is not found. */
     @Nullable
     Transaction find(long id) {
-        return id == Request.NO_TRANSACTION ? null : live.get(id);
+        Transaction transaction = id == Request.NO_TRANSACTION ? null : live.get(id);
+        return transaction != null && core.caller.actsFor(transaction.login) ? transaction : null;
     }
 
     /** A transaction that can take more work. */
     Transaction open(long id) {
         Transaction transaction = find(id);
         if (transaction == null) {
-            throw rolledBack("it timed out, was ended elsewhere, or the broker restarted");
+            throw rolledBack("it timed out, its connection was lost, or the broker restarted");
         }
         if (transaction.doom != null) {
             throw rolledBack(transaction.doom);
@@ -59,7 +88,14 @@ final class Transactions {
         if (transaction != null && !transaction.branches.isEmpty()) {
             throw new BrokerException(Errors.XA_PROTOCOL, "Only its transaction manager can end an XA transaction.");
         }
-        commit(transaction == null ? open(request.transaction()) : transaction);
+        commit(transaction == null ? open(request.transaction()) : transaction, request.slot(), request.transaction());
+    }
+
+    void commit(Transaction transaction, @Nullable UUID slot, long number) {
+        if (slot != null && transaction.doom == null && !transaction.operations.isEmpty()) {
+            core.emit(new Change.Receipted(slot, number, core.state.stamp + 1));
+        }
+        commit(transaction);
     }
 
     void commit(Transaction transaction) {
@@ -95,6 +131,13 @@ final class Transactions {
         }
     }
 
+    void doom(Request.Doom request) {
+        Transaction transaction = find(request.transaction());
+        if (transaction != null && !transaction.prepared) {
+            doom(transaction, clip(request.cause()), Blame.FAILED);
+        }
+    }
+
     void end(Transaction transaction) {
 
         live.remove(transaction.id);
@@ -102,12 +145,14 @@ final class Transactions {
         core.locks.releaseAll(transaction);
         core.waiters.wake(transaction, false);
         core.borrowing.ended(transaction);
+        core.leases.ended(transaction);
+        transaction.callers.forEach((thing, caller) -> core.callers.closed(caller, thing));
     }
 
     void explain(Request.Explain request) {
         Transaction transaction = find(request.transaction());
         if (transaction != null) {
-            transaction.owner.cause = request.cause();
+            transaction.owner.cause = clip(request.cause());
         }
     }
 
@@ -136,11 +181,16 @@ final class Transactions {
     void adopt(Request.Adopt request) {
         Transaction hold = open(request.hold());
         Transaction transaction = open(request.transaction());
-        if (hold.owner != transaction.owner) {
+        if (!hold.branches.isEmpty() || !core.borrowing.borrow(hold, transaction)) {
             throw new BrokerException(
-                    Errors.XA_PROTOCOL, "The delivery's transaction began before the delivery, so cannot take it.");
+                    Errors.XA_PROTOCOL, "Another transaction shares the delivery's lock, so this one cannot take it.");
         }
-        hold.locks.forEach(lock -> core.locks.pin(lock, transaction));
+        if (!hold.operations.stream()
+                .allMatch(each -> each instanceof Operation.Consume || each instanceof Operation.Dismiss)) {
+            throw new BrokerException(
+                    Errors.BAD_ARGUMENT, "Only received messages can be handed to another transaction.");
+        }
+        List.copyOf(hold.locks).forEach(lock -> core.locks.pin(lock, transaction));
         hold.unstage(0).forEach(operation -> core.staging.stage(transaction, operation));
     }
 
@@ -167,7 +217,8 @@ final class Transactions {
         List<Transaction.Savepoint> savepoints = transaction.savepoints;
         for (int i = savepoints.size() - 1; i >= 0; i--) {
             if (savepoints.get(i).name().equals(request.savepoint())) {
-                transaction.unstage(savepoints.get(i).operations());
+                core.selections.returned(
+                        transaction.unstage(Math.min(savepoints.get(i).operations(), transaction.operations.size())));
                 savepoints.subList(i + 1, savepoints.size()).clear();
                 return;
             }
@@ -197,5 +248,9 @@ final class Transactions {
     private static BrokerException rolledBack(String cause) {
         return new BrokerException(
                 Errors.ROLLED_BACK, "The transaction was rolled back because " + cause + ". Run it again.");
+    }
+
+    private static String clip(String cause) {
+        return cause.substring(0, Math.min(cause.length(), Limits.DESCRIPTION_CHARS));
     }
 }

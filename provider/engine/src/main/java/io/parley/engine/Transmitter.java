@@ -7,6 +7,7 @@ import io.parley.engine.catalog.Definition;
 import io.parley.engine.link.Frame;
 import io.parley.engine.log.Change;
 import io.parley.engine.log.EndpointInfo;
+import io.parley.engine.log.Payload;
 import io.parley.engine.log.Progress;
 import io.parley.engine.log.Row;
 import io.parley.engine.log.Shelf;
@@ -294,7 +295,7 @@ final class Transmitter {
                             && row.payload().type().equals(first.payload().type())
                             && (known == null || !known.check().equals(check))) {
                         if (!checking.containsKey(body)) {
-                            core.host.check(body, check);
+                            core.host.check(core.state.bodies.pieces(body), check);
                         }
                         List<Endpoint> waiting = checking.computeIfAbsent(body, any -> new ArrayList<>(1));
                         if (row.order() == first.order()) {
@@ -306,6 +307,7 @@ final class Transmitter {
 
     private Frame.Transfer transfer(Endpoint endpoint, Row row, @Nullable UUID toBroker) {
         EndpointInfo info = endpoint.info;
+        Payload payload = row.payload();
         Frame.Terms terms = new Frame.Terms(
                 info.service(),
                 info.farService(),
@@ -323,7 +325,9 @@ final class Transmitter {
                 row.payload().type(),
                 endpoint.progress.has(Progress.FIRST_ACKED),
                 core.state.stamp,
-                endpoint.progress.received());
+                endpoint.progress.received(),
+                Math.max(0, payload.dueAtMillis() - core.nowMillis),
+                payload.isExpiredAt(core.nowMillis) ? -1 : Math.max(0, payload.expiresAtMillis() - core.nowMillis));
     }
 
     private void delay(Endpoint endpoint, Flight flight, String reason) {

@@ -2,14 +2,18 @@ package io.parley.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Catalog;
 import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.log.EndpointInfo;
 import io.parley.engine.log.GroupInfo;
+import io.parley.engine.log.Payload;
 import io.parley.engine.log.Row;
 import io.parley.engine.log.Shelf;
 import io.parley.engine.log.Trouble;
+import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Delivery.Status;
 import io.parley.engine.port.EndpointView;
@@ -64,8 +68,10 @@ final class Views {
                 row.priority(),
                 row.timeMillis(),
                 row.deliveries(),
-                row.payload().body(),
-                group.deadLetterReason());
+                group.deadLetterReason(),
+                lane.id,
+                core.state.bodies.pieces(row.payload().body()),
+                null);
     }
 
     EndpointView describe(Request.Describe request) {
@@ -80,7 +86,7 @@ final class Views {
     }
 
     List<EndpointView> endpoints(Request.ListEndpoints request) {
-        String database = core.state.catalog.requireDatabase(request.database());
+        String database = controlled(request.database());
         return core.state.endpoints.values().stream()
                 .filter(each -> !each.provisional && each.info.database().equals(database))
                 .filter(each -> !request.waiting() || each.lane.size(Shelf.OUTBOUND) > 0)
@@ -91,21 +97,27 @@ final class Views {
 
     List<Delivery> browse(Request.Browse request) {
         String database = core.state.catalog.requireDatabase(request.database());
+        core.access.receive(database, request.queue());
         Definition.Queue queue = (Definition.Queue) core.state
                 .catalog
                 .require(database, Kind.QUEUE, request.queue(), Errors.OBJECT_NOT_FOUND)
                 .definition();
-        QueueState state = core.state.queue(database, Kind.QUEUE.key(queue.name()));
+        String key = Kind.QUEUE.key(queue.name());
+        QueueState state = core.state.queue(database, key);
+        Stream<Lane> dialogs = Definer.serviceOn(core.state.catalog, database, key) == null
+                ? Stream.empty()
+                : core.state.endpoints.values().stream()
+                        .map(endpoint -> endpoint.lane)
+                        .filter(lane -> lane.group.queue == state);
         int max = Math.max(0, request.max());
         TreeMap<Long, Found> oldest = new TreeMap<>();
-        Stream.concat(
-                        core.state.endpoints.values().stream().map(endpoint -> endpoint.lane),
-                        core.state.groups.values().stream().flatMap(group -> Stream.ofNullable(group.plainLane)))
-                .filter(lane -> lane.group.queue == state)
+        Stream.concat(dialogs, state.plainGroups.stream().map(group -> requireNonNull(group.plainLane)))
                 .forEach(lane -> lane.shelves()
-                        .forEach((shelf, rows) -> rows.stream()
-                                .takeWhile(row -> shelf != Shelf.OUTBOUND
-                                        && (oldest.size() < max || (max > 0 && row.order() < oldest.lastKey())))
+                        .forEach((shelf, rows) -> rows.after(request.afterOrder())
+                                .takeWhile(
+                                        row -> (request.receivable() ? shelf == Shelf.READY : shelf != Shelf.OUTBOUND)
+                                                && (oldest.size() < max || (max > 0 && row.order() < oldest.lastKey())))
+                                .filter(row -> !request.receivable() || isReceivable(row.payload()))
                                 .forEach(row -> {
                                     oldest.put(row.order(), new Found(lane, shelf, row));
                                     if (oldest.size() > max) {
@@ -117,8 +129,31 @@ final class Views {
                 .toList();
     }
 
+    List<Long> locate(Request.Locate request) {
+        Lane lane = core.state.lane(request.lane());
+        if (lane != null && lane.group.info.database().equals(Kind.DATABASE.key(request.database()))) {
+            if (lane.endpoint == null) {
+                core.access.receive(lane.group.info.database(), lane.group.info.queue());
+            } else {
+                core.access.dialog(lane.endpoint);
+            }
+            for (Shelf shelf : lane.shelves().keySet()) {
+                Row row = shelf == Shelf.OUTBOUND ? null : lane.find(shelf, request.order());
+                if (row != null) {
+                    return core.state.bodies.pieces(row.payload().body());
+                }
+            }
+        }
+        throw new BrokerException(Errors.MESSAGE_GONE, "The message was removed while it was being read.");
+    }
+
+    List<Entry> login(Request.FindLogin request) {
+        return Stream.ofNullable(core.state.catalog.entry(Catalog.INSTANCE, Kind.LOGIN, request.name()))
+                .toList();
+    }
+
     List<Request.FailingGroup> failingGroups(Request.ListFailingGroups request) {
-        String database = core.state.catalog.requireDatabase(request.database());
+        String database = controlled(request.database());
         return core.state.troubled.stream()
                 .filter(group -> group.info.database().equals(database))
                 .limit(Math.max(0, request.max()))
@@ -131,10 +166,11 @@ final class Views {
         Catalog catalog = transaction == null ? core.state.catalog : transaction.catalog(core.state);
         String database = catalog.requireDatabase(request.database());
         return catalog.all(
-                request.kind() == Kind.DATABASE ? Catalog.INSTANCE : database, request.kind(), Definition.class);
+                request.kind().isOfInstance() ? Catalog.INSTANCE : database, request.kind(), Definition.class);
     }
 
     Request.Totals totals() {
+        core.access.requireServer();
         State state = core.state;
         return new Request.Totals(
                 state.endpoints.size(),
@@ -163,5 +199,17 @@ final class Views {
             case EARLY -> Status.EARLY;
             default -> Status.READY;
         };
+    }
+
+    private boolean isReceivable(Payload payload) {
+        return payload.dueAtMillis() <= core.nowMillis
+                && !payload.isExpiredAt(core.nowMillis)
+                && !payload.type().equals(BuiltIns.END_DIALOG);
+    }
+
+    private String controlled(String name) {
+        String database = core.state.catalog.requireDatabase(name);
+        core.access.requireDatabase(database);
+        return database;
     }
 }

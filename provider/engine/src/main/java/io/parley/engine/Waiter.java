@@ -5,13 +5,18 @@ import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Request;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A request on its way through the engine. One that must wait is run again from the start when it is woken. */
 final class Waiter<R> {
     final Request<R> request;
     final @Nullable Verdict verdict;
+    final Set<Selector> matched;
+    final Caller caller;
     final long startedMillis;
+    final long startedStamp;
+    final long startedTurn;
     final List<WaiterSet> watched = new ArrayList<>();
     private final Reply<R> reply;
 
@@ -21,6 +26,12 @@ final class Waiter<R> {
     boolean cancelled;
     boolean interrupted;
     boolean answered;
+
+    /** Whether a message that was there when it began may yet turn out to be its own, so that it must not give up. */
+    boolean owed;
+
+    /** When a delayed message that it has passed over falls due. */
+    long dueMillis;
 
     @Nullable
     Lock blockedOn;
@@ -36,11 +47,21 @@ final class Waiter<R> {
         }
     }
 
-    Waiter(Request<R> request, @Nullable Verdict verdict, Reply<R> reply, long startedMillis) {
+    Waiter(
+            Request<R> request,
+            @Nullable Verdict verdict,
+            Set<Selector> matched,
+            Reply<R> reply,
+            Caller caller,
+            Core core) {
         this.request = request;
         this.verdict = verdict;
         this.reply = reply;
-        this.startedMillis = startedMillis;
+        this.matched = matched;
+        this.caller = caller;
+        this.startedMillis = core.nowMillis;
+        this.startedStamp = core.state.stamp;
+        this.startedTurn = core.turn;
     }
 
     void restOn(long stamp) {

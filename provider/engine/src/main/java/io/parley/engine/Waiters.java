@@ -20,6 +20,7 @@ final class Waiters {
     void run(Waiter<?> waiter) {
         waiter.unwatch();
         long outcomeStamp = core.ledger.lastOutcomeStamp();
+        core.caller = waiter.caller;
         try {
             Object result = core.requests.handle(waiter);
             if (core.ledger.lastOutcomeStamp() != outcomeStamp || waiter.request instanceof Request.Query) {
@@ -32,6 +33,8 @@ final class Waiters {
             answer(waiter, () -> waiter.fail(refusal));
         } catch (Waiter.Suspended suspended) {
             waiter.watch(all);
+        } finally {
+            core.caller = Caller.LOCAL;
         }
     }
 

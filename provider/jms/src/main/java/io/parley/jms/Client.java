@@ -6,37 +6,70 @@ import io.parley.engine.port.Errors;
 import io.parley.engine.port.Limits;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.PortProvider;
+import io.parley.jms.remote.RemotePorts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A port, and the settings that a provider URL gives its connections.
  *
- * @param autoCreate whether a plain queue is created on first use
+ * @param autoCreate whether a plain queue or topic is created on first use
+ * @param prefetch how many messages a session may lease ahead
+ * @param classes what an object message may hold
  */
-public record Client(Port port, String database, boolean autoCreate) implements AutoCloseable {
-    private static final List<String> OPTIONS =
-            List.of("database", "autoCreate", "listen", "idleTimeout", "closedRetention");
+public record Client(
+        Port port,
+        String database,
+        boolean autoCreate,
+        int prefetch,
+        AllowedClasses classes,
+        @Nullable String clientId) implements AutoCloseable {
+    private static final List<String> COMMON = List.of("database", "autoCreate", "allowClasses", "clientId");
+    private static final List<String> EMBEDDED =
+            List.of("listen", "anonymous", "clientTimeout", "maxClients", "endpoint", "idleTimeout", "closedRetention");
+    private static final List<String> REMOTE = List.of("trust", "reconnectTimeout", "prefetch");
 
-    /** Opens the broker at a URL, or joins it if this program already has. */
     public static Client open(String url) {
-        Locator locator = Locator.parse(url.strip(), OPTIONS, Errors.BAD_ARGUMENT);
+        return open(url, null, null);
+    }
+
+    /** Connects to the broker at a URL; or opens it, or joins it if this program already has. */
+    public static Client open(String url, @Nullable String user, @Nullable String password) {
+        boolean remote = RemotePorts.serves(url);
+        Locator locator = Locator.parse(
+                url.strip(),
+                Stream.concat(COMMON.stream(), (remote ? REMOTE : EMBEDDED).stream())
+                        .toList(),
+                Errors.BAD_ARGUMENT);
+        Map<String, String> options = locator.options();
         boolean autoCreate = locator.isOn("autoCreate", true, Errors.BAD_ARGUMENT);
-        for (PortProvider provider : ServiceLoader.load(PortProvider.class, Client.class.getClassLoader())) {
-            Port port = provider.open(locator.name(), locator.options());
+        int prefetch = locator.count("prefetch", remote ? 32 : 0);
+        AllowedClasses classes = new AllowedClasses(options.get("allowClasses"));
+        for (PortProvider provider : remote
+                ? List.of(new RemotePorts())
+                : ServiceLoader.load(PortProvider.class, Client.class.getClassLoader())) {
+            Port port = provider.open(locator.name(), options, user, password);
             if (port != null) {
                 return new Client(
-                        port, locator.options().getOrDefault("database", BuiltIns.DEFAULT_DATABASE), autoCreate);
+                        port,
+                        options.getOrDefault("database", BuiltIns.DEFAULT_DATABASE),
+                        autoCreate,
+                        prefetch,
+                        classes,
+                        options.get("clientId"));
             }
         }
         throw new BrokerException(
                 Errors.BAD_ARGUMENT,
                 "Nothing serves the provider URL '" + url
-                        + "'. Use file:DIR or mem:NAME, with io.parley:parley-broker on the class path.");
+                        + "'. Use tcp://HOST:PORT or tls://HOST:PORT; or file:DIR or mem:NAME, with io.parley:parley-broker on the class path.");
     }
 
     /** Applies the definitions file at a URL. */
@@ -62,7 +95,7 @@ public record Client(Port port, String database, boolean autoCreate) implements 
 
     /** Another claim on the same broker, to be closed by itself. */
     public Client share(String otherDatabase) {
-        return new Client(port.share(), otherDatabase, autoCreate);
+        return new Client(port.share(), otherDatabase, autoCreate, prefetch, classes, clientId);
     }
 
     @Override

@@ -17,7 +17,7 @@ final class ContextConsumer implements JMSConsumer {
 
     @Override
     public @Nullable String getMessageSelector() {
-        return null;
+        return consumer.selector();
     }
 
     @Override

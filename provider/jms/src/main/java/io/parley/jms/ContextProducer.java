@@ -2,11 +2,13 @@ package io.parley.jms;
 
 import static io.parley.jms.Failures.simplified;
 import static io.parley.jms.Failures.simplifiedRun;
+import static java.util.Objects.requireNonNullElse;
 
 import jakarta.jms.CompletionListener;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSProducer;
+import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import java.io.Serializable;
 import java.util.Collections;
@@ -22,6 +24,7 @@ final class ContextProducer implements JMSProducer {
     private final ParleyMessage template = new ParleyMessage(null);
 
     private SendOptions options = SendOptions.DEFAULTS;
+    private @Nullable CompletionListener listener;
 
     ContextProducer(ParleySession session) {
         this.session = session;
@@ -34,7 +37,7 @@ final class ContextProducer implements JMSProducer {
             if (message != null) {
                 applyTemplate(message);
             }
-            session.outbox.send(destination, message, options);
+            session.outbox.send(destination, message, options, listener);
         });
     }
 
@@ -45,24 +48,30 @@ final class ContextProducer implements JMSProducer {
 
     @Override
     public JMSProducer send(Destination destination, byte @Nullable [] body) {
-        return send(destination, new ParleyBytesMessage(session, body == null ? new byte[0] : body));
+        return send(
+                destination,
+                new ParleyBytesMessage(
+                        session, new Spool(body == null ? new byte[0] : listener == null ? body : body.clone())));
     }
 
     @Override
-    public JMSProducer send(Destination destination, Map<String, Object> body) {
-        throw Failures.unsupportedUnchecked("map messages");
-    }
-
-    @Override
-    public JMSProducer send(Destination destination, Serializable body) {
-        throw Failures.unsupportedUnchecked("object messages");
-    }
-
-    @Override
-    public JMSProducer setAsync(@Nullable CompletionListener listener) {
-        if (listener != null) {
-            throw Failures.unsupportedUnchecked("asynchronous sends");
+    public JMSProducer send(Destination destination, @Nullable Map<String, Object> body) {
+        MapMessage message = new ParleyMapMessage(session);
+        for (Map.Entry<String, Object> entry :
+                requireNonNullElse(body, Map.<String, Object>of()).entrySet()) {
+            simplifiedRun(() -> message.setObject(entry.getKey(), entry.getValue()));
         }
+        return send(destination, message);
+    }
+
+    @Override
+    public JMSProducer send(Destination destination, @Nullable Serializable body) {
+        return send(destination, simplified(() -> session.createObjectMessage(body)));
+    }
+
+    @Override
+    public JMSProducer setAsync(@Nullable CompletionListener next) {
+        listener = next;
         return this;
     }
 
@@ -73,7 +82,7 @@ final class ContextProducer implements JMSProducer {
 
     @Override
     public @Nullable CompletionListener getAsync() {
-        return null;
+        return listener;
     }
 
     @Override
@@ -118,22 +127,22 @@ final class ContextProducer implements JMSProducer {
 
     @Override
     public long getTimeToLive() {
-        return 0;
+        return options.liveMillis();
     }
 
     @Override
     public JMSProducer setTimeToLive(long millis) {
-        return after(() -> SendOptions.checkTimeToLive(millis));
+        return after(() -> options = options.withTimeToLive(millis));
     }
 
     @Override
     public long getDeliveryDelay() {
-        return 0;
+        return options.delayMillis();
     }
 
     @Override
     public JMSProducer setDeliveryDelay(long millis) {
-        return after(() -> SendOptions.checkDeliveryDelay(millis));
+        return after(() -> options = options.withDelay(millis));
     }
 
     @Override

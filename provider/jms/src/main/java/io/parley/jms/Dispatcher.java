@@ -1,6 +1,7 @@
 package io.parley.jms;
 
 import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Blame;
@@ -53,7 +54,7 @@ final class Dispatcher {
     }
 
     private void run() {
-        while (!session.isClosed()) {
+        while (!session.isClosing()) {
             long seen = changes.get();
             List<ParleyConsumer> listening = new ArrayList<>(consumers);
             listening.removeIf(consumer -> consumer.listener() == null);
@@ -87,11 +88,10 @@ final class Dispatcher {
 
     private @Nullable Exception deliver(List<ParleyConsumer> to, long waitMillis, long seen) {
         List<Source> sources = to.stream().map(ParleyConsumer::source).toList();
-        Inbox.Wish wish =
-                new Inbox.Wish(sources, 1, waitMillis, false, true, () -> !session.isClosed() && changes.get() == seen);
+        Inbox.Wish wish = new Inbox.Wish(
+                sources, 1, waitMillis, false, true, () -> !session.isClosing() && changes.get() == seen);
         try {
-            session.inbox.receive(
-                    wish, got -> call(to.get(got.source()), got.messages().get(0)));
+            session.inbox.receive(wish, got -> deliver(to.get(got.source()), got));
             return null;
         } catch (JMSException | RuntimeException e) {
             // A listener may have left the flag set, and nobody else owns this thread.
@@ -104,20 +104,36 @@ final class Dispatcher {
         }
     }
 
-    private boolean call(ParleyConsumer consumer, Message message) {
+    private boolean deliver(ParleyConsumer consumer, Inbox.Got got) {
+        Client client = session.client;
         // A message that was on its way when its listener was removed still goes to that listener.
-        MessageListener listener = consumer.lastListener();
-        Lender.enter(session.work.receiving());
+        call(
+                consumer.lastListener(),
+                got.messages().get(0),
+                session.work,
+                got.transaction(),
+                got.prefetched() && got.messages().get(0).properties.containsKey(Delivery.KEY)
+                        ? () -> client.port().call(new Request.Use(client.database()))
+                        : null);
+        return true;
+    }
+
+    static void call(
+            MessageListener listener,
+            Message message,
+            SessionWork work,
+            long transaction,
+            @Nullable Runnable announce) {
+        Lender.enter(transaction, work, announce);
         try {
             listener.onMessage(message);
         } catch (RuntimeException | Error e) {
             LOG.warn("A message listener threw an exception.", e);
-            if (session.work.acknowledgesItself()) {
-                session.work.rollback(Blame.FAILED, e);
+            if (work.acknowledgesItself()) {
+                work.rollback(Blame.FAILED, e);
             }
         } finally {
             Lender.leave();
         }
-        return true;
     }
 }

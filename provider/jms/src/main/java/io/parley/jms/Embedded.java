@@ -9,9 +9,11 @@ import jakarta.jms.ConnectionFactory;
 import java.net.URL;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The embedded broker of {@code io.parley.api}. */
 public final class Embedded implements EmbeddedBroker {
+    private final String url;
     private final Client client;
     private final Map<String, ParleyConnectionFactory> factories = new ConcurrentHashMap<>();
 
@@ -19,12 +21,18 @@ public final class Embedded implements EmbeddedBroker {
     public static final class Opener implements BrokerOpener {
         @Override
         public EmbeddedBroker open(String url) {
-            return Failures.api(() -> new Embedded(Client.open(url)));
+            return Failures.api(() -> new Embedded(url));
+        }
+
+        @Override
+        public ConnectionFactory connectionFactory(String url, @Nullable String user, @Nullable String password) {
+            return new ParleyConnectionFactory(url, null, user, password);
         }
     }
 
-    private Embedded(Client client) {
-        this.client = client;
+    private Embedded(String url) {
+        this.url = url;
+        this.client = Client.open(url);
     }
 
     @Override
@@ -34,7 +42,7 @@ public final class Embedded implements EmbeddedBroker {
 
     @Override
     public ConnectionFactory connectionFactory(String database) {
-        return factories.computeIfAbsent(database, name -> new ParleyConnectionFactory(() -> client.share(name)));
+        return factories.computeIfAbsent(database, name -> new ParleyConnectionFactory(url, name, null, null));
     }
 
     @Override

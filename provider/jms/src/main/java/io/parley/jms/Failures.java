@@ -8,8 +8,12 @@ import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.InvalidClientIDRuntimeException;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.InvalidDestinationRuntimeException;
+import jakarta.jms.InvalidSelectorException;
+import jakarta.jms.InvalidSelectorRuntimeException;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSRuntimeException;
+import jakarta.jms.JMSSecurityException;
+import jakarta.jms.JMSSecurityRuntimeException;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageFormatRuntimeException;
 import jakarta.jms.MessageNotWriteableException;
@@ -50,6 +54,9 @@ public final class Failures {
             case Errors.ROLLED_BACK, Errors.DEADLOCK -> new TransactionRolledBackException(message, code);
             case Errors.DISK_FULL, Errors.LIMIT, Errors.MESSAGE_TOO_LARGE ->
                 new ResourceAllocationException(message, code);
+            case Errors.LOGIN_FAILED, Errors.PERMISSION_DENIED -> new JMSSecurityException(message, code);
+            case Errors.BAD_SELECTOR -> new InvalidSelectorException(message, code);
+            case Errors.CLIENT_ID_IN_USE -> new InvalidClientIDException(message, code);
             case Errors.ILLEGAL_STATE -> new jakarta.jms.IllegalStateException(message, code);
             default -> new JMSException(message, code);
         };
@@ -77,6 +84,10 @@ public final class Failures {
             return new TransactionInProgressRuntimeException(message, code, e);
         } else if (e instanceof ResourceAllocationException) {
             return new ResourceAllocationRuntimeException(message, code, e);
+        } else if (e instanceof JMSSecurityException) {
+            return new JMSSecurityRuntimeException(message, code, e);
+        } else if (e instanceof InvalidSelectorException) {
+            return new InvalidSelectorRuntimeException(message, code, e);
         } else if (e instanceof InvalidClientIDException) {
             return new InvalidClientIDRuntimeException(message, code, e);
         }
@@ -133,14 +144,6 @@ public final class Failures {
             action.run();
             return true;
         });
-    }
-
-    static JMSException unsupported(String feature) {
-        return checked(new BrokerException(Errors.UNSUPPORTED, "Parley does not support " + feature + "."));
-    }
-
-    static JMSRuntimeException unsupportedUnchecked(String feature) {
-        return unchecked(unsupported(feature));
     }
 
     static BrokerException illegalState(String message) {

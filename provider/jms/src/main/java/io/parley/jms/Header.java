@@ -3,6 +3,8 @@ package io.parley.jms;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.engine.codec.Codec;
+import io.parley.engine.codec.FormatException;
+import jakarta.jms.JMSException;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -19,13 +21,20 @@ record Header(
         @Nullable String type,
         int priority,
         boolean persistent,
-        List<Property> properties) {
+        List<Property> properties,
+        boolean toTopic,
+        boolean replyToTopic,
+        long expirationMillis,
+        long deliveryTimeMillis) {
     static final Codec<Header> CODEC = Codec.of(Header.class);
 
     enum BodyType {
         NONE,
         TEXT,
-        BYTES
+        BYTES,
+        MAP,
+        STREAM,
+        OBJECT
     }
 
     enum ValueType {
@@ -36,7 +45,9 @@ record Header(
         INT(Integer.class, Integer::valueOf),
         LONG(Long.class, Long::valueOf),
         FLOAT(Float.class, Float::valueOf),
-        DOUBLE(Double.class, Double::valueOf);
+        DOUBLE(Double.class, Double::valueOf),
+        CHAR(Character.class, text -> text.charAt(0)),
+        BYTES(byte[].class, text -> new byte[0]);
 
         private final Class<?> type;
 
@@ -59,14 +70,21 @@ record Header(
     }
 
     /** Java's text for a number reads back as the same number. */
-    record Property(String name, ValueType type, @Nullable String text) {
-        static Property of(String name, @Nullable Object value) {
-            return new Property(name, requireNonNull(ValueType.of(value)), PropertyValues.toText(value));
+    record Property(String name, ValueType type, @Nullable String text, byte @Nullable [] bytes) {
+        static Property of(String name, @Nullable Object value) throws JMSException {
+            ValueType type = requireNonNull(ValueType.of(PropertyValues.checkedItem(value)));
+            return value instanceof byte[] bytes
+                    ? new Property(name, type, null, bytes)
+                    : new Property(name, type, PropertyValues.toText(value), null);
         }
 
         @Nullable
         Object value() {
-            return text == null ? null : type.parser.apply(text);
+            try {
+                return text == null ? bytes : type.parser.apply(text);
+            } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+                throw new FormatException("the value of '" + name + "' is not of its type");
+            }
         }
     }
 }

@@ -1,21 +1,25 @@
 package io.parley.jms;
 
-import io.parley.engine.port.Delivery;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Blame;
 import io.parley.engine.port.Source;
 import jakarta.jms.JMSException;
-import java.util.ArrayList;
+import jakarta.jms.MessageFormatException;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A session's one delivery at a time. Other threads interrupt it, and wait for it, when they stop or close things. */
 final class Inbox {
+    private static final long RECONNECT_POLL_MILLIS = 50;
+
     private final Client client;
     private final SessionWork work;
     private final ParleySession session;
@@ -29,20 +33,20 @@ final class Inbox {
     private int depth;
 
     /** What a receive got, with the messages read. */
-    record Got(int source, UUID group, List<ParleyMessage> messages) {}
+    record Got(int source, UUID group, List<ParleyMessage> messages, long transaction, boolean prefetched) {}
 
     /**
      * What to wait for.
      *
      * @param wanted checked again whenever {@link #disturb} is called
-     * @param needsStart whether to wait until the connection is started
+     * @param consumer whether it is a JMS consumer's, which waits until the connection is started, and may prefetch
      */
     record Wish(
             List<Source> sources,
             int max,
             long waitMillis,
             boolean waitForLock,
-            boolean needsStart,
+            boolean consumer,
             BooleanSupplier wanted) {}
 
     /** What to do with a delivery before it counts as over. */
@@ -50,36 +54,34 @@ final class Inbox {
         T take(Got got) throws JMSException;
     }
 
+    private record Asked(CompletableFuture<Request.Received> answer, long transaction, boolean prefetched) {}
+
     Inbox(Client client, SessionWork work, ParleySession session) {
         this.client = client;
         this.work = work;
         this.session = session;
     }
 
-    /** Null if the time runs out or the wish is no longer wanted. */
+    /** Null if the time runs out or the wish is no longer wanted. It outlasts a lost connection if its time does. */
     <T extends @Nullable Object> @Nullable T receive(Wish wish, Taker<T> taker) throws JMSException {
         long startNanos = System.nanoTime();
         while (true) {
-            CompletableFuture<Request.Received> answer = ask(wish, startNanos);
-            if (answer == null) {
-                return null;
-            }
+            long generation = client.port().generation();
             try {
-                Got got = read(await(answer));
-                if (got != null) {
-                    T taken = taker.take(got);
-                    if (acknowledges()) {
-                        work.commit();
-                    }
-                    return taken;
+                Asked asked = ask(wish, startNanos);
+                if (asked == null) {
+                    return null;
                 }
-            } catch (JMSException | RuntimeException e) {
-                if (acknowledges()) {
-                    work.rollback(Blame.FAILED, e);
+                AtomicReference<@Nullable T> taken = new AtomicReference<>();
+                if (deliver(asked, wish, generation, got -> taken.getAndSet(taker.take(got)))) {
+                    return taken.get();
                 }
-                throw e;
-            } finally {
-                finish();
+            } catch (BrokerException e) {
+                if (!work.isLoss(e, generation) || work.isEnlisted() || leftMillis(wish, startNanos) == 0) {
+                    throw e;
+                }
+                pause();
+                continue;
             }
             if (Thread.currentThread().isInterrupted()) {
                 throw interrupted();
@@ -103,47 +105,103 @@ final class Inbox {
         disturb();
         Thread busy = deliverer;
         long seen = finished;
-        boolean interrupted = false;
-        while (busy != null && busy != Thread.currentThread() && finished == seen) {
-            try {
-                wait();
-            } catch (InterruptedException e) {
-                interrupted = true;
+        Monitors.awaitWhile(this, () -> busy != null && busy != Thread.currentThread() && finished == seen);
+        work.prefetched.giveBack();
+    }
+
+    /** False if there was nothing, or it has gone back before the application could have it. */
+    private boolean deliver(Asked asked, Wish wish, long generation, Taker<?> taker) throws JMSException {
+        try {
+            Request.Received received = await(asked.answer);
+            if (received.group() == null) {
+                return false;
             }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+            work.prefetched.keep(received, wish.sources, generation);
+            List<ParleyMessage> messages = read(received, asked.transaction);
+            work.received();
+            taker.take(new Got(received.source(), received.group(), messages, asked.transaction, asked.prefetched));
+            return !acknowledges() || acknowledge();
+        } catch (JMSException | RuntimeException e) {
+            if (acknowledges()) {
+                // A receiveBody() of the wrong type counts as never having happened.
+                work.rollback(e instanceof MessageFormatException ? Blame.UNSEEN : Blame.FAILED, e);
+            }
+            throw e;
+        } finally {
+            finish();
         }
     }
 
-    private synchronized @Nullable CompletableFuture<Request.Received> ask(Wish wish, long startNanos)
-            throws JMSException {
-        while (wish.wanted.getAsBoolean() && (wish.sources.isEmpty() || (wish.needsStart && !session.isStarted()))) {
+    private List<ParleyMessage> read(Request.Received received, long transaction) {
+        try {
+            return received.messages().stream()
+                    .map(delivery -> Messages.read(client, delivery, session))
+                    .toList();
+        } catch (RuntimeException | Error e) {
+            // The application has not seen it, so no later commit may consume it.
+            work.abandon(transaction, e);
+            throw e;
+        }
+    }
+
+    private boolean acknowledge() {
+        try {
+            work.commit();
+            return true;
+        } catch (BrokerException e) {
+            if (e.number() != Errors.ROLLED_BACK && e.number() != Errors.OUTCOME_UNKNOWN) {
+                throw e;
+            }
+            // In doubt the application gets the message: it may come again, marked as redelivered, but is not lost.
+            return e.number() == Errors.OUTCOME_UNKNOWN;
+        }
+    }
+
+    private synchronized @Nullable Asked ask(Wish wish, long startNanos) throws JMSException {
+        while (wish.wanted.getAsBoolean() && (wish.sources.isEmpty() || (wish.consumer && !session.isStarted()))) {
             long leftMillis = leftMillis(wish, startNanos);
             if (leftMillis == 0) {
                 return null;
             }
-            try {
-                wait(Math.max(0, leftMillis));
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw interrupted();
-            }
+            sleep(Math.max(0, leftMillis));
         }
         if (!wish.wanted.getAsBoolean()) {
             return null;
         }
-        waitingIn = work.receiving();
+        long transaction = work.receiving();
+        boolean prefetches = wish.consumer && session.prefetches() && !work.isEnlisted();
+        Request.Received leased = work.prefetched.take(prefetches ? wish.sources : List.of(), transaction);
+        waitingIn = leased == null ? transaction : Request.NO_TRANSACTION;
         deliverer = Thread.currentThread();
         depth++;
-        return client.port()
-                .submit(new Request.Receive(
-                        waitingIn,
-                        client.database(),
-                        wish.sources,
-                        wish.max,
-                        leftMillis(wish, startNanos),
-                        wish.waitForLock));
+        return new Asked(
+                leased != null
+                        ? CompletableFuture.completedFuture(leased)
+                        : client.port()
+                                .submit(new Request.Receive(
+                                        transaction,
+                                        client.database(),
+                                        wish.sources,
+                                        wish.max,
+                                        leftMillis(wish, startNanos),
+                                        wish.waitForLock,
+                                        prefetches ? client.prefetch() : 0)),
+                transaction,
+                leased != null);
+    }
+
+    private synchronized void pause() throws JMSException {
+        sleep(RECONNECT_POLL_MILLIS);
+    }
+
+    @SuppressWarnings("WaitNotInLoop") // the callers loop
+    private synchronized void sleep(long millis) throws JMSException {
+        try {
+            wait(millis);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw interrupted();
+        }
     }
 
     /** What a listener receives by itself is acknowledged with the listener's own message. */
@@ -171,17 +229,6 @@ final class Inbox {
         } catch (ExecutionException e) {
             return Port.join(answer);
         }
-    }
-
-    private @Nullable Got read(Request.Received received) {
-        if (received.group() == null) {
-            return null;
-        }
-        List<ParleyMessage> messages = new ArrayList<>(received.messages().size());
-        for (Delivery delivery : received.messages()) {
-            messages.add(Messages.decode(client.port().read(delivery.body()), delivery, session));
-        }
-        return new Got(received.source(), received.group(), messages);
     }
 
     private static long leftMillis(Wish wish, long startNanos) {

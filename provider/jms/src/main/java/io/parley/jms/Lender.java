@@ -1,20 +1,46 @@
 package io.parley.jms;
 
 import io.parley.engine.port.Request;
+import org.jspecify.annotations.Nullable;
 
-/** The delivery in progress on a thread. Transactions that the thread begins meanwhile share its group lock. */
+/** The delivery in progress on a thread. Transactions that the thread works in meanwhile share its group lock. */
 public final class Lender {
-    private static final ThreadLocal<Long> CURRENT = new ThreadLocal<>();
+    private static final ThreadLocal<Lender> CURRENT = new ThreadLocal<>();
 
-    private Lender() {}
+    private final long transaction;
+    private final @Nullable SessionWork owner;
+    private @Nullable Runnable announce;
+
+    private Lender(long transaction, @Nullable SessionWork owner, @Nullable Runnable announce) {
+        this.transaction = transaction;
+        this.owner = owner;
+        this.announce = announce;
+    }
 
     public static long current() {
-        Long transaction = CURRENT.get();
-        return transaction == null ? Request.NO_TRANSACTION : transaction;
+        return currentFor(null);
+    }
+
+    static long currentFor(@Nullable SessionWork borrower) {
+        Lender lender = CURRENT.get();
+        if (lender == null) {
+            return Request.NO_TRANSACTION;
+        }
+        Runnable first = lender.announce;
+        if (first != null && borrower != lender.owner) {
+            lender.announce = null;
+            first.run();
+        }
+        return lender.transaction;
     }
 
     public static void enter(long transaction) {
-        CURRENT.set(transaction);
+        CURRENT.set(new Lender(transaction, null, null));
+    }
+
+    /** @param announce makes sure that the broker knows of a prefetched delivery before another connection names it */
+    static void enter(long transaction, SessionWork owner, @Nullable Runnable announce) {
+        CURRENT.set(new Lender(transaction, owner, announce));
     }
 
     public static void leave() {

@@ -1,35 +1,44 @@
 package io.parley.jms;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.codec.ByteReader;
 import io.parley.engine.codec.ByteWriter;
 import io.parley.engine.codec.FormatException;
+import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Content;
 import io.parley.engine.port.Delivery;
 import io.parley.engine.port.EndpointView;
 import io.parley.engine.port.ErrorBody;
-import io.parley.engine.port.Port;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
 import io.parley.jms.Header.BodyType;
-import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
-import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
-import jakarta.jms.ObjectMessage;
-import jakarta.jms.StreamMessage;
-import jakarta.jms.TextMessage;
+import jakarta.jms.Queue;
+import jakarta.jms.Topic;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.util.ArrayList;
 import java.util.Enumeration;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns JMS messages into stored content and back. */
 public final class Messages {
-    static final String KEY = "JMSXGroupID";
-    static final String DIALOG = "JMS_ParleyDialog";
     static final String END_DIALOG = "JMS_ParleyEndDialog";
     static final String ERROR_CODE = "JMS_ParleyErrorCode";
     static final String ERROR_DESCRIPTION = "JMS_ParleyErrorDescription";
@@ -37,98 +46,154 @@ public final class Messages {
     private static final String PREFIX = "JMS_Parley";
     private static final String DELIVERY_COUNT = "JMSXDeliveryCount";
     private static final int VERSION = 1;
-    private static final byte[] NO_BYTES = new byte[0];
 
     private Messages() {}
 
-    static byte[] encode(Message message) throws JMSException {
-        String text = message instanceof TextMessage textMessage ? textMessage.getText() : null;
-        byte[] bytes = null;
-        BodyType bodyType = message instanceof TextMessage ? BodyType.TEXT : BodyType.NONE;
-        if (message instanceof BytesMessage) {
-            bodyType = BodyType.BYTES;
-            bytes = message instanceof ParleyBytesMessage own ? own.bytes() : message.getBody(byte[].class);
-        } else if (message instanceof MapMessage
-                || message instanceof ObjectMessage
-                || message instanceof StreamMessage) {
-            throw Failures.unsupported("map, object or stream messages");
+    /** A message's encoded content, which for a large body is read from its file as it is sent. */
+    record Encoded(byte[] start, @Nullable Spool rest, long lengthBytes) {
+        Iterator<byte[]> pieces() {
+            if (rest == null && start.length <= Limits.PIECE_BYTES) {
+                return List.of(start).iterator();
+            }
+            DataInputStream in = new DataInputStream(new SequenceInputStream(
+                    new ByteArrayInputStream(start), rest == null ? InputStream.nullInputStream() : rest.input()));
+            return LongStream.iterate(lengthBytes, left -> left > 0, left -> left - Limits.PIECE_BYTES)
+                    .mapToObj(left -> {
+                        byte[] piece = new byte[(int) Math.min(Limits.PIECE_BYTES, left)];
+                        try {
+                            in.readFully(piece);
+                        } catch (IOException e) {
+                            throw ParleyBytesMessage.spoolFailure(e);
+                        }
+                        return piece;
+                    })
+                    .iterator();
         }
+    }
+
+    static Encoded encode(Message message) throws JMSException {
+        MessageBodies.Body body = MessageBodies.of(message);
+        Destination to = message.getJMSDestination();
         Destination replyTo = message.getJMSReplyTo();
         boolean implied = message instanceof ParleyMessage own && Objects.equals(replyTo, own.impliedReplyTo);
         Header header = new Header(
-                bodyType,
-                text != null || bytes != null,
+                body.type(),
+                body.isPresent(),
                 message.getJMSMessageID(),
                 message.getJMSTimestamp(),
                 message.getJMSCorrelationID(),
-                nameOf(message.getJMSDestination()),
+                nameOf(to),
                 implied ? null : nameOf(replyTo),
                 message.getJMSType(),
                 message.getJMSPriority(),
                 message.getJMSDeliveryMode() == DeliveryMode.PERSISTENT,
-                propertiesOf(message));
+                propertiesOf(message),
+                isTopic(to),
+                isTopic(replyTo),
+                message.getJMSExpiration(),
+                message.getJMSDeliveryTime());
         ByteWriter out = new ByteWriter(160);
         out.writeByte(VERSION);
         Header.CODEC.write(header, out);
-        Content content = text == null
-                ? new Content(Content.Format.BYTES, out.toByteArray(), bytes == null ? NO_BYTES : bytes)
-                : Content.ofText(out.toByteArray(), text);
-        return content.encode();
+        Limits.check(
+                "The message's header, with its properties,",
+                out.size(),
+                Limits.HEADER_BYTES,
+                "bytes",
+                Errors.MESSAGE_TOO_LARGE);
+        byte[] start = body.with(out.toByteArray()).encode();
+        Spool spool = body.spool();
+        return new Encoded(start, spool, start.length + (spool == null ? 0 : spool.length()));
+    }
+
+    /** What a selector sees of a message, from its first piece. Fails if that is not what a client would send. */
+    public static Function<String, @Nullable Object> fieldsOf(byte[] piece, int deliveries) {
+        Content content = Content.decode(piece);
+        if (content.header().length == 0) {
+            return name -> null;
+        }
+        Header header = headerOf(content);
+        Map<String, @Nullable Object> fields = new HashMap<>();
+        header.properties().forEach(property -> fields.put(property.name(), property.value()));
+        return name -> switch (name) {
+            case "JMSDeliveryMode" -> header.persistent() ? "PERSISTENT" : "NON_PERSISTENT";
+            case "JMSPriority" -> header.priority();
+            case "JMSMessageID" -> header.messageId();
+            case "JMSTimestamp" -> header.timestampMillis();
+            case "JMSCorrelationID" -> header.correlationId();
+            case DELIVERY_COUNT -> deliveries + 1;
+            case "JMSType" -> header.type();
+            default -> fields.get(name);
+        };
     }
 
     /** The message for a delivery, while the transaction that received it is open. */
-    public static Message read(Port port, Delivery delivery) {
-        return decode(port.read(delivery.body()), delivery, null);
+    public static Message read(Client client, Delivery delivery) {
+        return read(client, delivery, null);
     }
 
-    static ParleyMessage decode(Content content, Delivery delivery, @Nullable ParleySession session) {
-        Header header = headerOf(content, delivery);
-        ParleyMessage message = switch (header.bodyType()) {
-            case TEXT -> new ParleyTextMessage(session, header.hasBody() ? content.text() : null);
-            case BYTES -> new ParleyBytesMessage(session, content.body());
-            case NONE -> new ParleyMessage(session);
-        };
+    static ParleyMessage read(Client client, Delivery delivery, @Nullable ParleySession session) {
+        Iterator<byte[]> pieces = IntStream.range(0, delivery.pieces().size())
+                .mapToObj(piece -> client.port().read(client.database(), delivery, piece))
+                .iterator();
+        try {
+            Content first = pieces.hasNext() ? Content.decode(pieces.next()) : Content.NONE;
+            Header header = first.header().length > 0 ? headerOf(first) : plainHeader(first, delivery);
+            ParleyMessage message = MessageBodies.read(header, first, pieces, client, session);
+            setHeaders(message, header, delivery, session == null ? null : session.connection.temporaries);
+            header.properties().forEach(property -> message.properties.put(property.name(), property.value()));
+            addFacts(message.properties, delivery, first);
+            message.delivery = delivery;
+            message.bodyReadOnly = true;
+            message.propertiesReadOnly = true;
+            return message;
+        } catch (FormatException e) {
+            throw new BrokerException(
+                    Errors.STORAGE,
+                    "A message on queue '" + delivery.queue() + "' cannot be read: " + e.getMessage() + ".",
+                    e);
+        }
+    }
+
+    /** Some providers' destinations are both. */
+    static boolean isTopic(@Nullable Destination destination) {
+        return destination instanceof Topic && !(destination instanceof Queue);
+    }
+
+    private static void setHeaders(
+            ParleyMessage message, Header header, Delivery delivery, @Nullable Temporaries temporaries) {
         EndpointView dialog = delivery.dialog();
         boolean typed = dialog != null || !delivery.type().equals(BuiltIns.DEFAULT);
         message.setJMSType(typed ? delivery.type() : header.type());
         message.setJMSMessageID(header.messageId());
         message.setJMSTimestamp(header.timestampMillis());
-        message.setJMSDeliveryTime(header.timestampMillis());
+        message.setJMSDeliveryTime(header.deliveryTimeMillis());
+        message.setJMSExpiration(header.expirationMillis());
         message.setJMSCorrelationID(header.correlationId());
-        message.setJMSDestination(
-                new ParleyQueue(header.destination() == null ? delivery.queue() : header.destination()));
+        message.setJMSDestination(Temporaries.named(
+                requireNonNullElse(header.destination(), delivery.queue()), header.toTopic(), temporaries));
         message.setJMSPriority(header.priority());
         message.setJMSDeliveryMode(header.persistent() ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT);
         message.setJMSRedelivered(delivery.deliveries() > 0);
         message.impliedReplyTo = dialog == null ? null : ParleyQueue.ofDialog(dialog.handle());
-        message.setJMSReplyTo(header.replyTo() == null ? message.impliedReplyTo : new ParleyQueue(header.replyTo()));
-        header.properties().forEach(property -> message.properties.put(property.name(), property.value()));
-        addFacts(message.properties, delivery, content);
-        message.delivery = delivery;
-        message.bodyReadOnly = true;
-        message.propertiesReadOnly = true;
-        return message;
+        message.setJMSReplyTo(
+                header.replyTo() == null
+                        ? message.impliedReplyTo
+                        : Temporaries.named(header.replyTo(), header.replyToTopic(), temporaries));
     }
 
     private static void addFacts(Map<String, @Nullable Object> properties, Delivery delivery, Content content) {
         properties.put(DELIVERY_COUNT, delivery.deliveries() + 1);
-        if (delivery.key() != null) {
-            properties.putIfAbsent(KEY, delivery.key());
-        }
-        if (delivery.group() != null) {
-            properties.put(PREFIX + "Group", delivery.group().toString());
-        }
+        Delivery.factsOf(delivery.group(), delivery.key(), delivery.dialog()).forEach((name, value) -> {
+            if (!name.equals(Delivery.KEY) || properties.get(name) == null) {
+                properties.put(name, value);
+            }
+        });
         if (delivery.deadLetterReason() != null) {
             properties.put(PREFIX + "DeadLetterReason", delivery.deadLetterReason());
         }
-        EndpointView dialog = delivery.dialog();
-        if (dialog != null) {
-            properties.put(DIALOG, dialog.handle().toString());
-            properties.put(PREFIX + "Conversation", dialog.conversation().toString());
+        if (delivery.dialog() != null) {
             properties.put(PREFIX + "Sequence", delivery.sequence());
-            properties.put(PREFIX + "Service", dialog.service());
-            properties.put(PREFIX + "FarService", dialog.farService());
-            properties.put(PREFIX + "Contract", dialog.contract());
         }
         ErrorBody error =
                 delivery.type().equals(BuiltIns.ERROR) ? ErrorBody.parse(String.valueOf(content.text())) : null;
@@ -138,33 +203,39 @@ public final class Messages {
         }
     }
 
-    /** A message that did not come through JMS has no header, and gets a plain one. */
-    private static Header headerOf(Content content, Delivery delivery) {
-        if (content.header().length > 0) {
-            ByteReader in = new ByteReader(content.header());
-            int version = in.readByte();
-            if (version != VERSION) {
-                throw new FormatException(
-                        "a message's header has format " + version + "; it may come from a newer release of Parley");
-            }
-            return Header.CODEC.read(in);
+    private static Header headerOf(Content content) {
+        ByteReader in = new ByteReader(content.header());
+        int version = in.readByte();
+        if (version != VERSION) {
+            throw new FormatException(
+                    "a message's header has format " + version + "; it may come from a newer release of Parley");
         }
+        return Header.CODEC.read(in);
+    }
+
+    /** For a message that did not come through JMS. */
+    private static Header plainHeader(Content content, Delivery delivery) {
         BodyType type = content.format() != Content.Format.BYTES
                 ? BodyType.TEXT
                 : content.body().length > 0 ? BodyType.BYTES : BodyType.NONE;
         String id = "ID:" + delivery.group() + ":" + delivery.queuingOrder();
+        long atMillis = delivery.enqueuedAtMillis();
         return new Header(
                 type,
                 true,
                 id,
-                delivery.enqueuedAtMillis(),
+                atMillis,
                 null,
                 null,
                 null,
                 null,
                 Message.DEFAULT_PRIORITY,
                 true,
-                List.of());
+                List.of(),
+                false,
+                false,
+                0,
+                atMillis);
     }
 
     /** What the broker sets, and instructions to it, stay behind when a message is sent. */
@@ -180,6 +251,10 @@ public final class Messages {
     }
 
     private static @Nullable String nameOf(@Nullable Destination destination) throws JMSException {
-        return destination == null ? null : ParleyQueue.of(destination).getQueueName();
+        return destination == null
+                ? null
+                : isTopic(destination)
+                        ? ((Topic) destination).getTopicName()
+                        : ParleyQueue.of(destination).getQueueName();
     }
 }

@@ -1,17 +1,27 @@
 package io.parley.jms;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Delivery;
 import io.parley.engine.port.ErrorBody;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
+import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Target;
+import jakarta.jms.CompletionListener;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
+import jakarta.jms.Topic;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -20,44 +30,111 @@ final class Outbox {
     /** In a container, contexts close after each transaction, so their implicit dialogs outlive them. */
     private static final String CONTAINER_SCOPE = "container";
 
+    private static final int UPLOADS_IN_FLIGHT = 8;
+
+    final AsyncSends async;
+
+    private final ParleyConnection connection;
     private final Client client;
     private final SessionWork work;
     private final String id = UUID.randomUUID().toString();
     private final String scope;
     private final AtomicLong sent = new AtomicLong();
 
-    Outbox(Client client, SessionWork work, boolean inContainer) {
-        this.client = client;
-        this.work = work;
-        this.scope = inContainer ? CONTAINER_SCOPE : id;
+    /** A message that is checked and stamped. */
+    interface Sending {
+        /** Sends it in a transaction. It may be run again in another. */
+        void in(long transaction);
     }
 
-    void send(@Nullable Destination destination, @Nullable Message message, SendOptions options) throws JMSException {
+    Outbox(ParleyConnection connection, SessionWork work) {
+        this.connection = connection;
+        this.client = connection.client;
+        this.work = work;
+        this.scope = connection.isManaged() ? CONTAINER_SCOPE : id;
+        this.async = new AsyncSends(work);
+    }
+
+    void send(
+            @Nullable Destination destination,
+            @Nullable Message message,
+            SendOptions options,
+            @Nullable CompletionListener listener)
+            throws JMSException {
         if (message == null) {
             throw new MessageFormatException("The message is null.");
         }
-        ParleyQueue queue = ParleyQueue.of(destination);
-        Target target =
-                queue.target(message.getStringProperty(Messages.KEY), options.priority(), client.autoCreate(), scope);
+        String key = message.propertyExists(Delivery.KEY) ? message.getStringProperty(Delivery.KEY) : null;
+        Target target = Messages.isTopic(destination)
+                ? new Target.ToTopic(
+                        ParleyTopic.of((Topic) destination).getTopicName(),
+                        key,
+                        options.priority(),
+                        client.autoCreate(),
+                        connection.origin())
+                : ParleyQueue.of(destination).target(key, options.priority(), client.autoCreate(), scope);
         message.setJMSDestination(destination);
-        String type = message.getJMSType() == null ? BuiltIns.DEFAULT : message.getJMSType();
-        List<UUID> handles = message.getBooleanProperty(Messages.END_DIALOG)
-                ? sendAndEnd(target, type, message, options)
-                : send(target, type, message, options);
-        // So that the sender can wait for the reply at dialog:HANDLE. A received message keeps its own dialog.
-        if (!handles.isEmpty() && message instanceof ParleyMessage own && !own.propertiesReadOnly) {
-            own.properties.put(Messages.DIALOG, handles.get(0).toString());
+        String type = requireNonNullElse(message.getJMSType(), BuiltIns.DEFAULT);
+        boolean ends = message.propertyExists(Messages.END_DIALOG) && message.getBooleanProperty(Messages.END_DIALOG);
+        Sending sending = ends ? sendAndEnd(target, type, message, options) : prepare(target, type, message, options);
+        if (listener == null) {
+            run(sending);
+        } else {
+            connection.refuseInContainer("An asynchronous send");
+            async.add(sending, message, listener);
         }
     }
 
-    List<UUID> send(Target target, String type, Message message, SendOptions options) throws JMSException {
-        byte[] content = stampAndEncode(message, options);
-        return work.call(transaction -> new Request.Send(transaction, client.database(), target, type, content));
+    void send(Target target, String type, Message message) throws JMSException {
+        run(prepare(target, type, message, SendOptions.DEFAULTS));
+    }
+
+    private void run(Sending sending) {
+        async.awaitSent();
+        work.within(transaction -> {
+            sending.in(transaction);
+            return true;
+        });
+    }
+
+    private Sending prepare(Target target, String type, Message message, SendOptions options) throws JMSException {
+        stamp(message, options);
+        Messages.Encoded encoded = Messages.encode(message);
+        Limits.check("The message", encoded.lengthBytes(), Limits.of(target), "bytes", Errors.MESSAGE_TOO_LARGE);
+        return transaction -> {
+            Iterator<byte[]> pieces = encoded.pieces();
+            byte[] first = pieces.next();
+            Request.Send send = new Request.Send(
+                    transaction,
+                    client.database(),
+                    target,
+                    type,
+                    first,
+                    upload(pieces, target, transaction),
+                    options.delayMillis(),
+                    options.liveMillis());
+            List<UUID> handles = work.await(send, transaction);
+            // So that the sender can wait for the reply at dialog:HANDLE. A received message keeps its own dialog.
+            if (!handles.isEmpty() && message instanceof ParleyMessage own && !own.propertiesReadOnly) {
+                own.properties.put(Delivery.DIALOG, handles.get(0).toString());
+            }
+        };
+    }
+
+    private List<Long> upload(Iterator<byte[]> pieces, Target target, long transaction) {
+        List<CompletableFuture<Long>> uploads = new ArrayList<>();
+        while (pieces.hasNext()) {
+            if (uploads.size() >= UPLOADS_IN_FLIGHT) {
+                Port.join(uploads.get(uploads.size() - UPLOADS_IN_FLIGHT));
+            }
+            uploads.add(
+                    client.port().submit(new Request.Upload(transaction, client.database(), target, pieces.next())));
+        }
+        return uploads.isEmpty() ? List.of() : uploads.stream().map(Port::join).toList();
     }
 
     /** A message with neither type nor body only ends the dialog. With an error code it never travels itself. */
-    private List<UUID> sendAndEnd(Target target, String type, Message message, SendOptions options)
-            throws JMSException {
+    private Sending sendAndEnd(Target target, String type, Message message, SendOptions options) throws JMSException {
         if (!(target instanceof Target.ToDialogs dialogs)) {
             throw new BrokerException(
                     Errors.BAD_DESTINATION,
@@ -72,16 +149,16 @@ final class Outbox {
                     "A dialog that ends with an error drops what it has not sent. Set " + Messages.ERROR_CODE
                             + " on a message with no type and no body.");
         }
-        byte[] content = stampAndEncode(message, options);
-        return work.within(transaction -> {
+        Sending last = prepare(target, type, message, options);
+        return transaction -> {
             if (travels) {
-                client.port().call(new Request.Send(transaction, client.database(), target, type, content));
+                last.in(transaction);
             }
-            client.port()
-                    .call(new Request.End(
-                            transaction, client.database(), dialogs.handles().get(0), error, false));
-            return dialogs.handles();
-        });
+            work.await(
+                    new Request.End(
+                            transaction, client.database(), dialogs.handles().get(0), error, false),
+                    transaction);
+        };
     }
 
     private static @Nullable ErrorBody errorOf(Message message) throws JMSException {
@@ -97,14 +174,14 @@ final class Outbox {
         return new ErrorBody(message.getIntProperty(Messages.ERROR_CODE), description);
     }
 
-    private byte[] stampAndEncode(Message message, SendOptions options) throws JMSException {
+    private void stamp(Message message, SendOptions options) throws JMSException {
         long nowMillis = System.currentTimeMillis();
         message.setJMSMessageID(options.withoutId() ? null : "ID:" + id + ":" + sent.incrementAndGet());
         message.setJMSTimestamp(options.withoutTimestamp() ? 0 : nowMillis);
-        message.setJMSDeliveryTime(nowMillis);
-        message.setJMSExpiration(0);
+        message.setJMSDeliveryTime(nowMillis + Math.min(options.delayMillis(), Long.MAX_VALUE - nowMillis));
+        message.setJMSExpiration(
+                options.liveMillis() == 0 ? 0 : nowMillis + Math.min(options.liveMillis(), Long.MAX_VALUE - nowMillis));
         message.setJMSDeliveryMode(options.deliveryMode());
         message.setJMSPriority(options.priority());
-        return Messages.encode(message);
     }
 }

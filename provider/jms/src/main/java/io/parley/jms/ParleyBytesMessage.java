@@ -2,26 +2,23 @@ package io.parley.jms;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageEOFException;
 import jakarta.jms.MessageFormatException;
-import jakarta.jms.MessageNotReadableException;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.UTFDataFormatException;
 import org.jspecify.annotations.Nullable;
 
-/** A message of bytes: written until {@link #reset}, then read. */
+/** A message of bytes: written until {@link #reset}, then read. A large one lies in a temporary file. */
 final class ParleyBytesMessage extends ParleyMessage implements BytesMessage {
-    private final ByteArrayOutputStream written = new ByteArrayOutputStream(0);
-    private final DataOutputStream out = new DataOutputStream(written);
-    private byte[] bytes = new byte[0];
-    private DataInputStream in = new DataInputStream(InputStream.nullInputStream());
+    private Spool spool = new Spool(new byte[0]);
+    private Spool.Input input = spool.input();
 
     private interface Read<T> {
         T from(DataInputStream in) throws IOException;
@@ -35,24 +32,37 @@ final class ParleyBytesMessage extends ParleyMessage implements BytesMessage {
         super(session);
     }
 
-    /** A message to be read, which takes over the array. */
-    ParleyBytesMessage(@Nullable ParleySession session, byte[] body) {
+    /** A message to be read. */
+    ParleyBytesMessage(@Nullable ParleySession session, Spool body) {
         super(session);
-        bytes = body;
-        bodyReadOnly = true;
+        spool = body;
         reset();
     }
 
-    /** Not to be changed. */
-    byte[] bytes() {
-        return bodyReadOnly ? bytes : written.toByteArray();
+    static BrokerException spoolFailure(IOException e) {
+        return new BrokerException(
+                Errors.STORAGE,
+                "The temporary file of a large message cannot be used: " + e + ". Check the space in java.io.tmpdir.",
+                e);
+    }
+
+    Spool spool() {
+        return spool;
     }
 
     @Override
     @Nullable
-    Object body() {
-        byte[] body = bytes();
-        return body.length == 0 ? null : body.clone();
+    Object body() throws JMSException {
+        if (spool.length() == 0) {
+            return null;
+        }
+        try {
+            byte[] body = new byte[Math.toIntExact(spool.length())];
+            new DataInputStream(spool.input()).readFully(body);
+            return body;
+        } catch (IOException e) {
+            throw Failures.checked(spoolFailure(e));
+        }
     }
 
     @Override
@@ -62,23 +72,27 @@ final class ParleyBytesMessage extends ParleyMessage implements BytesMessage {
     }
 
     @Override
+    @SuppressWarnings("rawtypes") // as the interface declares it
+    public boolean isBodyAssignableTo(Class as) {
+        return spool.length() == 0 || as.isInstance(new byte[0]);
+    }
+
+    @Override
     public void reset() {
-        bytes = bytes();
-        written.reset();
         bodyReadOnly = true;
-        in = new DataInputStream(new ByteArrayInputStream(bytes));
+        input = spool.input();
     }
 
     @Override
     public void clearBody() {
         super.clearBody();
-        written.reset();
-        bytes = new byte[0];
+        spool.close();
+        spool = new Spool(new byte[0]);
     }
 
     @Override
     public long getBodyLength() throws JMSException {
-        return read(any -> bytes.length);
+        return read(any -> spool.length());
     }
 
     @Override
@@ -231,30 +245,30 @@ final class ParleyBytesMessage extends ParleyMessage implements BytesMessage {
     }
 
     private <T> T read(Read<T> read) throws JMSException {
-        if (!bodyReadOnly) {
-            throw new MessageNotReadableException("The body is being written. Call reset() first.");
-        }
-        in.mark(0);
+        checkBodyReadable();
+        long position = input.position;
         try {
-            return read.from(in);
+            return read.from(new DataInputStream(input));
         } catch (IOException e) {
-            try {
-                in.reset();
-            } catch (IOException impossible) {
-                e.addSuppressed(impossible);
-            }
+            input.position = position;
             throw e instanceof EOFException
                     ? new MessageEOFException("The body has too few bytes left.")
-                    : new MessageFormatException(e.getMessage());
+                    : translate(e);
         }
     }
 
     private void write(Write write) throws JMSException {
         checkBodyWritable();
         try {
-            write.to(out);
+            write.to(new DataOutputStream(spool));
         } catch (IOException e) {
-            throw new MessageFormatException(e.getMessage());
+            throw translate(e);
         }
+    }
+
+    private static JMSException translate(IOException e) {
+        return e instanceof UTFDataFormatException
+                ? new MessageFormatException(e.getMessage())
+                : Failures.checked(spoolFailure(e));
     }
 }

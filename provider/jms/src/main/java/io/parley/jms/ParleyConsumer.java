@@ -5,24 +5,58 @@ import static java.util.Objects.requireNonNull;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Source;
+import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
-import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageListener;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueReceiver;
+import jakarta.jms.Topic;
+import jakarta.jms.TopicSubscriber;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A consumer of the classic API. It fetches nothing ahead, so it locks only what its session has received. */
-final class ParleyConsumer implements MessageConsumer {
+/** A consumer of the classic API. */
+final class ParleyConsumer implements QueueReceiver, TopicSubscriber {
     private final ParleySession session;
+    private final Destination destination;
     private final Source source;
+    private final @Nullable String selector;
+    private final boolean noLocal;
+    private final @Nullable UUID claim;
     private volatile @Nullable MessageListener listener;
     private volatile @Nullable MessageListener lastListener;
     private volatile boolean closed;
 
-    ParleyConsumer(ParleySession session, Source source) {
+    /** @param claim its place in a subscription */
+    ParleyConsumer(
+            ParleySession session,
+            Destination destination,
+            Source source,
+            @Nullable String selector,
+            boolean noLocal,
+            @Nullable UUID claim) {
+        this.destination = destination;
+        this.selector = selector;
+        this.noLocal = noLocal;
+        this.claim = claim;
         this.session = session;
         this.source = source;
+    }
+
+    Destination destination() {
+        return destination;
+    }
+
+    @Nullable
+    UUID claim() {
+        return claim;
+    }
+
+    @Nullable
+    String selector() {
+        return selector;
     }
 
     Source source() {
@@ -41,7 +75,25 @@ final class ParleyConsumer implements MessageConsumer {
     @Override
     public @Nullable String getMessageSelector() throws JMSException {
         checkOpen();
-        return null;
+        return selector;
+    }
+
+    @Override
+    public Queue getQueue() throws JMSException {
+        checkOpen();
+        return (Queue) destination;
+    }
+
+    @Override
+    public Topic getTopic() throws JMSException {
+        checkOpen();
+        return (Topic) destination;
+    }
+
+    @Override
+    public boolean getNoLocal() throws JMSException {
+        checkOpen();
+        return noLocal;
     }
 
     @Override
@@ -89,7 +141,7 @@ final class ParleyConsumer implements MessageConsumer {
     <T extends @Nullable Object> @Nullable T receive(long waitMillis, Reader<T> reader) throws JMSException {
         checkOpen();
         Inbox.Wish wish =
-                new Inbox.Wish(List.of(source), 1, waitMillis, false, true, () -> !closed && !session.isClosed());
+                new Inbox.Wish(List.of(source), 1, waitMillis, false, true, () -> !closed && !session.isClosing());
         try {
             return session.inbox.receive(wish, got -> reader.read(got.messages().get(0)));
         } catch (BrokerException e) {

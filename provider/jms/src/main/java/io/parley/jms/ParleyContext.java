@@ -88,11 +88,7 @@ class ParleyContext implements JMSContext {
 
     @Override
     public JMSConsumer createConsumer(Destination destination, @Nullable String selector, boolean noLocal) {
-        ParleyConsumer consumer = simplified(() -> session().createConsumer(destination, selector, noLocal));
-        if (autoStart) {
-            start();
-        }
-        return new ContextConsumer(consumer);
+        return consumer(() -> session().createConsumer(destination, selector, noLocal));
     }
 
     @Override
@@ -266,31 +262,39 @@ class ParleyContext implements JMSContext {
 
     @Override
     public JMSConsumer createDurableConsumer(Topic topic, String name) {
-        throw Failures.unsupportedUnchecked("topics");
+        return consumer(() -> session().createDurableConsumer(topic, name));
     }
 
     @Override
     public JMSConsumer createDurableConsumer(Topic topic, String name, String selector, boolean noLocal) {
-        throw Failures.unsupportedUnchecked("topics");
+        return consumer(() -> session().createDurableConsumer(topic, name, selector, noLocal));
     }
 
     @Override
     public JMSConsumer createSharedConsumer(Topic topic, String name) {
-        throw Failures.unsupportedUnchecked("topics");
+        return consumer(() -> session().createSharedConsumer(topic, name));
     }
 
     @Override
     public JMSConsumer createSharedConsumer(Topic topic, String name, String selector) {
-        throw Failures.unsupportedUnchecked("topics");
+        return consumer(() -> session().createSharedConsumer(topic, name, selector));
     }
 
     @Override
     public JMSConsumer createSharedDurableConsumer(Topic topic, String name) {
-        throw Failures.unsupportedUnchecked("topics");
+        return consumer(() -> session().createSharedDurableConsumer(topic, name));
     }
 
     @Override
     public JMSConsumer createSharedDurableConsumer(Topic topic, String name, String selector) {
-        throw Failures.unsupportedUnchecked("topics");
+        return consumer(() -> session().createSharedDurableConsumer(topic, name, selector));
+    }
+
+    private JMSConsumer consumer(Failures.Call<ParleyConsumer> opening) {
+        ParleyConsumer consumer = simplified(opening);
+        if (autoStart) {
+            start();
+        }
+        return new ContextConsumer(consumer);
     }
 }

@@ -9,6 +9,7 @@ import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
+import jakarta.jms.MessageNotReadableException;
 import jakarta.jms.MessageNotWriteableException;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
@@ -67,7 +68,7 @@ class ParleyMessage implements Message, DialogsSource {
 
     /** The body as {@link #getBody} gives it. */
     @Nullable
-    Object body() {
+    Object body() throws JMSException {
         return null;
     }
 
@@ -84,13 +85,23 @@ class ParleyMessage implements Message, DialogsSource {
     @Override
     @SuppressWarnings("rawtypes") // as the interface declares it
     public boolean isBodyAssignableTo(Class as) {
-        Object body = body();
-        return body == null || as.isInstance(body);
+        try {
+            Object body = body();
+            return body == null || as.isInstance(body);
+        } catch (JMSException unreadable) {
+            return false;
+        }
     }
 
     @Override
     public void clearBody() {
         bodyReadOnly = false;
+    }
+
+    void checkBodyReadable() throws JMSException {
+        if (!bodyReadOnly) {
+            throw new MessageNotReadableException("The body is being written. Call reset() first.");
+        }
     }
 
     void checkBodyWritable() throws JMSException {

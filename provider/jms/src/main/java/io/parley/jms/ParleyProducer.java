@@ -4,11 +4,14 @@ import jakarta.jms.CompletionListener;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
-import jakarta.jms.MessageProducer;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueSender;
+import jakarta.jms.Topic;
+import jakarta.jms.TopicPublisher;
 import org.jspecify.annotations.Nullable;
 
 /** A producer of the classic API. */
-final class ParleyProducer implements MessageProducer {
+final class ParleyProducer implements QueueSender, TopicPublisher {
     private final ParleySession session;
     private final @Nullable Destination destination;
     private SendOptions options = SendOptions.DEFAULTS;
@@ -21,46 +24,39 @@ final class ParleyProducer implements MessageProducer {
 
     @Override
     public void send(Message message) throws JMSException {
-        send(message, options.deliveryMode(), options.priority(), 0);
-    }
-
-    @Override
-    public void send(Message message, int deliveryMode, int priority, long timeToLive) throws JMSException {
-        if (destination == null) {
-            throw new UnsupportedOperationException("The producer has no destination. Name one in send().");
-        }
-        sendTo(destination, message, deliveryMode, priority, timeToLive);
-    }
-
-    @Override
-    public void send(Destination to, Message message) throws JMSException {
-        send(to, message, options.deliveryMode(), options.priority(), 0);
-    }
-
-    @Override
-    public void send(Destination to, Message message, int deliveryMode, int priority, long timeToLive)
-            throws JMSException {
-        if (destination != null) {
-            throw new UnsupportedOperationException(
-                    "The producer sends only to " + destination + ". Create it without a destination.");
-        }
-        sendTo(to, message, deliveryMode, priority, timeToLive);
+        sendTo(own(), message, options(), null);
     }
 
     @Override
     public void send(Message message, CompletionListener listener) throws JMSException {
-        throw Failures.unsupported("asynchronous sends");
+        sendTo(own(), message, options(), given(listener));
+    }
+
+    @Override
+    public void send(Message message, int deliveryMode, int priority, long timeToLive) throws JMSException {
+        sendTo(own(), message, options(deliveryMode, priority, timeToLive), null);
     }
 
     @Override
     public void send(Message message, int deliveryMode, int priority, long timeToLive, CompletionListener listener)
             throws JMSException {
-        throw Failures.unsupported("asynchronous sends");
+        sendTo(own(), message, options(deliveryMode, priority, timeToLive), given(listener));
+    }
+
+    @Override
+    public void send(Destination to, Message message) throws JMSException {
+        sendTo(named(to), message, options(), null);
     }
 
     @Override
     public void send(Destination to, Message message, CompletionListener listener) throws JMSException {
-        throw Failures.unsupported("asynchronous sends");
+        sendTo(named(to), message, options(), given(listener));
+    }
+
+    @Override
+    public void send(Destination to, Message message, int deliveryMode, int priority, long timeToLive)
+            throws JMSException {
+        sendTo(named(to), message, options(deliveryMode, priority, timeToLive), null);
     }
 
     @Override
@@ -72,7 +68,38 @@ final class ParleyProducer implements MessageProducer {
             long timeToLive,
             CompletionListener listener)
             throws JMSException {
-        throw Failures.unsupported("asynchronous sends");
+        sendTo(named(to), message, options(deliveryMode, priority, timeToLive), given(listener));
+    }
+
+    @Override
+    public void send(Queue to, Message message) throws JMSException {
+        sendTo(named(to), message, options(), null);
+    }
+
+    @Override
+    public void send(Queue to, Message message, int deliveryMode, int priority, long timeToLive) throws JMSException {
+        sendTo(named(to), message, options(deliveryMode, priority, timeToLive), null);
+    }
+
+    @Override
+    public void publish(Message message) throws JMSException {
+        sendTo(own(), message, options(), null);
+    }
+
+    @Override
+    public void publish(Message message, int deliveryMode, int priority, long timeToLive) throws JMSException {
+        sendTo(own(), message, options(deliveryMode, priority, timeToLive), null);
+    }
+
+    @Override
+    public void publish(Topic to, Message message) throws JMSException {
+        sendTo(named(to), message, options(), null);
+    }
+
+    @Override
+    public void publish(Topic to, Message message, int deliveryMode, int priority, long timeToLive)
+            throws JMSException {
+        sendTo(named(to), message, options(deliveryMode, priority, timeToLive), null);
     }
 
     @Override
@@ -117,54 +144,84 @@ final class ParleyProducer implements MessageProducer {
 
     @Override
     public long getTimeToLive() throws JMSException {
-        checkOpen();
-        return 0;
+        return options().liveMillis();
     }
 
     @Override
-    public void setTimeToLive(long millis) throws JMSException {
-        checkOpen();
-        SendOptions.checkTimeToLive(millis);
+    public void setTimeToLive(long value) throws JMSException {
+        options = options().withTimeToLive(value);
     }
 
     @Override
     public long getDeliveryDelay() throws JMSException {
-        checkOpen();
-        return 0;
+        return options().delayMillis();
     }
 
     @Override
-    public void setDeliveryDelay(long millis) throws JMSException {
-        checkOpen();
-        SendOptions.checkDeliveryDelay(millis);
+    public void setDeliveryDelay(long value) throws JMSException {
+        options = options().withDelay(value);
     }
 
     @Override
     public @Nullable Destination getDestination() throws JMSException {
-        checkOpen();
+        options();
         return destination;
     }
 
     @Override
-    public void close() {
+    public @Nullable Queue getQueue() throws JMSException {
+        return (Queue) getDestination();
+    }
+
+    @Override
+    public @Nullable Topic getTopic() throws JMSException {
+        return (Topic) getDestination();
+    }
+
+    @Override
+    public void close() throws JMSException {
+        Failures.classicRun(() -> session.outbox.async.awaitCompleted("close"));
         closed = true;
     }
 
-    private void sendTo(Destination to, Message message, int deliveryMode, int priority, long timeToLive)
+    private void sendTo(
+            @Nullable Destination to, Message message, SendOptions these, @Nullable CompletionListener listener)
             throws JMSException {
-        SendOptions these = options().withDeliveryMode(deliveryMode).withPriority(priority);
-        SendOptions.checkTimeToLive(timeToLive);
-        Failures.classicRun(() -> session.outbox.send(to, message, these));
+        Failures.classicRun(() -> session.outbox.send(to, message, these, listener));
+    }
+
+    private Destination own() throws JMSException {
+        options();
+        if (destination == null) {
+            throw new UnsupportedOperationException("The producer has no destination. Name one in send().");
+        }
+        return destination;
+    }
+
+    private Destination named(Destination to) throws JMSException {
+        options();
+        if (destination != null) {
+            throw new UnsupportedOperationException(
+                    "The producer sends only to " + destination + ". Create it without a destination.");
+        }
+        return to;
+    }
+
+    private static CompletionListener given(@Nullable CompletionListener listener) {
+        if (listener == null) {
+            throw new IllegalArgumentException("The completion listener is null. Call send() without one.");
+        }
+        return listener;
+    }
+
+    private SendOptions options(int deliveryMode, int priority, long timeToLive) throws JMSException {
+        return options().withDeliveryMode(deliveryMode).withPriority(priority).withTimeToLive(timeToLive);
     }
 
     private SendOptions options() throws JMSException {
-        checkOpen();
-        return options;
-    }
-
-    private void checkOpen() throws JMSException {
         if (closed || session.isClosed()) {
             throw Failures.checked(Failures.illegalState("The producer is closed."));
         }
+        return options;
     }
 }

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A destination: a plain queue, {@code service:NAME}, {@code dialog:HANDLE} or {@code group:ID}. Immutable. */
-public final class ParleyQueue implements Queue, Serializable {
+public class ParleyQueue implements Queue, Serializable {
     private static final long serialVersionUID = 1;
     private static final String SERVICE = "service:";
     private static final String DIALOG = "dialog:";
@@ -56,7 +56,7 @@ public final class ParleyQueue implements Queue, Serializable {
         } else if (destination == null) {
             throw new BrokerException(Errors.BAD_DESTINATION, "The destination is null.");
         }
-        throw Failures.unsupported("topics");
+        throw new BrokerException(Errors.BAD_DESTINATION, "The destination " + destination + " is not a queue.");
     }
 
     static ParleyQueue ofDialog(UUID handle) {
@@ -89,12 +89,12 @@ public final class ParleyQueue implements Queue, Serializable {
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
+    public final boolean equals(@Nullable Object other) {
         return other instanceof ParleyQueue queue && queue.name.equals(name);
     }
 
     @Override
-    public int hashCode() {
+    public final int hashCode() {
         return name.hashCode();
     }
 

@@ -1,5 +1,7 @@
 package io.parley.jms;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Blame;
 import io.parley.engine.port.Source;
@@ -8,19 +10,15 @@ import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
-import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageListener;
-import jakarta.jms.MessageProducer;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueBrowser;
-import jakarta.jms.Session;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
 import jakarta.jms.TextMessage;
 import jakarta.jms.Topic;
-import jakarta.jms.TopicSubscriber;
 import java.io.Serializable;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -28,24 +26,30 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A session of the classic API. The simplified API and {@code io.parley.api} work through one too. */
-class ParleySession implements Session {
+class ParleySession implements SessionForms {
     final ParleyConnection connection;
     final Client client;
     final SessionWork work;
     final Outbox outbox;
     final Inbox inbox;
+    final Loaded loaded = new Loaded(this);
 
     private final int mode;
+    private final Domain domain;
     private final List<ParleyConsumer> consumers = new CopyOnWriteArrayList<>();
     private volatile @Nullable Dispatcher dispatcher;
+    private volatile @Nullable MessageListener listener;
+    private volatile boolean prefetches = true;
+    private volatile boolean closing;
     private volatile boolean closed;
 
-    ParleySession(ParleyConnection connection, int mode, LongSupplier enlisted) {
+    ParleySession(ParleyConnection connection, int mode, Domain domain, LongSupplier enlisted) {
         this.connection = connection;
         this.client = connection.client;
         this.mode = mode;
+        this.domain = domain;
         this.work = new SessionWork(client.port(), mode, enlisted);
-        this.outbox = new Outbox(client, work, connection.isManaged());
+        this.outbox = new Outbox(connection, work);
         this.inbox = new Inbox(client, work, this);
     }
 
@@ -53,13 +57,34 @@ class ParleySession implements Session {
         return closed;
     }
 
+    /** Whether it begins no more deliveries. */
+    boolean isClosing() {
+        return closing;
+    }
+
     boolean isStarted() {
         return connection.isStarted();
     }
 
-    boolean isInListener() {
+    boolean prefetches() {
+        return prefetches;
+    }
+
+    void neverPrefetch() {
+        prefetches = false;
+    }
+
+    boolean consumes(String destination) {
+        return consumers.stream()
+                .anyMatch(consumer -> consumer.destination().toString().equals(destination));
+    }
+
+    /** Fails on the threads that would wait for themselves. */
+    void checkNotInListener(String method, String what) {
         Dispatcher current = dispatcher;
-        return current != null && current.isCurrentThread();
+        if ((current != null && current.isCurrentThread()) || (method.equals("close") && outbox.async.isInListener())) {
+            throw Failures.illegalState("A listener cannot " + method + " its own " + what + ".");
+        }
     }
 
     void report(JMSException failure) {
@@ -82,6 +107,7 @@ class ParleySession implements Session {
         consumers.remove(consumer);
         listenersChanged(false);
         inbox.quiesce();
+        connection.release(consumer.claim());
     }
 
     void acknowledge() {
@@ -108,13 +134,25 @@ class ParleySession implements Session {
     }
 
     @Override
-    public TextMessage createTextMessage() throws JMSException {
-        return createTextMessage(null);
+    public TextMessage createTextMessage(@Nullable String text) throws JMSException {
+        return opened(new ParleyTextMessage(this, text));
     }
 
     @Override
-    public TextMessage createTextMessage(@Nullable String text) throws JMSException {
-        return opened(new ParleyTextMessage(this, text));
+    public MapMessage createMapMessage() throws JMSException {
+        return opened(new ParleyMapMessage(this));
+    }
+
+    @Override
+    public StreamMessage createStreamMessage() throws JMSException {
+        return opened(new ParleyStreamMessage(this));
+    }
+
+    @Override
+    public ObjectMessage createObjectMessage(@Nullable Serializable object) throws JMSException {
+        ObjectMessage message = opened(new ParleyObjectMessage(this, client.classes(), null));
+        message.setObject(object);
+        return message;
     }
 
     @Override
@@ -129,196 +167,180 @@ class ParleySession implements Session {
 
     @Override
     public void commit() throws JMSException {
-        checkMode(true, "commit");
-        Failures.classicRun(work::commit);
+        end(true, "commit", work::commit);
     }
 
     @Override
     public void rollback() throws JMSException {
-        checkMode(true, "rollback");
-        Failures.classicRun(() -> work.rollback(Blame.FAILED, null));
+        end(true, "rollback", () -> work.rollback(Blame.FAILED, null));
     }
 
     @Override
     public void recover() throws JMSException {
-        checkMode(false, "recover");
-        Failures.classicRun(() -> work.rollback(Blame.FAILED, null));
+        end(false, "recover", () -> work.rollback(Blame.FAILED, null));
     }
 
     @Override
     public void close() throws JMSException {
-        if (isInListener()) {
-            throw Failures.checked(Failures.illegalState("A message listener cannot close its own session."));
-        }
-        if (!closed) {
-            closed = true;
+        Failures.classicRun(() -> {
+            checkNotInListener("close", "session");
+            closing = true;
+            // A listener that is running keeps the use of its session until it returns.
             inbox.quiesce();
+            outbox.async.awaitCompleted("close");
+            closed = true;
             connection.closed(this);
-            Failures.classicRun(work::close);
-        }
+            loaded.giveBack();
+            work.close();
+            consumers.forEach(consumer -> connection.release(consumer.claim()));
+            consumers.clear();
+        });
     }
 
     @Override
     public Queue createQueue(String name) throws JMSException {
-        return opened(Failures.classic(() -> ParleyQueue.named(name)));
+        return in(Domain.QUEUES, () -> ParleyQueue.named(name));
     }
 
     @Override
-    public MessageProducer createProducer(@Nullable Destination destination) throws JMSException {
-        if (destination != null) {
+    public Topic createTopic(String name) throws JMSException {
+        return in(Domain.TOPICS, () -> ParleyTopic.named(name));
+    }
+
+    @Override
+    public TemporaryQueue createTemporaryQueue() throws JMSException {
+        return in(Domain.QUEUES, () -> (TemporaryQueue) connection.temporaries.create(false));
+    }
+
+    @Override
+    public TemporaryTopic createTemporaryTopic() throws JMSException {
+        return in(Domain.TOPICS, () -> (TemporaryTopic) connection.temporaries.create(true));
+    }
+
+    @Override
+    public ParleyProducer createProducer(@Nullable Destination destination) throws JMSException {
+        if (destination != null && !Messages.isTopic(destination)) {
             Failures.classicRun(() -> ParleyQueue.of(destination));
         }
         return opened(new ParleyProducer(this, destination));
     }
 
     @Override
-    public ParleyConsumer createConsumer(Destination destination) throws JMSException {
-        return createConsumer(destination, null, false);
-    }
-
-    @Override
-    public ParleyConsumer createConsumer(Destination destination, @Nullable String selector) throws JMSException {
-        return createConsumer(destination, selector, false);
-    }
-
-    @Override
     public ParleyConsumer createConsumer(Destination destination, @Nullable String selector, boolean noLocal)
             throws JMSException {
-        if (selector != null && !selector.isBlank()) {
-            throw Failures.unsupported("message selectors");
+        if (Messages.isTopic(destination)) {
+            return subscribe((Topic) destination, selector, Subscription.unnamed(noLocal));
         }
-        return Failures.classic(() -> {
-            checkOpen();
-            Source source = ParleyQueue.of(destination).source(client.autoCreate());
+        return in(domain, () -> {
+            Source source = sourceOf(destination, selector);
             // A dialog may be named before the transaction that opens it has committed.
             if (source.handle() == null) {
-                work.call(transaction -> new Request.Resolve(transaction, client.database(), source));
+                resolve(source);
             }
-            ParleyConsumer consumer = new ParleyConsumer(this, source);
-            consumers.add(consumer);
-            return consumer;
+            return add(new ParleyConsumer(this, destination, source, source.selector(), false, null));
         });
     }
 
     @Override
+    public ParleyConsumer subscribe(@Nullable Topic topic, @Nullable String selector, Subscription terms)
+            throws JMSException {
+        return in(terms.name() == null ? domain : Domain.TOPICS, () -> {
+            ParleyTopic known = ParleyTopic.of(topic);
+            connection.temporaries.checkConsumable(known.getTopicName());
+            Request.Subscribe request = terms.request(connection, known.getTopicName(), blankToNull(selector));
+            Source source = new Source(client.port().call(request), null, null, null, false, false);
+            return add(new ParleyConsumer(this, known, source, request.selector(), terms.noLocal(), request.claim()));
+        });
+    }
+
+    @Override
+    public void unsubscribe(@Nullable String name) throws JMSException {
+        in(
+                Domain.TOPICS,
+                () -> client.port()
+                        .call(new Request.Unsubscribe(
+                                client.database(), connection.getClientID(), requireNonNullElse(name, ""))));
+    }
+
+    @Override
+    public QueueBrowser createBrowser(Queue queue, @Nullable String selector) throws JMSException {
+        return in(Domain.QUEUES, () -> {
+            Source source = sourceOf(queue, selector);
+            String name = resolve(source.selecting(null));
+            client.port().call(new Request.Browse(client.database(), name, 0, 0, true, source.selector()));
+            return new ParleyBrowser(this, queue, source, name);
+        });
+    }
+
+    @Override
+    public @Nullable MessageListener getMessageListener() throws JMSException {
+        Failures.classicRun(this::checkOpen);
+        return listener;
+    }
+
+    @Override
+    public void setMessageListener(@Nullable MessageListener next) throws JMSException {
+        Failures.classicRun(() -> {
+            checkOpen();
+            connection.refuseInContainer("setMessageListener");
+        });
+        listener = next;
+    }
+
+    @Override
     public void run() {
-        throw Failures.unsupportedUnchecked("session listeners");
+        MessageListener current = listener;
+        if (current == null) {
+            loaded.giveBack();
+        } else {
+            Failures.simplifiedRun(() -> loaded.deliver(current));
+        }
     }
 
-    @Override
-    public MapMessage createMapMessage() throws JMSException {
-        throw Failures.unsupported("map messages");
+    private Source sourceOf(Destination destination, @Nullable String selector) throws JMSException {
+        ParleyQueue queue = ParleyQueue.of(destination);
+        connection.temporaries.checkConsumable(queue.getQueueName());
+        return queue.source(client.autoCreate()).selecting(blankToNull(selector));
     }
 
-    @Override
-    public ObjectMessage createObjectMessage() throws JMSException {
-        throw Failures.unsupported("object messages");
+    private String resolve(Source source) {
+        return work.ask(transaction -> new Request.Resolve(transaction, client.database(), source));
     }
 
-    @Override
-    public ObjectMessage createObjectMessage(Serializable object) throws JMSException {
-        throw Failures.unsupported("object messages");
+    private ParleyConsumer add(ParleyConsumer consumer) {
+        consumers.add(consumer);
+        return consumer;
     }
 
-    @Override
-    public StreamMessage createStreamMessage() throws JMSException {
-        throw Failures.unsupported("stream messages");
+    private static @Nullable String blankToNull(@Nullable String selector) {
+        return selector == null || selector.isBlank() ? null : selector;
     }
 
-    @Override
-    public Topic createTopic(String name) throws JMSException {
-        throw Failures.unsupported("topics");
-    }
-
-    @Override
-    public TemporaryQueue createTemporaryQueue() throws JMSException {
-        throw Failures.unsupported("temporary queues. Replies come back on the dialog");
-    }
-
-    @Override
-    public TemporaryTopic createTemporaryTopic() throws JMSException {
-        throw Failures.unsupported("topics");
-    }
-
-    @Override
-    public void unsubscribe(String name) throws JMSException {
-        throw Failures.unsupported("topics");
-    }
-
-    @Override
-    public QueueBrowser createBrowser(Queue queue) throws JMSException {
-        throw Failures.unsupported("queue browsers. Use Dialogs.browse");
-    }
-
-    @Override
-    public QueueBrowser createBrowser(Queue queue, String selector) throws JMSException {
-        throw Failures.unsupported("queue browsers. Use Dialogs.browse");
-    }
-
-    @Override
-    public MessageConsumer createDurableConsumer(Topic topic, String name) throws JMSException {
-        throw Failures.unsupported("topics");
-    }
-
-    @Override
-    public MessageConsumer createDurableConsumer(Topic topic, String name, String selector, boolean noLocal)
-            throws JMSException {
-        throw Failures.unsupported("topics");
-    }
-
-    @Override
-    public MessageConsumer createSharedConsumer(Topic topic, String name) throws JMSException {
-        throw Failures.unsupported("topics");
-    }
-
-    @Override
-    public MessageConsumer createSharedConsumer(Topic topic, String name, String selector) throws JMSException {
-        throw Failures.unsupported("topics");
-    }
-
-    @Override
-    public MessageConsumer createSharedDurableConsumer(Topic topic, String name) throws JMSException {
-        throw Failures.unsupported("topics");
-    }
-
-    @Override
-    public MessageConsumer createSharedDurableConsumer(Topic topic, String name, String selector) throws JMSException {
-        throw Failures.unsupported("topics");
-    }
-
-    @Override
-    public TopicSubscriber createDurableSubscriber(Topic topic, String name) throws JMSException {
-        throw Failures.unsupported("topics");
-    }
-
-    @Override
-    public TopicSubscriber createDurableSubscriber(Topic topic, String name, String selector, boolean noLocal)
-            throws JMSException {
-        throw Failures.unsupported("topics");
-    }
-
-    @Override
-    public MessageListener getMessageListener() throws JMSException {
-        throw Failures.unsupported("session listeners");
-    }
-
-    @Override
-    public void setMessageListener(MessageListener listener) throws JMSException {
-        throw Failures.unsupported("session listeners");
+    private <T> T in(Domain wanted, Failures.Call<T> call) throws JMSException {
+        domain.require(wanted);
+        return Failures.classic(() -> {
+            checkOpen();
+            return call.run();
+        });
     }
 
     private <T> T opened(T result) throws JMSException {
-        Failures.classicRun(this::checkOpen);
-        return result;
+        return in(domain, () -> result);
     }
 
-    private void checkMode(boolean transacted, String method) throws JMSException {
-        if (getTransacted() != transacted || work.isEnlisted()) {
-            throw Failures.checked(Failures.illegalState(
-                    work.isEnlisted()
-                            ? "The session is in a JTA transaction, so only the transaction manager can " + method
-                                    + " it."
-                            : method + "() needs a session that is " + (transacted ? "" : "not ") + "transacted."));
-        }
+    private void end(boolean transacted, String method, Failures.Action action) throws JMSException {
+        Failures.classicRun(() -> {
+            if (getTransacted() != transacted || work.isEnlisted()) {
+                throw Failures.illegalState(
+                        work.isEnlisted()
+                                ? "The session is in a JTA transaction, so only the transaction manager can " + method
+                                        + " it."
+                                : method + "() needs a session that is " + (transacted ? "" : "not ") + "transacted.");
+            }
+            if (transacted) {
+                outbox.async.awaitCompleted(method);
+            }
+            action.run();
+        });
     }
 }

@@ -21,6 +21,7 @@ public final class ParleyXaResource implements XAResource {
     private final LongSupplier lender;
     private volatile @Nullable Association association;
     private volatile int timeoutSeconds;
+    private volatile long startedGeneration;
 
     /** @param branch null for a container's local transaction */
     private record Association(@Nullable Branch branch, long transaction) {}
@@ -68,6 +69,7 @@ public final class ParleyXaResource implements XAResource {
         boolean join = (flags & (TMJOIN | TMRESUME)) != 0;
         long transaction = call(() ->
                 new Request.XaStart(branch, join, join ? Request.NO_TRANSACTION : lender.getAsLong(), timeoutSeconds));
+        startedGeneration = port.generation();
         association = new Association(branch, transaction);
     }
 
@@ -90,7 +92,16 @@ public final class ParleyXaResource implements XAResource {
 
     @Override
     public void commit(Xid xid, boolean onePhase) throws XAException {
-        call(new Request.XaCommit(branchOf(xid), onePhase));
+        try {
+            call(new Request.XaCommit(branchOf(xid), onePhase));
+        } catch (XAException e) {
+            // A branch that was never prepared went with its connection or its broker. "Unknown" would be taken for a
+            // hazard.
+            if (onePhase && e.errorCode == XAException.XAER_NOTA && port.generation() != startedGeneration) {
+                e.errorCode = XAException.XA_RBROLLBACK;
+            }
+            throw e;
+        }
     }
 
     @Override
@@ -115,8 +126,7 @@ public final class ParleyXaResource implements XAResource {
 
     @Override
     public boolean isSameRM(@Nullable XAResource other) {
-        return other instanceof ParleyXaResource resource
-                && resource.port.instance().equals(port.instance());
+        return other instanceof ParleyXaResource resource && port.sharesBranches(resource.port);
     }
 
     @Override

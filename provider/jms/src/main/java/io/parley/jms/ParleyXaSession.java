@@ -1,22 +1,35 @@
 package io.parley.jms;
 
 import jakarta.jms.JMSException;
+import jakarta.jms.QueueSession;
 import jakarta.jms.Session;
+import jakarta.jms.TopicSession;
 import jakarta.jms.TransactionInProgressException;
-import jakarta.jms.XASession;
+import jakarta.jms.XAQueueSession;
+import jakarta.jms.XATopicSession;
 import javax.transaction.xa.XAResource;
 
 /** A session whose transactions a transaction manager runs. Outside one, each operation commits by itself. */
-final class ParleyXaSession extends ParleySession implements XASession {
+final class ParleyXaSession extends ParleySession implements XAQueueSession, XATopicSession {
     private final ParleyXaResource resource;
 
-    ParleyXaSession(ParleyConnection connection, ParleyXaResource resource) {
-        super(connection, AUTO_ACKNOWLEDGE, resource::transaction);
+    ParleyXaSession(ParleyConnection connection, Domain domain, ParleyXaResource resource) {
+        super(connection, AUTO_ACKNOWLEDGE, domain, resource::transaction);
         this.resource = resource;
     }
 
     @Override
     public Session getSession() {
+        return this;
+    }
+
+    @Override
+    public QueueSession getQueueSession() {
+        return this;
+    }
+
+    @Override
+    public TopicSession getTopicSession() {
         return this;
     }
 

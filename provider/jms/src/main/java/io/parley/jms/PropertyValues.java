@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageFormatException;
+import java.util.Arrays;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The specification's rules for property names, types and conversions. */
+/** The specification's rules for the names, types and conversions of properties, and of the items of maps and streams. */
 final class PropertyValues {
     private static final Set<String> RESERVED =
             Set.of("NULL", "TRUE", "FALSE", "NOT", "AND", "OR", "BETWEEN", "LIKE", "IN", "IS", "ESCAPE");
@@ -25,7 +27,7 @@ final class PropertyValues {
             throw new MessageFormatException("The property name '" + name
                     + "' must be a Java identifier, and no word of the selector language.");
         }
-        if (Header.ValueType.of(value) == null) {
+        if (Header.ValueType.of(value) == null || value instanceof Character || value instanceof byte[]) {
             throw new MessageFormatException(
                     "Property '" + name + "' must be a string, a boolean or a primitive number, not "
                             + requireNonNull(value).getClass() + ".");
@@ -70,6 +72,44 @@ final class PropertyValues {
                 : Double.parseDouble(requireNonNull(text(name, value, "double"), name));
     }
 
+    static char toChar(String name, @Nullable Object value) throws JMSException {
+        if (requireNonNull(value, name) instanceof Character letter) {
+            return letter;
+        }
+        throw mismatch(name, value, "char");
+    }
+
+    static byte @Nullable [] toBytes(String name, @Nullable Object value) throws JMSException {
+        if (value == null || value instanceof byte[]) {
+            return (byte[]) value;
+        }
+        throw mismatch(name, value, "byte[]");
+    }
+
+    static @Nullable String toString(String name, @Nullable Object value) throws JMSException {
+        if (value instanceof byte[]) {
+            throw mismatch(name, value, "String");
+        }
+        return toText(value);
+    }
+
+    /** What a map or stream keeps of a value. */
+    static @Nullable Object checkedItem(@Nullable Object value) throws JMSException {
+        if (value != null && Header.ValueType.of(value) == null) {
+            throw new MessageFormatException("A message cannot hold a "
+                    + value.getClass().getName() + ". Use a primitive, a string or a byte array.");
+        }
+        return copy(value);
+    }
+
+    static @Nullable Object copy(@Nullable Object value) {
+        return value instanceof byte[] bytes ? bytes.clone() : value;
+    }
+
+    static byte[] slice(byte[] bytes, int offset, int length) {
+        return Arrays.copyOfRange(bytes, Objects.checkFromIndexSize(offset, length, bytes.length), offset + length);
+    }
+
     static @Nullable String toText(@Nullable Object value) {
         return value == null ? null : value.toString();
     }
@@ -82,7 +122,11 @@ final class PropertyValues {
         if (value == null || value instanceof String) {
             return (String) value;
         }
-        throw new MessageFormatException("Property '" + name + "' is a "
+        throw mismatch(name, value, wanted);
+    }
+
+    private static JMSException mismatch(String name, Object value, String wanted) {
+        return new MessageFormatException("The value of '" + name + "' is a "
                 + value.getClass().getSimpleName() + ", and cannot be read as " + wanted + ".");
     }
 }

@@ -1,6 +1,7 @@
 package io.parley.jms;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.parley.api.ConversationGroup;
 import io.parley.api.Dialog;
@@ -22,8 +23,8 @@ record ReceivedMessage(SessionDialogs dialogs, ParleyMessage jms, Delivery deliv
 
     @Override
     public String text() {
-        if (jms.body() instanceof String text) {
-            return text;
+        if (jms instanceof ParleyTextMessage message) {
+            return requireNonNullElse(message.getText(), "");
         }
         byte[] bytes = bytes();
         int mark = bytes.length < 2 ? 0 : (bytes[0] & 0xFF) << 8 | (bytes[1] & 0xFF);
@@ -32,8 +33,9 @@ record ReceivedMessage(SessionDialogs dialogs, ParleyMessage jms, Delivery deliv
 
     @Override
     public byte[] bytes() {
-        Object body = jms.body();
-        return body instanceof String text ? text.getBytes(UTF_8) : body instanceof byte[] bytes ? bytes : new byte[0];
+        return jms instanceof ParleyTextMessage
+                ? text().getBytes(UTF_8)
+                : Failures.api(() -> requireNonNullElse(jms.getBody(byte[].class), new byte[0]));
     }
 
     @Override

@@ -44,7 +44,7 @@ record SessionDialog(SessionDialogs dialogs, UUID handle) implements Dialog {
     @Override
     public void send(String messageType, byte[] body) {
         SessionDialogs.checkBody(body);
-        send(messageType, new ParleyBytesMessage(dialogs.session, body));
+        send(messageType, new ParleyBytesMessage(dialogs.session, new Spool(body)));
     }
 
     @Override

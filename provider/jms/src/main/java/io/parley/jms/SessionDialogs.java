@@ -11,8 +11,6 @@ import io.parley.api.Dialogs;
 import io.parley.api.FailingGroup;
 import io.parley.api.ParleyException;
 import io.parley.api.Receive;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Delivery;
 import io.parley.engine.port.EndpointView;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Port;
@@ -23,6 +21,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -115,7 +114,10 @@ final class SessionDialogs implements Dialogs {
         checkBody(message);
         Target target =
                 new Target.ToDialogs(dialogs.stream().map(Dialog::handle).toList());
-        open(() -> session.outbox.send(target, messageType, message, SendOptions.DEFAULTS));
+        open(() -> {
+            session.outbox.send(target, messageType, message);
+            return true;
+        });
     }
 
     static void checkBody(@Nullable Object body) {
@@ -134,6 +136,7 @@ final class SessionDialogs implements Dialogs {
     @Override
     public void rollbackTo(String savepoint) {
         requireNonNull(savepoint, "savepoint");
+        session.work.prefetched.giveBack();
         open(() -> port.call(new Request.RollbackTo(transaction(), savepoint)));
     }
 
@@ -147,18 +150,15 @@ final class SessionDialogs implements Dialogs {
 
     @Override
     public List<DialogMessage> browse(String queue, int max) {
-        List<DialogMessage> messages = new ArrayList<>();
-        for (Delivery row : ask(new Request.Browse(database, requireNonNull(queue, "queue"), max))) {
-            try {
-                messages.add(read(Messages.decode(port.read(row.body()), row, session)));
-            } catch (BrokerException e) {
-                // Browsing takes no lock, so a row may be consumed before its body is read.
-                if (e.number() != Errors.MESSAGE_GONE) {
-                    throw new ParleyException(e.number(), e.getMessage(), e.getCause());
-                }
+        return open(() -> {
+            Iterator<ParleyMessage> rows =
+                    ParleyBrowser.list(session, requireNonNull(queue, "queue"), max, false, null, row -> true);
+            List<DialogMessage> messages = new ArrayList<>();
+            while (messages.size() < max && rows.hasNext()) {
+                messages.add(read(rows.next()));
             }
-        }
-        return messages;
+            return messages;
+        });
     }
 
     @Override

@@ -73,8 +73,8 @@ record SessionGroup(SessionDialogs dialogs, UUID id) implements ConversationGrou
     private Optional<Content> content() {
         Port port = dialogs.session.client.port();
         return dialogs.open(() -> dialogs.session.work.within(transaction -> {
-            long body = port.call(new Request.GetGroupState(transaction, dialogs.database, id));
-            return body == 0 ? Optional.empty() : Optional.of(port.read(body));
+            byte[] state = port.read(new Request.GetGroupState(transaction, dialogs.database, id));
+            return state.length == 0 ? Optional.empty() : Optional.of(Content.decode(state));
         }));
     }
 

@@ -80,7 +80,7 @@ final class SessionReceive implements Receive {
                 wait == null ? 0 : Math.max(0, SessionDialogs.millisOf(wait)),
                 wait == null,
                 false,
-                () -> !session.isClosed());
+                () -> !session.isClosing());
         return dialogs.open(() -> Optional.ofNullable(session.inbox.receive(wish, got -> got)));
     }
 }

@@ -2,6 +2,7 @@ package io.parley.jms;
 
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Blame;
@@ -13,8 +14,15 @@ import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which broker transaction each piece of a session's work belongs to. */
+/**
+ * Decides which broker transaction each piece of a session's work belongs to. When the broker has lost the session's
+ * transaction, work goes on in a new one; if the old one had done anything, the next commit fails.
+ */
 final class SessionWork {
+    private static final int ATTEMPTS = 5;
+
+    final Prefetched prefetched;
+
     private final Port port;
     private final int mode;
     private final LongSupplier enlisted;
@@ -26,12 +34,16 @@ final class SessionWork {
     private volatile long passing = Request.NO_TRANSACTION;
 
     private long borrowedFrom = Request.NO_TRANSACTION;
+    private long generation;
+    private volatile boolean used;
+    private volatile boolean workLost;
 
     /** @param enlisted gives the transaction that a transaction manager has put the session in, if any */
     SessionWork(Port port, int mode, LongSupplier enlisted) {
         this.port = port;
         this.mode = mode;
         this.enlisted = enlisted;
+        this.prefetched = new Prefetched(port);
     }
 
     boolean isEnlisted() {
@@ -43,20 +55,40 @@ final class SessionWork {
         return mode != Session.SESSION_TRANSACTED && mode != Session.CLIENT_ACKNOWLEDGE && !isEnlisted();
     }
 
-    /** The transaction that the application will end, if there is one. */
+    /** The transaction that the application will end, if there is one, for work to be done in. */
     long transaction() {
         long global = enlisted.getAsLong();
-        return global != Request.NO_TRANSACTION || mode != Session.SESSION_TRANSACTED ? global : own();
+        if (global != Request.NO_TRANSACTION || mode != Session.SESSION_TRANSACTED) {
+            return global;
+        }
+        port.awaitConnection();
+        long transaction = own();
+        used = true;
+        return transaction;
     }
 
-    /** The transaction that holds what is received. */
+    /** The transaction that holds what is received. It does not wait for a connection. */
     long receiving() {
         long global = enlisted.getAsLong();
         return global == Request.NO_TRANSACTION ? own() : global;
     }
 
+    void received() {
+        used = true;
+    }
+
     <R> R call(LongFunction<Request<R>> request) {
         return within(transaction -> await(request.apply(transaction), transaction));
+    }
+
+    /** Asks something that leaves no work in the session's transaction. */
+    <R> R ask(LongFunction<Request<R>> request) {
+        boolean before = used;
+        try {
+            return call(request);
+        } finally {
+            used &= before;
+        }
     }
 
     /** An interrupt ends a wait for a lock, and is kept. */
@@ -73,6 +105,86 @@ final class SessionWork {
         }
     }
 
+    /** Runs work in the session's transaction, or else in one of its own that borrows the session's locks. */
+    <R> R within(LongFunction<R> work) {
+        long transaction = transaction();
+        return transaction == Request.NO_TRANSACTION ? alone(Lender.currentFor(this), work) : work.apply(transaction);
+    }
+
+    /** Runs and commits work, and runs it again if a lost connection is known to have undone it. */
+    <R> R alone(long lender, LongFunction<R> work) {
+        for (int attempt = 1; ; attempt++) {
+            port.awaitConnection();
+            long before = port.generation();
+            try {
+                return once(lender == Request.NO_TRANSACTION ? own.get() : lender, work);
+            } catch (BrokerException e) {
+                if (attempt == ATTEMPTS || !isLoss(e, before)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    boolean isLoss(BrokerException failure, long generationBefore) {
+        return failure.number() == Errors.CONNECTION_LOST
+                || (failure.number() == Errors.ROLLED_BACK && port.generation() != generationBefore);
+    }
+
+    /** Commits, or acknowledges what was received. */
+    void commit() {
+        boolean empty = !used;
+        if (workLost) {
+            rollback(Blame.INTERRUPTED, null);
+            throw new BrokerException(
+                    Errors.ROLLED_BACK,
+                    "The connection was lost, the broker restarted or a message could not be read, so what the session had sent or received was rolled back. Run it again.");
+        }
+        long transaction = detach();
+        try {
+            if (transaction != Request.NO_TRANSACTION) {
+                port.call(new Request.Commit(transaction));
+            }
+        } catch (BrokerException e) {
+            prefetched.giveBack();
+            if (!empty || port.generation() == generation) {
+                throw e;
+            }
+        }
+    }
+
+    void rollback(Blame blame, @Nullable Throwable cause) {
+        // What comes back must be received before what was leased behind it.
+        prefetched.giveBack();
+        workLost = false;
+        long transaction = detach();
+        if (transaction != Request.NO_TRANSACTION) {
+            if (cause != null) {
+                String text = cause.toString();
+                port.tell(new Request.Explain(
+                        transaction, text.substring(0, Math.min(text.length(), Limits.DESCRIPTION_CHARS))));
+            }
+            rollback(transaction, blame);
+        }
+    }
+
+    /** Rolls back behind the application's back. If that undoes any of its work, its commit fails. */
+    void abandon(long transaction, Throwable cause) {
+        if (transaction == own.get()) {
+            boolean lost = used || workLost;
+            rollback(Blame.FAILED, cause);
+            workLost = lost;
+        } else {
+            port.tell(new Request.Doom(transaction, "a message could not be read: " + cause));
+        }
+    }
+
+    /** Leaves the session's transaction to the caller. */
+    long detach() {
+        used = false;
+        return own.getAndSet(Request.NO_TRANSACTION);
+    }
+
     /** Gives up all that is open, from any thread. */
     void close() {
         long transaction = passing;
@@ -82,15 +194,8 @@ final class SessionWork {
         rollback(Blame.INTERRUPTED, null);
     }
 
-    /** Runs work in the session's transaction, or else in one of its own that borrows the session's locks. */
-    <R> R within(LongFunction<R> work) {
-        long transaction = transaction();
-        if (transaction != Request.NO_TRANSACTION) {
-            return work.apply(transaction);
-        }
-        long unacknowledged = own.get();
-        long lender = Lender.current() == Request.NO_TRANSACTION ? unacknowledged : Lender.current();
-        transaction = port.call(new Request.Begin(lender, false));
+    private <R> R once(long lender, LongFunction<R> work) {
+        long transaction = Port.join(port.submit(new Request.Begin(lender, false)));
         R result;
         passing = transaction;
         try {
@@ -105,24 +210,6 @@ final class SessionWork {
         return result;
     }
 
-    /** Commits, or acknowledges what was received. */
-    void commit() {
-        long transaction = own.getAndSet(Request.NO_TRANSACTION);
-        if (transaction != Request.NO_TRANSACTION) {
-            port.call(new Request.Commit(transaction));
-        }
-    }
-
-    void rollback(Blame blame, @Nullable Throwable cause) {
-        long transaction = own.getAndSet(Request.NO_TRANSACTION);
-        if (transaction != Request.NO_TRANSACTION) {
-            if (cause != null) {
-                port.tell(new Request.Explain(transaction, cause.toString()));
-            }
-            rollback(transaction, blame);
-        }
-    }
-
     private void rollback(long transaction, Blame blame) {
         try {
             port.call(new Request.Rollback(transaction, blame));
@@ -135,10 +222,16 @@ final class SessionWork {
     }
 
     private long own() {
+        long now = port.generation();
+        if (own.get() != Request.NO_TRANSACTION && now != generation) {
+            workLost |= used;
+            port.tell(new Request.Rollback(detach(), Blame.INTERRUPTED));
+        }
         long transaction = own.get();
-        long lender = Lender.current();
+        long lender = Lender.currentFor(this);
         if (transaction == Request.NO_TRANSACTION) {
-            transaction = port.call(new Request.Begin(lender, false));
+            transaction = Port.join(port.submit(new Request.Begin(lender, false)));
+            generation = now;
             own.set(transaction);
         } else if (lender != Request.NO_TRANSACTION && lender != borrowedFrom && lender != transaction) {
             port.tell(new Request.Borrow(transaction, lender));

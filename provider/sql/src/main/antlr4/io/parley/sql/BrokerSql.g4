@@ -21,12 +21,21 @@ statement
     | ALTER BROKER PRIORITY name FOR CONVERSATION SET '(' (priorityOption ','?)+ ')'       # alterPriority
     | CREATE DATABASE name                                                                 # createDatabase
     | ALTER DATABASE (CURRENT | name) SET databaseOption (WITH (ROLLBACK IMMEDIATE | NO_WAIT))?  # alterDatabase
-    | DROP (MESSAGE TYPE | CONTRACT | SERVICE | ROUTE | BROKER PRIORITY | DATABASE) name   # drop
+    | CREATE TOPIC name                                                                    # createTopic
+    | CREATE LOGIN name WITH PASSWORD '=' STRING                                           # createLogin
+    | ALTER LOGIN name (WITH PASSWORD '=' STRING | ENABLE | DISABLE)                       # alterLogin
+    | (GRANT | REVOKE) CONTROL SERVER (TO | FROM) name                                     # permitServer
+    | (GRANT | REVOKE) permission (',' permission)* securable? (TO | FROM) name (',' name)*  # permit
+    | DROP (MESSAGE TYPE | CONTRACT | SERVICE | ROUTE | BROKER PRIORITY | DATABASE | TOPIC | LOGIN) name  # drop
     | DROP (QUEUE | XML SCHEMA COLLECTION) qualified                                       # dropInSchema
     | USE name                                                                             # use
     ;
 
 owner : AUTHORIZATION name ;
+
+permission : SEND | RECEIVE | CONTROL ;
+
+securable : ON (((QUEUE | OBJECT) '::')? qualified | (TOPIC | SERVICE) '::' name) ;
 
 validation : VALIDATION '=' (NONE | EMPTY | WELL_FORMED_XML | VALID_XML WITH SCHEMA COLLECTION qualified) ;
 
@@ -93,6 +102,7 @@ BY : 'BY' ;
 COLLECTION : 'COLLECTION' ;
 CONTRACT : 'CONTRACT' ;
 CONTRACT_NAME : 'CONTRACT_NAME' ;
+CONTROL : 'CONTROL' ;
 CONVERSATION : 'CONVERSATION' ;
 CREATE : 'CREATE' ;
 CURRENT : 'CURRENT' ;
@@ -102,16 +112,20 @@ DISABLE : 'DISABLE' ;
 DISABLE_BROKER : 'DISABLE_BROKER' ;
 DROP : 'DROP' ;
 EMPTY : 'EMPTY' ;
+ENABLE : 'ENABLE' ;
 ENABLE_BROKER : 'ENABLE_BROKER' ;
 ERROR_BROKER_CONVERSATIONS : 'ERROR_BROKER_CONVERSATIONS' ;
 FOR : 'FOR' ;
+FROM : 'FROM' ;
 GO : 'GO' ;
+GRANT : 'GRANT' ;
 HONOR_BROKER_PRIORITY : 'HONOR_BROKER_PRIORITY' ;
 IMMEDIATE : 'IMMEDIATE' ;
 INITIATOR : 'INITIATOR' ;
 LIFETIME : 'LIFETIME' ;
 LOB_COMPACTION : 'LOB_COMPACTION' ;
 LOCAL_SERVICE_NAME : 'LOCAL_SERVICE_NAME' ;
+LOGIN : 'LOGIN' ;
 MAXDOP : 'MAXDOP' ;
 MAX_ATTEMPTS : 'MAX_ATTEMPTS' ;
 MESSAGE : 'MESSAGE' ;
@@ -120,28 +134,35 @@ MOVE : 'MOVE' ;
 NEW_BROKER : 'NEW_BROKER' ;
 NONE : 'NONE' ;
 NO_WAIT : 'NO_WAIT' ;
+OBJECT : 'OBJECT' ;
 OFF : 'OFF' ;
 ON : 'ON' ;
 PARK : 'PARK' ;
+PASSWORD : 'PASSWORD' ;
 POISON_MESSAGE_HANDLING : 'POISON_MESSAGE_HANDLING' ;
 PRIORITY : 'PRIORITY' ;
 PRIORITY_LEVEL : 'PRIORITY_LEVEL' ;
 QUEUE : 'QUEUE' ;
 REBUILD : 'REBUILD' ;
+RECEIVE : 'RECEIVE' ;
 REMOTE_SERVICE_NAME : 'REMOTE_SERVICE_NAME' ;
 REORGANIZE : 'REORGANIZE' ;
 RETENTION : 'RETENTION' ;
 RETRY_DELAY : 'RETRY_DELAY' ;
+REVOKE : 'REVOKE' ;
 ROLLBACK : 'ROLLBACK' ;
 ROUTE : 'ROUTE' ;
 SCHEMA : 'SCHEMA' ;
+SEND : 'SEND' ;
 SENT : 'SENT' ;
+SERVER : 'SERVER' ;
 SERVICE : 'SERVICE' ;
 SERVICE_NAME : 'SERVICE_NAME' ;
 SET : 'SET' ;
 STATUS : 'STATUS' ;
 TARGET : 'TARGET' ;
 TO : 'TO' ;
+TOPIC : 'TOPIC' ;
 TYPE : 'TYPE' ;
 USE : 'USE' ;
 VALIDATION : 'VALIDATION' ;

@@ -25,21 +25,26 @@ import org.jspecify.annotations.Nullable;
 public final class Script {
     private Script() {}
 
+    /** Turns a password into what is stored of it, the same each time, so that a redeployment sees no change. */
+    public interface Hasher {
+        String hash(String login, String password);
+    }
+
     /** The statements as written. */
-    public static List<Step> parse(String origin, String text, String database) {
-        return parsePrepared(origin, Preprocessor.run(origin, text, null), database);
+    public static List<Step> parse(String origin, String text, String database, Hasher hasher) {
+        return parsePrepared(origin, Preprocessor.run(origin, text, null), database, hasher);
     }
 
     /**
      * The statements of a deployed file, in a form that can run again and again. An ALTER of an object that the file
-     * creates becomes part of that definition; any other ALTER or DROP runs once.
+     * creates becomes part of that definition; any other ALTER or DROP runs once; GRANT and REVOKE run each time.
      */
     public static List<Step> parseDeployed(
-            String origin, byte[] file, String database, Function<String, @Nullable String> variables) {
+            String origin, byte[] file, String database, Function<String, @Nullable String> variables, Hasher hasher) {
         List<Step> steps = new ArrayList<>();
         Map<List<Object>, Integer> created = new HashMap<>();
-        for (Step step :
-                parsePrepared(origin, Preprocessor.run(origin, ScriptText.decode(origin, file), variables), database)) {
+        for (Step step : parsePrepared(
+                origin, Preprocessor.run(origin, ScriptText.decode(origin, file), variables), database, hasher)) {
             Integer earlier = step.statement() instanceof Statement.Alter alter
                     ? created.get(identity(step, alter.kind(), alter.name()))
                     : null;
@@ -53,6 +58,8 @@ public final class Script {
                                             + "' twice. Remove one.");
                 }
                 steps.add(step.with(new Statement.Deploy(definition)));
+            } else if (step.statement() instanceof Statement.Permit) {
+                steps.add(step);
             } else if (earlier != null) {
                 fold(steps, earlier, step);
             } else {
@@ -88,6 +95,8 @@ public final class Script {
     private static int depth(Step step) {
         return List.of(
                         Kind.DATABASE,
+                        Kind.LOGIN,
+                        Kind.TOPIC,
                         Kind.SCHEMA_COLLECTION,
                         Kind.MESSAGE_TYPE,
                         Kind.CONTRACT,
@@ -99,10 +108,10 @@ public final class Script {
     }
 
     private static List<Object> identity(Step step, Kind kind, String name) {
-        return List.of(kind == Kind.DATABASE ? "" : Kind.DATABASE.key(step.database()), kind, kind.key(name));
+        return List.of(kind.isOfInstance() ? "" : Kind.DATABASE.key(step.database()), kind, kind.key(name));
     }
 
-    private static List<Step> parsePrepared(String origin, String text, String firstDatabase) {
+    private static List<Step> parsePrepared(String origin, String text, String firstDatabase, Hasher hasher) {
         BrokerSqlLexer lexer = new BrokerSqlLexer(CharStreams.fromString(text));
         CommonTokenStream tokens = new CommonTokenStream(lexer);
         BrokerSqlParser parser = new BrokerSqlParser(tokens);
@@ -115,7 +124,7 @@ public final class Script {
                 database = Names.of(use.name());
                 continue;
             }
-            Statements statements = new Statements(origin, database);
+            Statements statements = new Statements(origin, database, hasher);
             Statement statement = statements.read(context);
             String digest = digest(tokens.getTokens(context.start.getTokenIndex(), context.stop.getTokenIndex()));
             steps.add(new Step(Names.position(origin, context.start), statements.database(), statement, digest));

@@ -29,9 +29,11 @@ import org.jspecify.annotations.Nullable;
 final class Statements {
     private final String origin;
     private final Options options;
+    private final Security security;
     private String database;
 
-    Statements(String origin, String database) {
+    Statements(String origin, String database, Script.Hasher hasher) {
+        this.security = new Security(origin, hasher);
         this.origin = origin;
         this.options = new Options(origin);
         this.database = database;
@@ -46,7 +48,11 @@ final class Statements {
         return switch (context.start.getType()) {
             case BrokerSqlLexer.CREATE -> new Statement.Create(created(context));
             case BrokerSqlLexer.ALTER -> altered(context);
-            default -> dropped(context);
+            case BrokerSqlLexer.DROP -> dropped(context);
+            default ->
+                context instanceof BrokerSqlParser.PermitContext permit
+                        ? security.permit(permit, name -> inSchema(name, 3))
+                        : Security.permitServer((BrokerSqlParser.PermitServerContext) context);
         };
     }
 
@@ -66,6 +72,10 @@ final class Statements {
                     Names.of(service.name(0)),
                     inSchema(service.qualified(), 2),
                     service.contracts.stream().map(Names::of).toList());
+        } else if (context instanceof BrokerSqlParser.CreateTopicContext topic) {
+            return new Definition.Topic(Names.of(topic.name()));
+        } else if (context instanceof BrokerSqlParser.CreateLoginContext login) {
+            return security.created(login);
         } else if (context instanceof BrokerSqlParser.CreateRouteContext route) {
             return options.route(new Route(Names.of(route.name()), null, null, 0, 0, ""), route.routeOptions());
         } else if (context instanceof BrokerSqlParser.CreatePriorityContext priority) {
@@ -94,6 +104,8 @@ final class Statements {
                     before -> options.queue((Queue) before, queue.queueOptions()));
         } else if (context instanceof BrokerSqlParser.AlterServiceContext service) {
             return service(service);
+        } else if (context instanceof BrokerSqlParser.AlterLoginContext login) {
+            return security.altered(login);
         } else if (context instanceof BrokerSqlParser.AlterRouteContext route) {
             return alter(
                     new Route(Names.of(route.name()), null, null, 0, 0, Route.LOCAL),
@@ -123,6 +135,8 @@ final class Statements {
             case "CONTRACT" -> Kind.CONTRACT;
             case "SERVICE" -> Kind.SERVICE;
             case "ROUTE" -> Kind.ROUTE;
+            case "TOPIC" -> Kind.TOPIC;
+            case "LOGIN" -> Kind.LOGIN;
             case "BROKER" -> Kind.PRIORITY;
             default -> Kind.DATABASE;
         };

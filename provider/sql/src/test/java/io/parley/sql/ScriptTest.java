@@ -30,7 +30,7 @@ class ScriptTest {
             """;
 
     private static List<io.parley.engine.catalog.Statement> deployed(byte[] file) {
-        return Script.parseDeployed("parley.sql", file, "parley", Map.of("peer", "it's")::get).stream()
+        return Script.parseDeployed("parley.sql", file, "parley", Map.of("peer", "it's")::get, String::concat).stream()
                 .map(Step::statement)
                 .toList();
     }

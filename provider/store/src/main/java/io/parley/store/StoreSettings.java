@@ -17,7 +17,12 @@ public record StoreSettings(long checkpointLogBytes, long bodyCacheBytes, long r
     }
 
     public static StoreSettings defaults() {
-        return new StoreSettings(64 * MIB, 64 * MIB, 256 * MIB);
+        return forHeap(Long.MAX_VALUE);
+    }
+
+    /** The cache may reach twice its size, and a checkpoint may pin as much again. */
+    public static StoreSettings forHeap(long heapBytes) {
+        return new StoreSettings(64 * MIB, Math.min(64 * MIB, heapBytes / 16), 256 * MIB);
     }
 
     private static void requireAtLeast(String name, long value, long least) {

@@ -28,24 +28,34 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
 
     private final Names names;
     private final Channel channel;
-    private final Transport.Listener listener;
+    private final LinkListener listener;
     private final Limits limits;
     private final Inbox inbox;
     private final Outbox outbox;
-    private final Frames frames = new Frames(this::received, this::goodbye);
+    private final Frames frames;
     private final AtomicReference<@Nullable String> downReason = new AtomicReference<>();
 
     private volatile boolean closedHere;
     private boolean unreadable;
+    private boolean spoken;
     private int silentBeats;
 
-    ChannelLink(Names names, Channel channel, Transport.Listener listener, Executor workers, Limits limits) {
+    ChannelLink(Names names, Channel channel, LinkListener listener, Executor workers, Limits limits) {
         this.names = names;
         this.channel = channel;
         this.listener = listener;
         this.limits = limits;
-        inbox = new Inbox(channel, workers, failure -> failed("handle", failure));
+        frames = new Frames(limits.frameBytes(), this::received, this::goodbye);
+        inbox = new Inbox(channel, workers, limits.inboxBytes(), failure -> failed("handle", failure));
         outbox = new Outbox(channel, workers, limits.queuedFrames(), failure -> failed("send", failure));
+    }
+
+    Channel channel() {
+        return channel;
+    }
+
+    void allowFrames(int bytes) {
+        frames.allow(bytes);
     }
 
     @Override
@@ -129,7 +139,13 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
         }
     }
 
+    /** Whether a whole frame has come. Event loop only. */
+    boolean hasSpoken() {
+        return spoken;
+    }
+
     private void received(byte[] frame) {
+        spoken = true;
         inbox.add(frame.length, () -> {
             if (!closedHere) {
                 listener.received(this, frame);

@@ -131,4 +131,11 @@ public final class Credentials {
         engine.setEnabledProtocols(new String[] {"TLSv1.3"});
         return engine;
     }
+
+    /** Clients show no certificate: they log in. */
+    SSLEngine newEngineForClients() {
+        SSLEngine engine = newEngine(false);
+        engine.setNeedClientAuth(false);
+        return engine;
+    }
 }

@@ -28,8 +28,10 @@ final class Frames {
     private final Consumer<String> onGoodbye;
     private byte @Nullable [] body;
     private int filledBytes;
+    private volatile int maxDataBytes;
 
-    Frames(Consumer<byte[]> onData, Consumer<String> onGoodbye) {
+    Frames(int maxDataBytes, Consumer<byte[]> onData, Consumer<String> onGoodbye) {
+        this.maxDataBytes = maxDataBytes;
         this.onData = onData;
         this.onGoodbye = onGoodbye;
     }
@@ -49,6 +51,10 @@ final class Frames {
     private static ByteBuf encode(byte kind, byte[] bytes) {
         ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES).put(kind).putInt(bytes.length);
         return Unpooled.wrappedBuffer(header.array(), bytes);
+    }
+
+    void allow(int dataBytes) {
+        maxDataBytes = dataBytes;
     }
 
     void decode(ByteBuf in) throws ProtocolException {
@@ -79,9 +85,9 @@ final class Frames {
         }
     }
 
-    private static int checkedLength(byte kind, int length) throws ProtocolException {
+    private int checkedLength(byte kind, int length) throws ProtocolException {
         int limit = switch (kind) {
-            case DATA -> Link.MAX_FRAME_BYTES;
+            case DATA -> maxDataBytes;
             case HEARTBEAT -> 0;
             case GOODBYE -> MAX_GOODBYE_BYTES;
             default -> throw new ProtocolException("a frame of the unknown kind " + kind);

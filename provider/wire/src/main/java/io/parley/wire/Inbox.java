@@ -9,8 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one link's listener calls in order on a worker, and stops reading the socket while they are behind. */
 final class Inbox {
-    private static final long PAUSE_BYTES = 4 << 20;
-    private static final long RESUME_BYTES = PAUSE_BYTES / 2;
+
     /** So that empty frames count too. */
     private static final int CALL_OVERHEAD_BYTES = 64;
 
@@ -18,12 +17,14 @@ final class Inbox {
 
     private final Channel channel;
     private final Executor workers;
+    private final long pauseBytes;
     private final Consumer<Throwable> onFailure;
     private final Queue<Call> calls = new ArrayDeque<>();
     private long pendingBytes;
     private boolean running;
 
-    Inbox(Channel channel, Executor workers, Consumer<Throwable> onFailure) {
+    Inbox(Channel channel, Executor workers, long pauseBytes, Consumer<Throwable> onFailure) {
+        this.pauseBytes = pauseBytes;
         this.channel = channel;
         this.workers = workers;
         this.onFailure = onFailure;
@@ -34,7 +35,7 @@ final class Inbox {
         Call call = new Call(action, CALL_OVERHEAD_BYTES + (long) frameBytes);
         calls.add(call);
         pendingBytes += call.bytes;
-        if (pendingBytes > PAUSE_BYTES) {
+        if (pendingBytes > pauseBytes) {
             channel.config().setAutoRead(false);
         }
         if (!running) {
@@ -54,9 +55,9 @@ final class Inbox {
     }
 
     private synchronized @Nullable Call next(long doneBytes) {
-        boolean wasBehind = pendingBytes > RESUME_BYTES;
+        boolean wasBehind = pendingBytes > pauseBytes / 2;
         pendingBytes -= doneBytes;
-        if (wasBehind && pendingBytes <= RESUME_BYTES) {
+        if (wasBehind && pendingBytes <= pauseBytes / 2) {
             // Set from another thread, a resume can overtake the pause that it is meant to undo.
             Threads.onLoop(channel, this::resume);
         }
@@ -66,7 +67,7 @@ final class Inbox {
     }
 
     private synchronized void resume() {
-        if (pendingBytes <= PAUSE_BYTES) {
+        if (pendingBytes <= pauseBytes) {
             channel.config().setAutoRead(true);
         }
     }

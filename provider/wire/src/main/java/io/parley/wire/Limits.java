@@ -9,8 +9,29 @@ package io.parley.wire;
  * @param handshakes accepted connections that are not yet authenticated; more are closed at once
  * @param links links beyond which no connection is accepted
  * @param queuedFrames frames that wait to be sent on one link; one more takes it down
+ * @param frameBytes the largest frame that is read
+ * @param inboxBytes how much may wait for the listener before reading stops
  */
 record Limits(
-        long handshakeMillis, long heartbeatMillis, int silentBeats, int handshakes, int links, int queuedFrames) {
+        long handshakeMillis,
+        long heartbeatMillis,
+        int silentBeats,
+        int handshakes,
+        int links,
+        int queuedFrames,
+        int frameBytes,
+        int inboxBytes) {
     static final Limits DEFAULT = new Limits(10_000, 5_000, 6, 128, 1024, 1 << 20);
+
+    Limits(long handshakeMillis, long heartbeatMillis, int silentBeats, int handshakes, int links, int queuedFrames) {
+        this(
+                handshakeMillis,
+                heartbeatMillis,
+                silentBeats,
+                handshakes,
+                links,
+                queuedFrames,
+                Link.MAX_FRAME_BYTES,
+                4 << 20);
+    }
 }

@@ -3,7 +3,7 @@ package io.parley.wire;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An authenticated connection to another instance. Thread-safe, and no method blocks. */
+/** A connection to another instance, or from a client. Thread-safe, and no method blocks. */
 public interface Link {
     int MAX_FRAME_BYTES = 65 << 20;
 

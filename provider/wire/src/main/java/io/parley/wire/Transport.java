@@ -4,15 +4,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.netty.bootstrap.Bootstrap;
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelHandler;
-import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import java.io.Closeable;
@@ -36,18 +32,9 @@ import org.slf4j.LoggerFactory;
 public final class Transport implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
     private static final WriteBufferWaterMark WRITE_BUFFER = new WriteBufferWaterMark(256 << 10, 1 << 20);
-    private static final int MAX_PORT = 65_535;
 
-    /**
-     * Called on worker threads, and may block. One link's calls come in order: up, its frames, then down exactly
-     * once. An exception takes the link down.
-     */
-    public interface Listener {
-        void up(Link link);
-
-        void received(Link link, byte[] frame);
-
-        void down(Link link, String reason);
+    /** Hears of links, and of dials that made none. */
+    public interface Listener extends LinkListener {
 
         void dialFailed(String tag, String reason);
     }
@@ -78,31 +65,12 @@ public final class Transport implements Closeable {
 
     /** Accepts connections on a port, or on a free one if it is 0, and returns the bound address. */
     public InetSocketAddress listen(String host, int port) throws IOException {
-        String failed = "Cannot listen on " + Reasons.address(host, port) + ": ";
         if (closed.get()) {
-            throw new IOException(failed + Reasons.STOPPING);
+            throw new IOException(Ports.cannotListen(host, port) + Reasons.STOPPING);
         }
-        if (port < 0 || port > MAX_PORT) {
-            throw new IOException(failed + "there is no such port. Choose one up to " + MAX_PORT + ".");
-        }
-        InetSocketAddress address = new InetSocketAddress(host, port);
-        if (address.isUnresolved()) {
-            throw new IOException(failed + "unknown host. Give one of this machine's names or addresses.");
-        }
-        ChannelFuture bound = new ServerBootstrap()
-                .group(threads.loops())
-                .channel(NioServerSocketChannel.class)
-                .childHandler(initializer(this::accept))
-                .bind(address)
-                .awaitUninterruptibly();
-        if (!bound.isSuccess()) {
-            throw new IOException(
-                    failed + Reasons.root(bound.cause())
-                            + ". Stop what uses that port, or choose another port or an address of this machine.",
-                    bound.cause());
-        }
-        InetSocketAddress local = (InetSocketAddress) bound.channel().localAddress();
-        ports.put(local, bound.channel());
+        Channel bound = Ports.bind(threads, host, port, this::accept);
+        InetSocketAddress local = (InetSocketAddress) bound.localAddress();
+        ports.put(local, bound);
         return local;
     }
 
@@ -120,7 +88,7 @@ public final class Transport implements Closeable {
         dials.add(dial);
         if (closed.get()) {
             dial.refused(Reasons.STOPPING);
-        } else if (port < 1 || port > MAX_PORT) {
+        } else if (port < 1 || port > Ports.MAX) {
             dial.refused("there is no such port. Correct the route's address.");
         } else {
             threads.workers().execute(dial::resolve);
@@ -141,15 +109,6 @@ public final class Transport implements Closeable {
             channel.closeFuture().awaitUninterruptibly(deadlineNanos - System.nanoTime(), NANOSECONDS);
         }
         threads.stop();
-    }
-
-    private static ChannelHandler initializer(Consumer<SocketChannel> action) {
-        return new ChannelInitializer<SocketChannel>() {
-            @Override
-            protected void initChannel(SocketChannel channel) {
-                action.accept(channel);
-            }
-        };
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Nothing is left to do if a close fails.
@@ -231,7 +190,7 @@ public final class Transport implements Closeable {
                     .group(threads.loops())
                     .channel(NioSocketChannel.class)
                     .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) limits.handshakeMillis())
-                    .handler(initializer(channel -> secure(channel, true, this)))
+                    .handler(Ports.initializer(channel -> secure(channel, true, this)))
                     .connect(addresses.get(0), port);
             attempt.addListener(done -> {
                 if (done.isSuccess()) {

@@ -1,9 +1,14 @@
 package io.parley.api.spi;
 
 import io.parley.api.EmbeddedBroker;
+import jakarta.jms.ConnectionFactory;
+import org.jspecify.annotations.Nullable;
 
-/** Opens embedded brokers. Found through {@link java.util.ServiceLoader}. */
+/** Opens embedded brokers and connection factories. Found through {@link java.util.ServiceLoader}. */
 public interface BrokerOpener {
     /** Opens the broker at a provider URL. */
     EmbeddedBroker open(String url);
+
+    /** A factory for a provider URL, with the login for connections that give none. */
+    ConnectionFactory connectionFactory(String url, @Nullable String user, @Nullable String password);
 }

@@ -14,11 +14,15 @@ public record Address(String host, int port) {
 
     /** Reads {@code [TCP://]host[:port][/]}; null if the text is anything else. */
     public static @Nullable Address parse(String text) {
+        return parse(text, DEFAULT_PORT);
+    }
+
+    public static @Nullable Address parse(String text, int defaultPort) {
         Matcher parts = FORM.matcher(text.strip());
         if (!parts.matches()) {
             return null;
         }
-        int port = parts.group(3) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(3));
+        int port = parts.group(3) == null ? defaultPort : Integer.parseInt(parts.group(3));
         String host = parts.group(1) == null ? parts.group(2) : parts.group(1);
         return port > 65535 ? null : new Address(host.toLowerCase(Locale.ROOT), port);
     }

@@ -34,6 +34,7 @@ public final class BuiltIns {
     /** Initiates when a JMS sender names no service of its own. */
     public static final String CLIENT_SERVICE = "//parley/Client";
 
+    public static final String CLIENT_QUEUE = "ParleyClientQueue";
     public static final String DEAD_LETTERS = "ParleyDeadLetters";
 
     private static final Map<Kind, Map<String, Entry>> ENTRIES = new EnumMap<>(Kind.class);
@@ -64,7 +65,7 @@ public final class BuiltIns {
         service(NOTIFICATIONS + "QueryNotificationService", "QueryNotificationErrorsQueue");
         service(NOTIFICATIONS + "EventNotificationService", "EventNotificationErrorsQueue");
         service(BROKER + "ServiceBroker", "ServiceBrokerQueue");
-        service(CLIENT_SERVICE, "ParleyClientQueue");
+        service(CLIENT_SERVICE, CLIENT_QUEUE);
         add(new Queue(DEAD_LETTERS, true, false, new PoisonHandling(PoisonAction.NONE, 10, 500)));
     }
 

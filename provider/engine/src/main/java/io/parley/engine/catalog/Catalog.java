@@ -126,6 +126,10 @@ public final class Catalog {
 
     /** Says that an object does not exist, and what to do about it. */
     public String missing(String database, Kind kind, String name) {
+        if (Names.isHidden(name) && (kind == Kind.QUEUE || kind == Kind.TOPIC)) {
+            return "The temporary destination or subscription '" + name
+                    + "' has been deleted, or its connection has closed.";
+        }
         String near = NearMiss.of(name, names(database, kind));
         return "The " + kind.label() + " '" + name + "' does not exist"
                 + (database.equals(INSTANCE) ? ". " : " in database '" + database + "'. ")

@@ -95,6 +95,11 @@ public sealed interface Definition {
     /** Where messages wait. */
     @Tag(5)
     record Queue(String name, boolean enabled, boolean retention, PoisonHandling poison) implements Definition {
+        /** One that a JMS client causes to be made. */
+        public static Queue forJms(String name) {
+            return new Queue(name, true, false, PoisonHandling.PARK);
+        }
+
         @Override
         public Kind kind() {
             return Kind.QUEUE;
@@ -151,6 +156,67 @@ public sealed interface Definition {
         @Override
         public Kind kind() {
             return Kind.DEPLOYED_STEP;
+        }
+    }
+
+    /** Where messages are published. */
+    @Tag(10)
+    record Topic(String name) implements Definition {
+        @Override
+        public Kind kind() {
+            return Kind.TOPIC;
+        }
+    }
+
+    /**
+     * A topic's subscription.
+     *
+     * @param name that of the hidden queue that holds its messages
+     * @param label the name that its consumers know it by
+     * @param ignoredOrigin with noLocal, the publisher whose messages it does not take
+     * @param owner the login that made it, unless it is shared
+     */
+    @Tag(11)
+    record Subscription(
+            String name,
+            String topic,
+            @Nullable String clientId,
+            @Nullable String label,
+            boolean durable,
+            boolean shared,
+            @Nullable String selector,
+            @Nullable String ignoredOrigin,
+            @Nullable String owner)
+            implements Definition {
+        @Override
+        public Kind kind() {
+            return Kind.SUBSCRIPTION;
+        }
+    }
+
+    /** Who may connect over the network. */
+    @Tag(12)
+    record Login(String name, String passwordHash, boolean enabled, boolean controlsServer) implements Definition {
+        @Override
+        public Kind kind() {
+            return Kind.LOGIN;
+        }
+    }
+
+    /** A permission on a queue, topic or service; or, on {@code DATABASE} with no object, on all of them. */
+    @Tag(13)
+    record Grant(String login, Permission permission, Kind on, String object) implements Definition {
+        /** Every login. */
+        public static final String PUBLIC = "public";
+
+        @Override
+        public String name() {
+            return permission + " " + on + " " + login.length() + " " + Kind.LOGIN.key(login) + on.key(object);
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.GRANT;
         }
     }
 }

@@ -12,7 +12,11 @@ public enum Kind {
     SERVICE("service", true),
     ROUTE("route", false),
     PRIORITY("broker priority", false),
-    DEPLOYED_STEP("deployed statement", true);
+    DEPLOYED_STEP("deployed statement", true),
+    TOPIC("topic", false),
+    SUBSCRIPTION("subscription", true),
+    LOGIN("login", false),
+    GRANT("permission", true);
 
     private final String label;
     private final boolean exact;
@@ -24,6 +28,11 @@ public enum Kind {
 
     public String label() {
         return label;
+    }
+
+    /** Whether its objects belong to the instance, not to a database. */
+    public boolean isOfInstance() {
+        return this == DATABASE || this == LOGIN;
     }
 
     /** The form under which two spellings of one name are equal. */

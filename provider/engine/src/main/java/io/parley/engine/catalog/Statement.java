@@ -1,5 +1,6 @@
 package io.parley.engine.catalog;
 
+import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** A definition statement, parsed. */
@@ -21,4 +22,7 @@ public sealed interface Statement {
 
     /** A statement of a deployed file that runs only the first time its digest is seen. */
     record Once(String digest, Statement statement) implements Statement {}
+
+    /** GRANT or REVOKE. Either does no harm a second time. */
+    record Permit(List<Definition.Grant> grants, boolean granted) implements Statement {}
 }

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,13 +28,18 @@ public final class Codec<T> {
     private final Class<T> type;
     private final Shape shape;
 
-    private Codec(Class<T> type) {
+    private Codec(Class<T> type, Type shaped) {
         this.type = type;
-        this.shape = shapeOf(type);
+        this.shape = shapeOf(shaped);
     }
 
     public static <T> Codec<T> of(Class<T> type) {
-        return new Codec<>(type);
+        return new Codec<>(type, type);
+    }
+
+    /** For a type that is known only by reflection. */
+    public static Codec<Object> ofType(Type type) {
+        return new Codec<>(Object.class, type);
     }
 
     public void write(T value, ByteWriter out) {
@@ -56,12 +62,12 @@ public final class Codec<T> {
         if (type instanceof ParameterizedType list && list.getRawType() == List.class) {
             return listOf(shapeOf(list.getActualTypeArguments()[0]));
         }
-        Class<?> raw = (Class<?>) type;
-        if (raw == long.class) {
+        Class<?> raw = (Class<?>) (type instanceof ParameterizedType generic ? generic.getRawType() : type);
+        if (raw == long.class || raw == Long.class) {
             return new Shape((value, out) -> out.writeVarLong((Long) value), ByteReader::readVarLong);
         } else if (raw == int.class) {
             return new Shape((value, out) -> out.writeVarLong((Integer) value), in -> (int) in.readVarLong());
-        } else if (raw == boolean.class) {
+        } else if (raw == boolean.class || raw == Boolean.class) {
             return new Shape((value, out) -> out.writeByte((Boolean) value ? 1 : 0), in -> in.readByte() != 0);
         } else if (raw == String.class) {
             return new Shape((value, out) -> out.writeString((String) value), ByteReader::readString);
@@ -111,10 +117,20 @@ public final class Codec<T> {
         });
     }
 
+    /** The tagged records of a family, however deeply its interfaces nest. */
+    public static List<Class<?>> membersOf(Class<?> family) {
+        return family.isSealed()
+                ? Stream.of(family.getPermittedSubclasses())
+                        .flatMap(each -> membersOf(each).stream())
+                        .distinct()
+                        .toList()
+                : family.isAnnotationPresent(Tag.class) ? List.of(family) : List.of();
+    }
+
     private static Shape familyOf(Class<?> family) {
         Map<Integer, Shape> shapes = new HashMap<>();
         Map<Class<?>, Integer> tags = new HashMap<>();
-        for (Class<?> member : family.getPermittedSubclasses()) {
+        for (Class<?> member : membersOf(family)) {
             int tag = member.getAnnotation(Tag.class).value();
             tags.put(member, tag);
             if (shapes.put(tag, shapeOf(member)) != null) {
@@ -123,7 +139,7 @@ public final class Codec<T> {
         }
         return new Shape(
                 (value, out) -> {
-                    int tag = requireNonNull(tags.get(value.getClass()));
+                    int tag = requireNonNull(tags.get(value.getClass()), "a record without a tag");
                     out.writeByte(tag);
                     requireNonNull(shapes.get(tag)).writer.accept(value, out);
                 },

@@ -38,6 +38,7 @@ public sealed interface Frame {
      * @param firstAcked whether the sender has seen message 0 acknowledged (DLG-17)
      * @param stamp how many records the sender's history held when it sent this
      * @param next as in {@link Ack}, so that an EndDialog never overtakes the acknowledgement of what it answers (XMT-4)
+     * @param liveMillis what is left of its time to live, below 0 once that is over; 0 for no limit
      */
     @Tag(3)
     record Transfer(
@@ -49,7 +50,9 @@ public sealed interface Frame {
             String type,
             boolean firstAcked,
             long stamp,
-            long next)
+            long next,
+            long delayMillis,
+            long liveMillis)
             implements Frame {}
 
     /** Every message numbered below {@code next} is durably here. */

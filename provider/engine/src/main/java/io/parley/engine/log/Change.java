@@ -72,7 +72,11 @@ public sealed interface Change {
 
     /** A branch is in doubt, with its locks and the operations that need no place. */
     @Tag(16)
-    record Prepared(Branch branch, List<Operation> operations, List<GroupInfo> locks) implements Change {}
+    record Prepared(
+            Branch branch,
+            List<Operation> operations,
+            List<GroupInfo> locks,
+            @Nullable String login) implements Change {}
 
     /** A branch is no longer in doubt: its places are free to go, or gone. */
     @Tag(17)
@@ -93,4 +97,12 @@ public sealed interface Change {
     /** The last record of a snapshot: how many records the history held when it was taken. */
     @Tag(21)
     record SnapshotEnded(long stamp, int lastObjectId) implements Change {}
+
+    /** A body goes on in these pieces, which live as long as it does. */
+    @Tag(22)
+    record BodyContinued(long body, List<Long> rest) implements Change {}
+
+    /** A transaction committed, for a client that may ask again. */
+    @Tag(23)
+    record Receipted(UUID slot, long transaction, long stamp) implements Change {}
 }

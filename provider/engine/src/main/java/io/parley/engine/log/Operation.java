@@ -106,4 +106,8 @@ public sealed interface Operation {
     /** Removes every dialog of a database, or else errors them. */
     @Tag(15)
     record ResetDialogs(String database, boolean remove) implements Operation {}
+
+    /** Keeps an uploaded piece until its send refers to it. It is never prepared. */
+    @Tag(16)
+    record Piece(long body, int lengthBytes) implements Operation {}
 }

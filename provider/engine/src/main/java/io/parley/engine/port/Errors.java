@@ -7,6 +7,7 @@ public final class Errors {
     public static final int OUT_OF_RANGE = 187;
     public static final int OBJECT_NOT_FOUND = 208;
     public static final int NOT_IN_TRANSACTION = 226;
+    public static final int PERMISSION_DENIED = 229;
     public static final int SAVEPOINT_IN_XA = 627;
     public static final int DATABASE_NOT_FOUND = 911;
     public static final int DEADLOCK = 1205;
@@ -69,6 +70,7 @@ public final class Errors {
     public static final int BAD_ADDRESS = 9744;
     public static final int ROUTE_LIFETIME_OUT_OF_RANGE = 9746;
     public static final int ALTER_NOT_FOUND = 15151;
+    public static final int LOGIN_FAILED = 18456;
     public static final int PRIORITY_OUT_OF_RANGE = 33302;
     public static final int PRIORITY_DUPLICATED = 33303;
 
@@ -88,6 +90,9 @@ public final class Errors {
     public static final int ILLEGAL_STATE = 60014;
     public static final int MESSAGE_GONE = 60015;
     public static final int STORAGE = 60016;
+    public static final int CONNECTION_LOST = 60017;
+    public static final int BAD_SELECTOR = 60018;
+    public static final int CLIENT_ID_IN_USE = 60019;
 
     private Errors() {}
 }

@@ -3,14 +3,19 @@ package io.parley.engine.port;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A client's way to a broker. Thread-safe. Failures are {@link BrokerException}s. */
 public interface Port extends AutoCloseable {
     /** Asks. Requests from one thread take effect in order; the answer comes once all it rests on is durable. */
     <R> CompletableFuture<R> submit(Request<R> request);
 
-    /** The content of a message that the caller's open transaction has received. */
-    Content read(long body);
+    /** A piece of a message's encoded {@link Content}. It stays readable while the caller's transaction has it. */
+    byte[] read(String database, Delivery delivery, int piece);
+
+    /** Locks a group and reads its state, as encoded {@link Content}; no bytes if it has none. */
+    byte[] read(Request.GetGroupState request);
 
     /**
      * Runs definition statements, in the given transaction or else each in its own.
@@ -25,6 +30,23 @@ public interface Port extends AutoCloseable {
     /** Tells brokers apart: equal for all ports to one instance. */
     UUID instance();
 
+    /** Changes whenever open transactions are lost: with a connection, or in a restart. */
+    long generation();
+
+    /** Checks a login that was not checked when the port was opened. */
+    default void authenticate(String user, @Nullable String password) {}
+
+    /** Returns when requests have a way to the broker, or fails if that takes too long. */
+    default void awaitConnection() {}
+
+    /** Has a listener told, on a thread of the port's, of failures that no call reports. */
+    default void onFailure(Consumer<BrokerException> listener) {}
+
+    /** Whether two ports' XA resources may join one branch. */
+    default boolean sharesBranches(Port other) {
+        return instance().equals(other.instance());
+    }
+
     /** Another port to the same broker, to be closed by itself. */
     Port share();
 
@@ -33,6 +55,7 @@ public interface Port extends AutoCloseable {
 
     /** Asks and waits. An interrupt is kept for later, since the request may already have taken effect. */
     default <R> R call(Request<R> request) {
+        awaitConnection();
         return join(submit(request));
     }
 
@@ -40,6 +63,11 @@ public interface Port extends AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored")
     default void tell(Request<Request.Done> request) {
         submit(request);
+    }
+
+    /** The value of a definitions file's variable in this process. */
+    static @Nullable String variable(String name) {
+        return System.getProperty(name, System.getenv(name));
     }
 
     static <R> R join(CompletableFuture<R> answer) {

@@ -7,5 +7,5 @@ import org.jspecify.annotations.Nullable;
 public interface PortProvider {
     /** Opens a port to a location such as {@code file:DIR}; null if its scheme is another provider's. */
     @Nullable
-    Port open(String location, Map<String, String> options);
+    Port open(String location, Map<String, String> options, @Nullable String user, @Nullable String password);
 }

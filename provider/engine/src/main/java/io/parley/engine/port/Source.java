@@ -16,4 +16,19 @@ public record Source(
         @Nullable UUID handle,
         @Nullable UUID group,
         boolean systemMessages,
-        boolean create) {}
+        boolean create,
+        @Nullable String selector) {
+    public Source(
+            @Nullable String queue,
+            @Nullable String service,
+            @Nullable UUID handle,
+            @Nullable UUID group,
+            boolean systemMessages,
+            boolean create) {
+        this(queue, service, handle, group, systemMessages, create, null);
+    }
+
+    public Source selecting(@Nullable String text) {
+        return new Source(queue, service, handle, group, systemMessages, create, text);
+    }
+}

@@ -30,7 +30,7 @@ public final class Servers implements AutoCloseable {
                     build,
                     directory.resolve("b"),
                     httpB.getLocalPort(),
-                    Map.of("targetAddress", "LOCAL", "parley.listen", link));
+                    Map.of("targetAddress", "LOCAL", "parley.endpoint", link));
         }
     }
 

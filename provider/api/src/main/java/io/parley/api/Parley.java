@@ -1,0 +1,34 @@
+package io.parley.api;
+
+import io.parley.api.spi.BrokerOpener;
+import jakarta.jms.ConnectionFactory;
+import java.util.ServiceLoader;
+
+/**
+ * Connection factories without JNDI. Needs {@code io.parley:parley-jms} on the class path or, for an embedded broker,
+ * {@code io.parley:parley-broker}.
+ */
+public final class Parley {
+    private Parley() {}
+
+    /**
+     * A factory for a provider URL such as {@code tls://host:4020} or {@code file:data}. It is an XAConnectionFactory
+     * too, and AutoCloseable: closing it lets an embedded broker stop.
+     */
+    public static ConnectionFactory connectionFactory(String url) {
+        return opener().connectionFactory(url, null, null);
+    }
+
+    /** The same, with the login for connections that give none. */
+    public static ConnectionFactory connectionFactory(String url, String user, String password) {
+        return opener().connectionFactory(url, user, password);
+    }
+
+    static BrokerOpener opener() {
+        return ServiceLoader.load(BrokerOpener.class, BrokerOpener.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(
+                        () -> new IllegalStateException(
+                                "No provider is on the class path. Add the dependency io.parley:parley-broker, or parley-jms for a remote client."));
+    }
+}

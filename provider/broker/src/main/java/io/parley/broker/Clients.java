@@ -1,0 +1,168 @@
+package io.parley.broker;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.parley.engine.Caller;
+import io.parley.engine.catalog.Address;
+import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.client.ClientCodec;
+import io.parley.engine.client.ClientFrame;
+import io.parley.engine.codec.FormatException;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
+import io.parley.wire.ClientListener;
+import io.parley.wire.Credentials;
+import io.parley.wire.Link;
+import io.parley.wire.LinkListener;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Lets clients in over the network. Thread-safe. */
+final class Clients implements LinkListener, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Clients.class);
+
+    private final Instance instance;
+    private final ClientOptions options;
+    private final ClientListener listener;
+    private final Map<Long, RemoteClient> byLink = new ConcurrentHashMap<>();
+    private final Map<List<Object>, RemoteClient> byIdentity = new ConcurrentHashMap<>();
+
+    /** Guessing passwords may keep one core busy, and no more. */
+    private final Semaphore hashing = new Semaphore(1, true);
+
+    Clients(Instance instance, @Nullable Credentials credentials, ClientOptions options) {
+        this.instance = instance;
+        this.options = options;
+        this.listener = new ClientListener(credentials, this, options.timeoutMillis());
+    }
+
+    InetSocketAddress listen(Address address) {
+        try {
+            InetSocketAddress bound = listener.listen(address.host(), address.port());
+            LOG.info("Parley accepts clients on {}:{}.", bound.getHostString(), bound.getPort());
+            return bound;
+        } catch (IOException e) {
+            throw new BrokerException(Errors.PORT_IN_USE, String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    @Override
+    public void up(Link link) {
+        // Nothing is kept for a connection until it has logged in.
+    }
+
+    @Override
+    public void received(Link link, byte[] bytes) {
+        RemoteClient client = byLink.get(link.id());
+        try {
+            ClientFrame frame = ClientCodec.decode(bytes);
+            if (client != null) {
+                client.received(frame, bytes.length);
+            } else if (frame instanceof ClientFrame.Hello hello) {
+                welcome(link, hello);
+            } else {
+                throw new FormatException("it did not log in first");
+            }
+        } catch (FormatException e) {
+            listener.refused(link, "it sent what this release cannot read: " + e.getMessage());
+            link.close("The client sent what this release cannot read: " + e.getMessage() + ".");
+        } catch (BrokerException e) {
+            listener.refused(link, e.getMessage());
+            link.send(() -> ClientCodec.encode(new ClientFrame.Refusal(0, e.number(), e.getMessage())));
+            link.close(e.getMessage());
+        }
+    }
+
+    @Override
+    public void down(Link link, String reason) {
+        RemoteClient client = byLink.remove(link.id());
+        if (client != null) {
+            LOG.debug("A client has gone: {}", reason);
+            client.end();
+            byIdentity.remove(client.identity, client);
+        }
+    }
+
+    @Override
+    public void close() {
+        listener.close();
+    }
+
+    private void welcome(Link link, ClientFrame.Hello hello) {
+        Caller caller = authenticate(link.id(), hello);
+        RemoteClient client =
+                new RemoteClient(instance, link, caller, List.of(hello.client(), String.valueOf(caller.login())));
+        // Once the old connection has ended, nothing that was sent on it can take effect, so outcomes are final.
+        RemoteClient before = byIdentity.put(client.identity, client);
+        byLink.put(link.id(), client);
+        if (before != null) {
+            before.end();
+        }
+        if (byIdentity.size() > options.max()) {
+            byIdentity.remove(client.identity, client);
+            throw new BrokerException(
+                    Errors.LIMIT,
+                    "The broker has its limit of " + options.max()
+                            + " clients. Pool connections, or raise maxClients.");
+        }
+        long stamp = Port.join(instance.submit(Caller.LOCAL, new Request.Use(BuiltIns.MASTER)));
+        listener.admit(link, ClientFrame.MAX_BYTES);
+        link.send(() -> ClientCodec.encode(
+                new ClientFrame.Welcome(instance.id(), stamp, listener.heartbeatMillis(), options.timeoutMillis())));
+    }
+
+    private Caller authenticate(long id, ClientFrame.Hello hello) {
+        if (hello.user() == null || hello.user().isEmpty()) {
+            if (options.anonymous()) {
+                return new Caller(id, null, 0);
+            }
+            throw new BrokerException(
+                    Errors.LOGIN_FAILED,
+                    "The broker needs a login. Give a user name and password, made with CREATE LOGIN.");
+        }
+        List<Entry> found = Port.join(instance.submit(Caller.LOCAL, new Request.FindLogin(hello.user())));
+        Definition.Login login = found.stream()
+                .map(entry -> (Definition.Login) entry.definition())
+                .filter(Definition.Login::enabled)
+                .findFirst()
+                .orElse(null);
+        String password = requireNonNullElse(hello.password(), "");
+        if ((login == null || !instance.passwords().hasPassed(login.passwordHash(), password))
+                && !slowlyMatches(login, password)) {
+            throw Passwords.refusal(hello.user());
+        }
+        return new Caller(id, Kind.LOGIN.key(hello.user()), found.get(0).id());
+    }
+
+    private boolean slowlyMatches(Definition.@Nullable Login login, String password) {
+        try {
+            if (!hashing.tryAcquire(5, TimeUnit.SECONDS)) {
+                throw new BrokerException(Errors.LIMIT, "Too many logins are being checked. Try again.");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new BrokerException(Errors.UNAVAILABLE, "The broker is closing.", e);
+        }
+        try {
+            // An unknown name takes as long as a wrong password.
+            return login == null
+                    ? instance.passwords().hash("", password).isEmpty()
+                    : instance.passwords().matches(login.passwordHash(), password);
+        } finally {
+            hashing.release();
+        }
+    }
+}

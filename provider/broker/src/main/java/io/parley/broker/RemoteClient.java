@@ -1,0 +1,249 @@
+package io.parley.broker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.parley.engine.Caller;
+import io.parley.engine.client.ClientCodec;
+import io.parley.engine.client.ClientFrame;
+import io.parley.engine.codec.FormatException;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Content;
+import io.parley.engine.port.Delivery;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
+import io.parley.jms.Messages;
+import io.parley.wire.Link;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Serves one logged-in connection. The broker sends only answers, and makes each only when the socket has room, so a
+ * slow client holds little memory. A fast one is stopped where the writer makes senders wait.
+ */
+final class RemoteClient {
+    private static final Logger LOG = LoggerFactory.getLogger(RemoteClient.class);
+    private static final int MAX_RECEIVED = 1000;
+    private static final int MAX_LISTED = 10_000;
+
+    /** Each open request counts as the rows that its answer may have and, while it waits, as its own size in rows. */
+    private static final int MAX_OPEN_ROWS = 100_000;
+
+    private static final int ROW_BYTES = 256;
+    private static final int MAX_SCRIPTS = 16;
+
+    final List<Object> identity;
+
+    private final Instance instance;
+    private final Link link;
+    private final Caller caller;
+    private final Semaphore rows = new Semaphore(MAX_OPEN_ROWS);
+    private final Semaphore scripts = new Semaphore(MAX_SCRIPTS);
+    private final ByteArrayOutputStream script = new ByteArrayOutputStream(0);
+    private boolean ended;
+    private int frameBytes;
+
+    RemoteClient(Instance instance, Link link, Caller caller, List<Object> identity) {
+        this.instance = instance;
+        this.link = link;
+        this.caller = caller;
+        this.identity = identity;
+    }
+
+    synchronized void received(ClientFrame frame, int lengthBytes) {
+        if (ended) {
+            return;
+        }
+        frameBytes = lengthBytes;
+        if (frame instanceof ClientFrame.Ask ask) {
+            ask(ask.id(), ask.request());
+        } else if (frame instanceof ClientFrame.Read read) {
+            submit(read.id(), 1, new Request.Locate(read.database(), read.lane(), read.order()), pieces -> {
+                if (read.piece() < 0 || read.piece() >= pieces.size()) {
+                    throw new BrokerException(Errors.BAD_ARGUMENT, "The message has no piece " + read.piece() + ".");
+                }
+                return instance.read(pieces.get(read.piece()));
+            });
+        } else if (frame instanceof ClientFrame.ReadState read) {
+            submit(
+                    read.id(),
+                    1,
+                    new Request.GetGroupState(read.transaction(), read.database(), read.group()),
+                    instance::read);
+        } else if (frame instanceof ClientFrame.Run run) {
+            run(run);
+        } else {
+            throw new FormatException("a client cannot send " + frame.getClass().getSimpleName() + " now");
+        }
+    }
+
+    synchronized void end() {
+        if (!ended) {
+            ended = true;
+            link.close("The client has connected again.");
+            instance.tell(caller, new Request.Disconnect());
+        }
+    }
+
+    private void ask(long id, Request<?> given) {
+        Request<?> request = given;
+        int weight = 1;
+        if (given instanceof Request.Receive receive) {
+            int max = Math.max(0, Math.min(receive.max(), MAX_RECEIVED));
+            request = new Request.Receive(
+                    receive.transaction(),
+                    receive.database(),
+                    receive.sources(),
+                    max,
+                    receive.waitMillis(),
+                    receive.waitForLock(),
+                    receive.prefetch());
+            weight += max + receive.sources().size();
+        } else if (given instanceof Request.Browse browse) {
+            weight += Math.max(0, Math.min(browse.max(), MAX_RECEIVED));
+            request = new Request.Browse(
+                    browse.database(),
+                    browse.queue(),
+                    weight - 1,
+                    browse.afterOrder(),
+                    browse.receivable(),
+                    browse.selector());
+        } else if (given instanceof Request.ListEndpoints list) {
+            weight += MAX_LISTED;
+            request = new Request.ListEndpoints(list.database(), list.waiting(), Math.min(list.max(), weight));
+        } else if (given instanceof Request.ListFailingGroups list) {
+            weight += MAX_LISTED;
+            request = new Request.ListFailingGroups(list.database(), Math.min(list.max(), weight));
+        } else if (given instanceof Request.Send send) {
+            Messages.fieldsOf(send.content(), 0);
+        } else if (given instanceof Request.SetGroupState set) {
+            Content.decode(set.content());
+        } else if (given instanceof Request.XaStart start
+                && !(start.branch().globalId() + ":" + start.branch().qualifier())
+                        .matches("(?:[0-9a-f]{2})*+:(?:[0-9a-f]{2})*+")) {
+            throw new FormatException("an Xid is not hexadecimal");
+        }
+        // An answer that waits for the socket must not keep its request alive.
+        Class<?> type = given.getClass();
+        submit(id, weight, request, result -> ClientCodec.encodeResult(type, complete(result)));
+    }
+
+    /** Adds the first piece of messages, so that small ones need no second round trip. */
+    private Object complete(Object result) {
+        if (result instanceof Request.Received got) {
+            return new Request.Received(
+                    got.source(), got.group(), withHeads(got.messages()), got.lease(), withHeads(got.leased()));
+        } else if (result instanceof List<?> list && list.size() > MAX_LISTED) {
+            throw new BrokerException(
+                    Errors.LIMIT, "A list over the network has at most " + MAX_LISTED + " entries. Ask for fewer.");
+        } else if (result instanceof List<?> list && !list.isEmpty() && list.get(0) instanceof Delivery) {
+            return withHeads(list.stream().map(Delivery.class::cast).toList());
+        }
+        return result;
+    }
+
+    private List<Delivery> withHeads(List<Delivery> deliveries) {
+        List<Delivery> completed = new ArrayList<>(deliveries.size());
+        int bytes = 0;
+        for (Delivery delivery : deliveries) {
+            byte[] head = bytes < Limits.PIECE_BYTES && !delivery.pieces().isEmpty()
+                    ? instance.peek(delivery.pieces().get(0))
+                    : null;
+            bytes += head == null ? 0 : head.length;
+            completed.add(head == null ? delivery : delivery.withHead(head));
+        }
+        return completed;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // the action handles both outcomes
+    private <R> void submit(long id, int answerRows, Request<R> request, Function<R, byte[]> encoder) {
+        CompletableFuture<R> answer = instance.submit(caller, request);
+        int weight = answerRows + (answer.isDone() ? 0 : frameBytes / ROW_BYTES);
+        if (!rows.tryAcquire(weight)) {
+            link.close("The client has too many requests open, or does not read their answers.");
+            return;
+        }
+        answer.whenComplete((result, failure) -> {
+            if (id == 0) {
+                rows.release(weight);
+            } else {
+                reply(id, () -> {
+                    rows.release(weight);
+                    return encoder.apply(Port.join(answer));
+                });
+            }
+        });
+    }
+
+    private void reply(long id, Supplier<byte[]> result) {
+        link.send(() -> {
+            try {
+                return ClientCodec.encode(new ClientFrame.Answer(id, result.get()));
+            } catch (BrokerException e) {
+                // The broker is about to drop the connection, which the client knows how to recover from.
+                boolean stopped = e.number() == Errors.UNAVAILABLE || e.number() == Errors.OUTCOME_UNKNOWN;
+                if (stopped) {
+                    link.close(e.getMessage());
+                }
+                return stopped ? null : ClientCodec.encode(new ClientFrame.Refusal(id, e.number(), e.getMessage()));
+            }
+        });
+    }
+
+    /** A script may wait for a lock, so it gets a thread of its own. */
+    private void run(ClientFrame.Run run) {
+        CompletableFuture<Request.Done> allowed = instance.submit(caller, new Request.RequireControl(run.database()));
+        boolean fits = script.size() + run.piece().length <= Limits.SCRIPT_SIZE;
+        if (allowed.handle((done, failure) -> failure == null).join() && fits) {
+            script.writeBytes(run.piece());
+        } else if (!fits) {
+            throw new FormatException("a script is over the limit of " + Limits.SCRIPT_SIZE + " bytes");
+        }
+        if (!run.last()) {
+            return;
+        }
+        byte[] text = script.toByteArray();
+        script.reset();
+        if (!scripts.tryAcquire()) {
+            link.close("The client runs more than " + MAX_SCRIPTS + " scripts at once.");
+            return;
+        }
+        Threads.start("parley-script", () -> {
+            try {
+                Port.join(allowed);
+                execute(run, text);
+                reply(run.id(), () -> new byte[0]);
+            } catch (BrokerException e) {
+                reply(run.id(), () -> {
+                    throw e;
+                });
+            } catch (RuntimeException e) {
+                LOG.error("A client's script failed.", e);
+                link.close("The script failed; the broker's log has the details.");
+            } finally {
+                scripts.release();
+            }
+        });
+    }
+
+    private void execute(ClientFrame.Run run, byte[] text) {
+        Scripts runner = new Scripts(instance, caller);
+        if (run.deploy()) {
+            Map<String, String> variables = new HashMap<>();
+            run.variables().forEach(variable -> variables.put(variable.name(), variable.value()));
+            runner.deploy(run.database(), run.origin(), text, variables::get);
+        } else {
+            runner.execute(run.transaction(), run.database(), run.origin(), new String(text, UTF_8));
+        }
+    }
+}

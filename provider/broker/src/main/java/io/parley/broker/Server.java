@@ -1,0 +1,77 @@
+package io.parley.broker;
+
+import io.parley.engine.Caller;
+import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A broker that runs for its network clients alone. */
+public final class Server implements AutoCloseable {
+    private final Broker broker;
+
+    private Server(Broker broker) {
+        this.broker = broker;
+    }
+
+    /** Applies the definitions files, and only then lets clients in. The options are those of a provider URL. */
+    public static Server start(Path directory, Map<String, String> given, List<Path> files) {
+        BrokerOptions options = BrokerOptions.of(directory.toAbsolutePath(), given);
+        Map<Path, byte[]> scripts = new LinkedHashMap<>();
+        files.forEach(file -> scripts.put(file, read(file)));
+        return new Server(new Broker(
+                () -> Instance.storageFor(options),
+                options,
+                instance -> scripts.forEach((file, text) -> new Scripts(instance, Caller.LOCAL)
+                        .deploy(BuiltIns.DEFAULT_DATABASE, file.toString(), text, Port::variable))));
+    }
+
+    /** Where clients connect, if anywhere. */
+    public @Nullable String url() {
+        InetSocketAddress bound = broker.instance().clientAddress();
+        if (bound == null) {
+            return null;
+        }
+        String host = bound.getHostString();
+        return (bound.getAddress().isLoopbackAddress() ? "tcp://" : "tls://")
+                + (host.contains(":") ? "[" + host + "]" : host) + ":" + bound.getPort();
+    }
+
+    public boolean hasLogins() {
+        return !Port.join(broker.instance()
+                        .submit(
+                                Caller.LOCAL,
+                                new Request.ListDefinitions(Request.NO_TRANSACTION, BuiltIns.MASTER, Kind.LOGIN)))
+                .isEmpty();
+    }
+
+    @Override
+    public void close() {
+        broker.close();
+    }
+
+    private static byte[] read(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return in.readNBytes(Limits.SCRIPT_SIZE + 1);
+        } catch (IOException e) {
+            throw new BrokerException(
+                    Errors.BAD_ARGUMENT,
+                    "The definitions file " + file
+                            + (e instanceof NoSuchFileException ? " does not exist." : " cannot be read: " + e),
+                    e);
+        }
+    }
+}

@@ -1,0 +1,177 @@
+package io.parley.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.catalog.Catalog;
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.Names;
+import io.parley.engine.catalog.Permission;
+import io.parley.engine.log.EndpointInfo;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.DialogSpec;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Target;
+import java.util.List;
+import java.util.UUID;
+
+/** Checks the caller's permissions. They are looked up at each request, so a REVOKE takes effect at once. */
+final class Access {
+    private static final String CLIENT_QUEUE = Kind.QUEUE.key(BuiltIns.CLIENT_QUEUE);
+
+    private final Core core;
+
+    Access(Core core) {
+        this.core = core;
+    }
+
+    /** For what needs no permission of its own, and should still be closed to strangers. */
+    void requireAny(String database) {
+        if (!controlsServer()
+                && core.state.catalog.all(database, Kind.GRANT, Definition.Grant.class).stream()
+                        .map(grant -> Kind.LOGIN.key(grant.login()))
+                        .noneMatch(
+                                login -> login.equals(core.caller.login()) || login.equals(Definition.Grant.PUBLIC))) {
+            throw denied("use database '" + database + "'", "a GRANT of anything in it");
+        }
+    }
+
+    boolean controlsServer() {
+        String name = core.caller.login();
+        if (name == null) {
+            return true;
+        }
+        Entry entry = core.state.catalog.entry(Catalog.INSTANCE, Kind.LOGIN, name);
+        if (entry != null
+                && entry.id() == core.caller.loginId()
+                && entry.definition() instanceof Definition.Login login
+                && login.enabled()) {
+            return login.controlsServer();
+        }
+        throw new BrokerException(Errors.LOGIN_FAILED, "Login '" + name + "' has been disabled or dropped.");
+    }
+
+    void requireServer() {
+        if (!controlsServer()) {
+            throw denied("control the server", "GRANT CONTROL SERVER");
+        }
+    }
+
+    void requireDatabase(String database) {
+        require(Permission.CONTROL, database, Kind.DATABASE, "");
+    }
+
+    void send(String database, Target target) {
+        if (target instanceof Target.ToQueue to) {
+            requireUnlessTemporary(Permission.SEND, database, Kind.QUEUE, to.queue());
+        } else if (target instanceof Target.ToTopic to) {
+            requireUnlessTemporary(Permission.SEND, database, Kind.TOPIC, to.topic());
+        } else if (target instanceof Target.ToService to) {
+            begin(database, to.dialog());
+        } else if (((Target.ToDialogs) target).handles().isEmpty()) {
+            throw new BrokerException(Errors.BAD_ARGUMENT, "A send needs at least one dialog.");
+        } else if (!controlsServer()) {
+            for (UUID handle : ((Target.ToDialogs) target).handles()) {
+                EndpointInfo info = core.conversations.require(handle, database).info;
+                if (info.initiator()) {
+                    require(Permission.SEND, database, Kind.SERVICE, info.farService());
+                }
+            }
+        }
+    }
+
+    void begin(String database, DialogSpec dialog) {
+        require(Permission.SEND, database, Kind.SERVICE, dialog.to());
+        Definition.Service from = core.state.catalog.service(database, dialog.from());
+        if (from == null) {
+            requireDatabase(database);
+        } else if (!dialog.from().equals(BuiltIns.CLIENT_SERVICE)) {
+            receive(database, from.queue());
+        }
+    }
+
+    /** The built-in initiator's queue is everybody's, so its dialogs belong to those who may send on them. */
+    void dialog(Endpoint endpoint) {
+        String queue = endpoint.lane.group.info.queue();
+        if (queue.equals(CLIENT_QUEUE)) {
+            require(Permission.SEND, endpoint.info.database(), Kind.SERVICE, endpoint.info.farService());
+        } else {
+            receive(endpoint.info.database(), queue);
+        }
+    }
+
+    void receive(String database, String queue) {
+        if (controlsServer()) {
+            return;
+        }
+        Subscriber subscriber = core.topics.ofQueue(database, queue);
+        if (subscriber != null) {
+            subscribe(database, subscriber.definition.topic());
+            if (subscriber.consumers.stream().noneMatch(consumer -> core.caller.actsFor(consumer.login()))) {
+                requireDatabase(database);
+            }
+        } else if (!core.claims.ownsTemporary(queue)) {
+            require(Permission.RECEIVE, database, Kind.QUEUE, queue);
+        }
+    }
+
+    /** A subscription that is not shared belongs to the login that made it. */
+    void use(Subscriber subscriber) {
+        Definition.Subscription subscription = subscriber.definition;
+        subscribe(subscriber.database, subscription.topic());
+        if (subscription.owner() != null && !core.caller.actsFor(subscription.owner())) {
+            requireDatabase(subscriber.database);
+        }
+    }
+
+    void subscribe(String database, String topic) {
+        if (!controlsServer() && !core.claims.ownsTemporary(topic)) {
+            require(Permission.RECEIVE, database, Kind.TOPIC, topic);
+        }
+    }
+
+    /** Only those who were given a temporary destination know its random name. */
+    private void requireUnlessTemporary(Permission permission, String database, Kind kind, String name) {
+        if (!controlsServer() && !core.claims.isTemporary(name)) {
+            if (Names.isTemporary(name)) {
+                throw new BrokerException(Errors.OBJECT_NOT_FOUND, core.state.catalog.missing(database, kind, name));
+            }
+            require(permission, database, kind, name);
+        }
+    }
+
+    private void require(Permission permission, String database, Kind kind, String name) {
+        if (controlsServer()) {
+            return;
+        }
+        for (String login : List.of(requireNonNull(core.caller.login()), Definition.Grant.PUBLIC)) {
+            for (Permission given : List.of(permission, Permission.CONTROL)) {
+                if (isGranted(database, new Definition.Grant(login, given, kind, name))
+                        || isGranted(database, new Definition.Grant(login, given, Kind.DATABASE, ""))) {
+                    return;
+                }
+            }
+        }
+        Definition known = core.state.catalog.find(database, kind, name);
+        String shown = known == null ? name : known.name();
+        throw kind == Kind.DATABASE
+                ? denied("control database '" + database + "'", "GRANT CONTROL")
+                : denied(
+                        (permission == Permission.SEND ? "send to " : "receive from ") + kind.label() + " '" + shown
+                                + "'",
+                        "GRANT " + permission + " ON " + kind + "::[" + shown + "]");
+    }
+
+    private boolean isGranted(String database, Definition.Grant grant) {
+        return core.state.catalog.find(database, Kind.GRANT, grant.name()) != null;
+    }
+
+    private BrokerException denied(String what, String statement) {
+        String login = core.caller.login();
+        return new BrokerException(
+                Errors.PERMISSION_DENIED,
+                "Login '" + login + "' may not " + what + ". Allow it with " + statement + " TO [" + login + "].");
+    }
+}

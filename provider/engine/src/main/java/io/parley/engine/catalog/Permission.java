@@ -1,0 +1,8 @@
+package io.parley.engine.catalog;
+
+/** What a grant allows. {@code CONTROL} includes the others. */
+public enum Permission {
+    SEND,
+    RECEIVE,
+    CONTROL
+}

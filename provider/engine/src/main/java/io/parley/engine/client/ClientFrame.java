@@ -1,0 +1,64 @@
+package io.parley.engine.client;
+
+import io.parley.engine.codec.Tag;
+import io.parley.engine.port.Limits;
+import io.parley.engine.port.Request;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** One unit of the client protocol. A client's frames take effect in order; those with id 0 get no answer. */
+public sealed interface ClientFrame {
+    /** The largest frame that a client may send: a piece, and room for what goes with it. */
+    int MAX_BYTES = 2 * Limits.PIECE_BYTES;
+
+    /** The client's first frame. Its id stays the same across its connections, and ends the one before. */
+    @Tag(1)
+    record Hello(
+            UUID client, @Nullable String user, @Nullable String password) implements ClientFrame {
+        @Override
+        public String toString() {
+            return "Hello from " + user;
+        }
+    }
+
+    /** The login is accepted. Either side gives the other up after {@code timeoutMillis} of silence. */
+    @Tag(2)
+    record Welcome(UUID instance, long stamp, int heartbeatMillis, int timeoutMillis) implements ClientFrame {}
+
+    /** A request. */
+    @Tag(3)
+    record Ask(long id, Request<?> request) implements ClientFrame {}
+
+    /** Asks for one piece of a row. */
+    @Tag(4)
+    record Read(long id, String database, UUID lane, long order, int piece) implements ClientFrame {}
+
+    /** Asks for a group's state. */
+    @Tag(5)
+    record ReadState(long id, long transaction, String database, UUID group) implements ClientFrame {}
+
+    /** A variable of a definitions file, which the client resolves. */
+    record Variable(String name, String value) {}
+
+    /** A piece of a script. The last one runs it: as UTF-8 statements, or as a definitions file. */
+    @Tag(6)
+    record Run(
+            long id,
+            long transaction,
+            String database,
+            String origin,
+            byte[] piece,
+            boolean last,
+            boolean deploy,
+            List<Variable> variables)
+            implements ClientFrame {}
+
+    /** A request's result, a piece, or nothing. */
+    @Tag(7)
+    record Answer(long id, byte[] result) implements ClientFrame {}
+
+    /** An error; with id 0, the refusal of a login. */
+    @Tag(8)
+    record Refusal(long id, int number, String message) implements ClientFrame {}
+}

@@ -1,0 +1,23 @@
+package io.parley.jms;
+
+import java.util.function.BooleanSupplier;
+
+/** Waits that an interrupt must not cut short. */
+final class Monitors {
+    private Monitors() {}
+
+    /** Call with the monitor held. An interrupt is kept for later. */
+    static void awaitWhile(Object monitor, BooleanSupplier condition) {
+        boolean interrupted = false;
+        while (condition.getAsBoolean()) {
+            try {
+                monitor.wait();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,200 @@
+package io.parley.jms.remote;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.parley.engine.catalog.Address;
+import io.parley.engine.client.ClientFrame;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
+import io.parley.engine.port.Standing;
+import io.parley.jms.Background;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a client connected: when its channel is lost it dials again, with back-off, and renews its claims. Thread-safe. */
+final class Connector {
+    private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
+    private static final long FIRST_PAUSE_MILLIS = 50;
+    private static final long MAX_PAUSE_MILLIS = 5000;
+
+    final Standing standing = new Standing();
+
+    private final Dialler dialler;
+    private final ClientFrame.Hello hello;
+    private final long patienceMillis;
+    private volatile Channel channel;
+    private volatile long connections;
+    private volatile @Nullable BrokerException end;
+    private volatile Consumer<BrokerException> listener = failure -> {};
+    private @Nullable BrokerException lastFailure;
+
+    /** Makes the first connection, or fails at once. */
+    Connector(Dialler dialler, ClientFrame.Hello hello, long patienceMillis) {
+        this.dialler = dialler;
+        this.hello = hello;
+        this.patienceMillis = patienceMillis;
+        channel = connect();
+        Background.run(this::keep);
+    }
+
+    /** The latest channel, which may be down. */
+    Channel channel() {
+        return channel;
+    }
+
+    synchronized long generation() {
+        return 2 * connections + (channel.loss() == null ? 0 : 1);
+    }
+
+    void onFailure(Consumer<BrokerException> next) {
+        listener = next;
+    }
+
+    /** The channel if it is up. */
+    Channel require() {
+        Channel now = channel;
+        BrokerException failure = end == null ? now.loss() : end;
+        if (failure != null) {
+            throw new BrokerException(failure.number(), failure.getMessage());
+        }
+        return now;
+    }
+
+    Channel await() {
+        return channel.loss() == null ? require() : awaitSlowly();
+    }
+
+    void close() {
+        finish(new BrokerException(Errors.UNAVAILABLE, "The connection is closed."));
+        channel.drop("it was closed.");
+    }
+
+    private synchronized Channel awaitSlowly() {
+        long startNanos = System.nanoTime();
+        while (end == null && channel.loss() != null) {
+            long leftMillis = patienceMillis - (System.nanoTime() - startNanos) / 1_000_000;
+            if (leftMillis <= 0 || Thread.currentThread().isInterrupted()) {
+                throw new BrokerException(
+                        Errors.UNAVAILABLE,
+                        requireNonNullElse(lastFailure, requireNonNull(channel.loss()))
+                                        .getMessage() + " The client goes on trying.");
+            }
+            try {
+                wait(leftMillis);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        return require();
+    }
+
+    private synchronized void finish(BrokerException why) {
+        end = end == null ? why : end;
+        notifyAll();
+    }
+
+    private void keep() {
+        try {
+            while (end == null) {
+                channel.beat();
+                if (end == null) {
+                    report(requireNonNull(channel.loss()));
+                    reconnect();
+                }
+            }
+        } catch (InterruptedException e) {
+            close();
+        }
+    }
+
+    private void reconnect() throws InterruptedException {
+        for (long pauseMillis = FIRST_PAUSE_MILLIS;
+                end == null;
+                pauseMillis = Math.min(2 * pauseMillis, MAX_PAUSE_MILLIS)) {
+            try {
+                Channel next = connect();
+                List<Request.Claim<?>> claims = standing.all();
+                renew(next, claims);
+                install(next);
+                // A release that came meanwhile found no connection to go on.
+                claims.stream()
+                        .filter(claim -> !standing.has(claim.claim()))
+                        .forEach(claim -> next.post(new ClientFrame.Ask(0, new Request.Release(claim.claim())), true));
+                return;
+            } catch (BrokerException e) {
+                if (e.number() == Errors.LOGIN_FAILED) {
+                    finish(e);
+                    report(e);
+                }
+                pause(e, pauseMillis / 2 + ThreadLocalRandom.current().nextLong(pauseMillis / 2));
+            }
+        }
+    }
+
+    @SuppressWarnings("WaitNotInLoop") // an early try does no harm
+    private synchronized void pause(BrokerException failure, long millis) throws InterruptedException {
+        lastFailure = failure;
+        if (end == null) {
+            wait(millis);
+        }
+    }
+
+    private synchronized void install(Channel next) {
+        channel = next;
+        connections++;
+        lastFailure = null;
+        if (end != null) {
+            next.drop("it was closed.");
+        }
+        notifyAll();
+    }
+
+    private void renew(Channel next, List<Request.Claim<?>> claims) {
+        for (Request.Claim<?> claim : claims) {
+            try {
+                long id = next.newId();
+                Port.join(next.ask(id, new ClientFrame.Ask(id, claim)));
+            } catch (BrokerException e) {
+                if (e.number() == Errors.CONNECTION_LOST || e.number() == Errors.CLIENT_ID_IN_USE) {
+                    // Two connections must never work under one client id.
+                    next.drop(e.getMessage());
+                    throw e;
+                }
+                report(e);
+            }
+        }
+    }
+
+    private Channel connect() {
+        List<String> failures = new ArrayList<>();
+        for (Address address : dialler.addresses()) {
+            try {
+                Channel opened = new Channel(dialler.dial(address), hello);
+                Background.run(opened::readAnswers);
+                return opened;
+            } catch (IOException e) {
+                failures.add("Cannot connect to " + address.host() + ":" + address.port() + ": " + Channel.describe(e)
+                        + (e instanceof ConnectException
+                                ? " Check that the broker is running and listens there."
+                                : ""));
+            }
+        }
+        throw new BrokerException(Errors.UNAVAILABLE, String.join(" ", failures));
+    }
+
+    /** On another thread, since a listener may close the connection. */
+    private void report(BrokerException failure) {
+        LOG.warn("{}", failure.getMessage());
+        Background.run(() -> listener.accept(failure));
+    }
+}

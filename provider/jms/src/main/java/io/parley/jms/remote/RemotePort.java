@@ -1,0 +1,302 @@
+package io.parley.jms.remote;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.parley.engine.client.ClientCodec;
+import io.parley.engine.client.ClientFrame;
+import io.parley.engine.port.Branch;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Delivery;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
+import java.nio.charset.StandardCharsets;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A port to a broker over the network. */
+final class RemotePort implements Port {
+    private static final Logger LOG = LoggerFactory.getLogger(RemotePort.class);
+    private static final Pattern VARIABLE = Pattern.compile("\\$\\(([\\w.-]{1,128})\\)");
+
+    private final Connector connector;
+    private final AtomicLong lastTransaction = new AtomicLong(Long.MIN_VALUE + (new SecureRandom().nextLong() >>> 2));
+    private final Deque<UUID> freeSlots = new ConcurrentLinkedDeque<>();
+    private final Object scripts = new Object();
+
+    // Guarded by this. A transaction manager finishes a branch after the application has closed its connection.
+    private final Set<Branch> unfinished = new HashSet<>();
+    private int users = 1;
+
+    RemotePort(Connector connector) {
+        this.connector = connector;
+        onFailure(failure -> {});
+    }
+
+    /** Fails at once while there is no connection. */
+    @Override
+    @SuppressWarnings("unchecked") // a Begin is answered with its own R
+    public <R> CompletableFuture<R> submit(Request<R> request) {
+        try {
+            if (request instanceof Request.Begin begin) {
+                long id = lastTransaction.incrementAndGet();
+                connector
+                        .require()
+                        .post(new ClientFrame.Ask(0, new Request.Begin(begin.lender(), begin.hold(), id)), false);
+                return (CompletableFuture<R>) CompletableFuture.completedFuture(id);
+            }
+            return connector.standing.note(request, () -> ask(connector.require(), request));
+        } catch (BrokerException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // these are answered with Done
+    public <R> R call(Request<R> request) {
+        if (request instanceof Request.Commit commit) {
+            commit(commit.transaction(), slot -> new Request.Commit(commit.transaction(), slot));
+            return (R) Request.Done.DONE;
+        } else if (request instanceof Request.XaCommit commit && commit.onePhase()) {
+            long number = lastTransaction.incrementAndGet();
+            try {
+                commit(number, slot -> new Request.XaCommit(commit.branch(), true, slot, number));
+            } finally {
+                track(request, null);
+            }
+            return (R) Request.Done.DONE;
+        } else if (request instanceof Request.Rollback || request instanceof Request.Release) {
+            // A connection that is lost has given everything up.
+            return submit(request)
+                    .exceptionally(failure -> (R) Request.Done.DONE)
+                    .join();
+        }
+        R result = null;
+        try {
+            connector.await();
+            result = Port.join(submit(request));
+            return result;
+        } finally {
+            track(request, result);
+        }
+    }
+
+    @Override
+    public void tell(Request<Request.Done> request) {
+        connector.channel().post(new ClientFrame.Ask(0, request), !(request instanceof Request.TakeLeased));
+    }
+
+    @Override
+    public byte[] read(String database, Delivery delivery, int piece) {
+        if (piece == 0 && delivery.head() != null) {
+            return delivery.head();
+        }
+        return exchange(
+                connector.require(),
+                id -> new ClientFrame.Read(id, database, delivery.lane(), delivery.queuingOrder(), piece));
+    }
+
+    @Override
+    public byte[] read(Request.GetGroupState request) {
+        return exchange(
+                connector.require(),
+                id -> new ClientFrame.ReadState(id, request.transaction(), request.database(), request.group()));
+    }
+
+    @Override
+    public void execute(long transaction, String database, String origin, String statements) {
+        run(transaction, database, origin, statements.getBytes(UTF_8), null);
+    }
+
+    @Override
+    public void deploy(String database, String origin, byte[] file) {
+        // Names are ASCII, so dropping the zero bytes finds them in any encoding.
+        List<ClientFrame.Variable> variables = VARIABLE.matcher(
+                        new String(file, StandardCharsets.ISO_8859_1).replace("\0", ""))
+                .results()
+                .map(found -> found.group(1))
+                .distinct()
+                .flatMap(name ->
+                        Stream.ofNullable(Port.variable(name)).map(value -> new ClientFrame.Variable(name, value)))
+                .toList();
+        run(Request.NO_TRANSACTION, database, origin, file, variables);
+    }
+
+    @Override
+    public UUID instance() {
+        return connector.channel().welcome.instance();
+    }
+
+    @Override
+    public long generation() {
+        return connector.generation();
+    }
+
+    @Override
+    public void awaitConnection() {
+        connector.await();
+    }
+
+    @Override
+    public void onFailure(Consumer<BrokerException> listener) {
+        connector.onFailure(failure -> {
+            abandonBranches();
+            listener.accept(failure);
+        });
+    }
+
+    /** A branch is rolled back if the connection that started it is lost, so no other connection may work in it. */
+    @Override
+    public boolean sharesBranches(Port other) {
+        return other == this;
+    }
+
+    @Override
+    public synchronized Port share() {
+        users++;
+        return this;
+    }
+
+    @Override
+    public synchronized void close() {
+        users--;
+        closeIfUnused();
+    }
+
+    private synchronized void abandonBranches() {
+        unfinished.clear();
+        closeIfUnused();
+    }
+
+    private synchronized void track(Request<?> request, @Nullable Object result) {
+        if (request instanceof Request.XaStart start && result != null) {
+            unfinished.add(start.branch());
+        } else if (request instanceof Request.XaPrepare prepare && !Objects.equals(result, true)) {
+            unfinished.remove(prepare.branch());
+        } else if (request instanceof Request.XaCommit commit) {
+            unfinished.remove(commit.branch());
+        } else if (request instanceof Request.XaRollback rollback) {
+            unfinished.remove(rollback.branch());
+        }
+        closeIfUnused();
+    }
+
+    private void closeIfUnused() {
+        if (users <= 0 && unfinished.isEmpty()) {
+            connector.close();
+        }
+    }
+
+    private void commit(long transaction, Function<UUID, Request<Request.Done>> request) {
+        Channel channel = connector.channel();
+        BrokerException lost = channel.loss();
+        if (lost == null) {
+            UUID slot = Objects.requireNonNullElseGet(freeSlots.poll(), UUID::randomUUID);
+            try {
+                Port.join(ask(channel, request.apply(slot)));
+            } catch (BrokerException e) {
+                if (e.number() != Errors.CONNECTION_LOST) {
+                    throw e;
+                }
+                lost = committed(new Request.Outcome(slot, transaction, channel.welcome.stamp()), channel, e)
+                        ? null
+                        : e;
+            }
+            freeSlots.push(slot);
+        }
+        if (lost != null) {
+            throw new BrokerException(
+                    Errors.ROLLED_BACK, lost.getMessage() + " The transaction was rolled back. Run it again.");
+        }
+    }
+
+    private boolean committed(Request.Outcome question, Channel old, BrokerException lost) {
+        while (true) {
+            try {
+                Channel next = connector.await();
+                if (!next.welcome.instance().equals(old.welcome.instance())) {
+                    throw new BrokerException(Errors.UNAVAILABLE, "Another broker answers now.");
+                }
+                return Port.join(ask(next, question));
+            } catch (BrokerException e) {
+                if (e.number() != Errors.CONNECTION_LOST) {
+                    throw new BrokerException(
+                            Errors.OUTCOME_UNKNOWN,
+                            lost.getMessage() + " The commit may or may not have taken effect. " + e.getMessage());
+                }
+                LOG.debug("The connection was lost again before the outcome of a commit was known.", e);
+            }
+        }
+    }
+
+    /** @param variables null for statements, as opposed to a definitions file */
+    private void run(
+            long transaction,
+            String database,
+            String origin,
+            byte[] text,
+            @Nullable List<ClientFrame.Variable> variables) {
+        Limits.check(origin, text.length, Limits.SCRIPT_SIZE, "bytes", Errors.LIMIT);
+        Channel channel = connector.await();
+        long id = channel.newId();
+        CompletableFuture<byte[]> answer;
+        synchronized (scripts) {
+            int at = 0;
+            for (; at + Limits.PIECE_BYTES < text.length; at += Limits.PIECE_BYTES) {
+                channel.post(
+                        new ClientFrame.Run(
+                                0,
+                                transaction,
+                                database,
+                                origin,
+                                Arrays.copyOfRange(text, at, at + Limits.PIECE_BYTES),
+                                false,
+                                false,
+                                List.of()),
+                        true);
+            }
+            answer = channel.ask(
+                    id,
+                    new ClientFrame.Run(
+                            id,
+                            transaction,
+                            database,
+                            origin,
+                            Arrays.copyOfRange(text, at, text.length),
+                            true,
+                            variables != null,
+                            requireNonNullElse(variables, List.of())));
+        }
+        Port.join(answer);
+    }
+
+    private static byte[] exchange(Channel channel, LongFunction<ClientFrame> frame) {
+        long id = channel.newId();
+        return Port.join(channel.ask(id, frame.apply(id)));
+    }
+
+    private static <R> CompletableFuture<R> ask(Channel channel, Request<R> request) {
+        long id = channel.newId();
+        return channel.ask(id, new ClientFrame.Ask(id, request))
+                .thenApply(bytes -> ClientCodec.decodeResult(request, bytes));
+    }
+}

@@ -1,0 +1,29 @@
+package io.parley.jms.remote;
+
+import io.parley.engine.client.ClientFrame;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.PortProvider;
+import io.parley.jms.Locator;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Opens {@code tcp://} and {@code tls://} ports, each with a connection of its own. */
+public final class RemotePorts implements PortProvider {
+    public static boolean serves(String url) {
+        return url.strip().matches("(?is)(tcp|tls)://.*");
+    }
+
+    @Override
+    public @Nullable Port open(
+            String location, Map<String, String> options, @Nullable String user, @Nullable String password) {
+        if (!serves(location)) {
+            return null;
+        }
+        Locator locator = new Locator(location, options);
+        return new RemotePort(new Connector(
+                new Dialler(locator),
+                new ClientFrame.Hello(UUID.randomUUID(), user, password),
+                locator.millis("reconnectTimeout", 30_000)));
+    }
+}

@@ -1,0 +1,5 @@
+/** The port over TCP and TLS. It uses the JDK's sockets, so that a client needs no other library. */
+@NullMarked
+package io.parley.jms.remote;
+
+import org.jspecify.annotations.NullMarked;

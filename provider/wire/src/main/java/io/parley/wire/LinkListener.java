@@ -1,0 +1,13 @@
+package io.parley.wire;
+
+/**
+ * Called on worker threads, and may block. One link's calls come in order: up, its frames, then down exactly once. An
+ * exception takes the link down.
+ */
+public interface LinkListener {
+    void up(Link link);
+
+    void received(Link link, byte[] frame);
+
+    void down(Link link, String reason);
+}
