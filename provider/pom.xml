@@ -20,5 +20,6 @@
     <module>sql</module>
     <module>jms</module>
     <module>broker</module>
+    <module>cli</module>
   </modules>
 </project>
