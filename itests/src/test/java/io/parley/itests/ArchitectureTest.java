@@ -35,6 +35,8 @@ class ArchitectureTest {
                 .definedBy("io.parley.jms..", "io.parley.jndi..")
                 .layer("broker")
                 .definedBy("io.parley.broker..")
+                .layer("cli")
+                .definedBy("io.parley.cli..")
                 .whereLayer("api")
                 .mayNotAccessAnyLayer()
                 .whereLayer("engine")
@@ -48,6 +50,8 @@ class ArchitectureTest {
                 .whereLayer("jms")
                 .mayOnlyAccessLayers("api", "engine")
                 .whereLayer("broker")
+                .mayOnlyBeAccessedByLayers("cli")
+                .whereLayer("cli")
                 .mayNotBeAccessedByAnyLayer()
                 .check(CLASSES);
     }
@@ -72,6 +76,7 @@ class ArchitectureTest {
                         "io.parley.engine.log",
                         "io.parley.engine.link",
                         "io.parley.engine.catalog",
+                        "io.parley.engine.client",
                         "io.parley.engine.codec")
                 .should()
                 .dependOnClassesThat()
@@ -115,8 +120,12 @@ class ArchitectureTest {
     @Test
     void eachLibraryStaysInItsModule() {
         Map.of(
-                        "org.apache.activemq..",
+                        "org.apache.activemq.artemis.core..",
                         "io.parley.store..",
+                        "org.apache.activemq.artemis.selector..",
+                        "io.parley.broker..",
+                        "picocli..",
+                        "io.parley.cli..",
                         "org.bouncycastle..",
                         "io.parley.wire..",
                         "org.antlr..",

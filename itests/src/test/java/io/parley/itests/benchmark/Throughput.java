@@ -1,9 +1,12 @@
 package io.parley.itests.benchmark;
 
 import io.parley.api.EmbeddedBroker;
+import io.parley.api.Parley;
+import io.parley.broker.Server;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
@@ -34,14 +37,17 @@ public final class Throughput {
         List<Double> artemis = new ArrayList<>();
         List<Double> plain = new ArrayList<>();
         List<Double> dialogs = new ArrayList<>();
+        List<Double> remote = new ArrayList<>();
         for (int round = 0; round < ROUNDS; round++) {
             artemis.add(artemis(best, MESSAGES));
             plain.add(parley("orders", MESSAGES));
             dialogs.add(parley("service:orders", MESSAGES));
+            remote.add(parleyOverTcp());
         }
         double base = report("Artemis, " + best, artemis, 0);
         report("Parley, plain queue", plain, base);
         report("Parley, keyed dialogs", dialogs, base);
+        report("Parley, plain queue over TCP", remote, 0);
     }
 
     private static Tuning tune() throws Exception {
@@ -77,6 +83,14 @@ public final class Throughput {
                 EmbeddedBroker broker = EmbeddedBroker.open(scratch.path())) {
             broker.execute("CREATE QUEUE served; CREATE SERVICE orders ON QUEUE served ([DEFAULT])");
             return Workload.run(broker.connectionFactory(), destination, messages);
+        }
+    }
+
+    private static double parleyOverTcp() throws Exception {
+        try (Scratch scratch = Scratch.create();
+                Server server =
+                        Server.start(scratch.path(), Map.of("listen", "127.0.0.1:0", "anonymous", "on"), List.of())) {
+            return Workload.run(Parley.connectionFactory(server.url()), "orders", MESSAGES);
         }
     }
 

@@ -1,0 +1,61 @@
+package io.parley.itests.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** {@code parley server} as users run it. */
+final class ServerProcess implements AutoCloseable {
+    private static final Path LAUNCHER = Path.of("../parley").toAbsolutePath();
+
+    final Process process;
+
+    private final Path errors;
+
+    ServerProcess(Path directory, String heap, String... arguments) throws IOException {
+        errors = directory.resolve("errors-" + UUID.randomUUID());
+        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(LAUNCHER.toString()), Stream.of(arguments))
+                        .toList())
+                .directory(directory.toFile())
+                .redirectError(errors.toFile());
+        builder.environment()
+                .putAll(Map.of(
+                        "JAVA_HOME",
+                        System.getProperty("java.home"),
+                        "JAVA_OPTS",
+                        "-Xmx" + heap + " -XX:+ExitOnOutOfMemoryError",
+                        "SHOP_PASSWORD",
+                        "from the environment"));
+        process = builder.start();
+    }
+
+    static ServerProcess anonymous(Path directory, String heap, int port) throws IOException {
+        return new ServerProcess(
+                directory, heap, "server", "--data", "data", "--listen", "127.0.0.1:" + port, "--anonymous");
+    }
+
+    /** Waits until it is ready. */
+    String url() throws IOException {
+        String line = process.inputReader().readLine();
+        assertThat(line).as(errors()).contains("ready");
+        return line.substring(line.indexOf("tcp://"));
+    }
+
+    String errors() throws IOException {
+        return Files.readString(errors);
+    }
+
+    void kill() {
+        process.destroyForcibly().onExit().join();
+    }
+
+    @Override
+    public void close() {
+        kill();
+    }
+}
