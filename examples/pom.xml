@@ -15,5 +15,6 @@
   <modules>
     <module>table-sync</module>
     <module>tax-filing</module>
+    <module>spring-boot</module>
   </modules>
 </project>
