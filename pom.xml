@@ -30,6 +30,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <antlr.version>4.13.2</antlr.version>
     <artemis.version>2.57.0</artemis.version>
+    <payara.version>6.2025.9</payara.version>
     <slf4j.version>2.0.20</slf4j.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
   </properties>

@@ -10,7 +10,11 @@
   </parent>
 
   <artifactId>table-sync-launcher</artifactId>
-  <description>Runs the example on two WildFly servers, and serves its page.</description>
+  <description>Runs the example on two servers, and serves its page.</description>
+
+  <properties>
+    <payara.skip>false</payara.skip>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -64,7 +68,7 @@
           </archive>
         </configuration>
       </plugin>
-      <!-- These come after the package phase, so that `mvn package` does not fetch WildFly. -->
+      <!-- These come after the package phase, so that `mvn package` fetches no server. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
@@ -110,6 +114,31 @@
                     <org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
                       <pattern>^wildfly-[^/]+</pattern>
                       <replacement>wildfly</replacement>
+                    </org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>payara</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <skip>${payara.skip}</skip>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>fish.payara.distributions</groupId>
+                  <artifactId>payara</artifactId>
+                  <version>${payara.version}</version>
+                  <type>zip</type>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                      <pattern>^payara6</pattern>
+                      <replacement>payara</replacement>
                     </org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
                   </fileMappers>
                 </artifactItem>

@@ -23,12 +23,44 @@
       <config-property-name>options</config-property-name>
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
+    <config-property>
+      <description>tcp:// or tls:// for a remote broker in place of the embedded one. Default: system property parley.url.</description>
+      <config-property-name>url</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <description>The login on a remote broker. Default: system property parley.userName.</description>
+      <config-property-name>userName</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
+      <description>Default: system property parley.password.</description>
+      <config-property-name>password</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+      <config-property-confidential>true</config-property-confidential>
+    </config-property>
     <outbound-resourceadapter>
       <connection-definition>
         <managedconnectionfactory-class>io.parley.rar.ParleyManagedConnectionFactory</managedconnectionfactory-class>
         <config-property>
-          <description>The database that connections work in.</description>
           <config-property-name>database</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>userName</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>user</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>password</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
+        </config-property>
+        <config-property>
+          <config-property-name>clientId</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <connectionfactory-interface>jakarta.jms.ConnectionFactory</connectionfactory-interface>
@@ -36,13 +68,79 @@
         <connection-interface>jakarta.jms.Connection</connection-interface>
         <connection-impl-class>io.parley.jms.ParleyConnection</connection-impl-class>
       </connection-definition>
+      <connection-definition>
+        <managedconnectionfactory-class>io.parley.rar.ParleyManagedConnectionFactory$ForQueues</managedconnectionfactory-class>
+        <config-property>
+          <config-property-name>database</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>userName</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>user</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>password</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
+        </config-property>
+        <config-property>
+          <config-property-name>clientId</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <connectionfactory-interface>jakarta.jms.QueueConnectionFactory</connectionfactory-interface>
+        <connectionfactory-impl-class>io.parley.rar.ContainerConnectionFactory</connectionfactory-impl-class>
+        <connection-interface>jakarta.jms.QueueConnection</connection-interface>
+        <connection-impl-class>io.parley.jms.ParleyConnection</connection-impl-class>
+      </connection-definition>
+      <connection-definition>
+        <managedconnectionfactory-class>io.parley.rar.ParleyManagedConnectionFactory$ForTopics</managedconnectionfactory-class>
+        <config-property>
+          <config-property-name>database</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>userName</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>user</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>password</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+          <config-property-confidential>true</config-property-confidential>
+        </config-property>
+        <config-property>
+          <config-property-name>clientId</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <connectionfactory-interface>jakarta.jms.TopicConnectionFactory</connectionfactory-interface>
+        <connectionfactory-impl-class>io.parley.rar.ContainerConnectionFactory</connectionfactory-impl-class>
+        <connection-interface>jakarta.jms.TopicConnection</connection-interface>
+        <connection-impl-class>io.parley.jms.ParleyConnection</connection-impl-class>
+      </connection-definition>
       <transaction-support>XATransaction</transaction-support>
+      <authentication-mechanism>
+        <authentication-mechanism-type>BasicPassword</authentication-mechanism-type>
+        <credential-interface>jakarta.resource.spi.security.PasswordCredential</credential-interface>
+      </authentication-mechanism>
       <reauthentication-support>false</reauthentication-support>
     </outbound-resourceadapter>
     <inbound-resourceadapter>
       <messageadapter>
         <messagelistener>
           <messagelistener-type>jakarta.jms.MessageListener</messagelistener-type>
+          <activationspec>
+            <activationspec-class>io.parley.rar.ParleyActivationSpec</activationspec-class>
+          </activationspec>
+        </messagelistener>
+        <messagelistener>
+          <messagelistener-type>io.parley.api.BatchListener</messagelistener-type>
           <activationspec>
             <activationspec-class>io.parley.rar.ParleyActivationSpec</activationspec-class>
           </activationspec>
@@ -54,6 +152,14 @@
       <adminobject-class>io.parley.rar.ParleyQueueObject</adminobject-class>
       <config-property>
         <description>A queue name, or service:NAME with its options.</description>
+        <config-property-name>name</config-property-name>
+        <config-property-type>java.lang.String</config-property-type>
+      </config-property>
+    </adminobject>
+    <adminobject>
+      <adminobject-interface>jakarta.jms.Topic</adminobject-interface>
+      <adminobject-class>io.parley.rar.ParleyTopicObject</adminobject-class>
+      <config-property>
         <config-property-name>name</config-property-name>
         <config-property-type>java.lang.String</config-property-type>
       </config-property>

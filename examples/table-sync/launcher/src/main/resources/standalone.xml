@@ -60,7 +60,9 @@
     <subsystem xmlns="urn:jboss:domain:deployment-scanner:2.0">
       <deployment-scanner path="deployments" relative-to="jboss.server.base.dir" scan-interval="5000"/>
     </subsystem>
-    <subsystem xmlns="urn:jboss:domain:ee:6.0"/>
+    <subsystem xmlns="urn:jboss:domain:ee:6.0">
+      <default-bindings datasource="java:/jdbc/TableSync" jms-connection-factory="java:/parley/ConnectionFactory"/>
+    </subsystem>
     <subsystem xmlns="urn:jboss:domain:ejb3:10.0">
       <session-bean>
         <stateless>
@@ -117,7 +119,22 @@
     <subsystem xmlns="urn:jboss:domain:messaging-activemq:17.0"/>
     <subsystem xmlns="urn:jboss:domain:naming:2.0"/>
     <subsystem xmlns="urn:jboss:domain:request-controller:1.0"/>
-    <subsystem xmlns="urn:jboss:domain:resource-adapters:7.1"/>
+    <subsystem xmlns="urn:jboss:domain:resource-adapters:7.1">
+      <resource-adapters>
+        <resource-adapter id="parley.rar">
+          <archive>parley.rar</archive>
+          <transaction-support>XATransaction</transaction-support>
+          <connection-definitions>
+            <connection-definition class-name="io.parley.rar.ParleyManagedConnectionFactory"
+                                   jndi-name="java:/parley/ConnectionFactory" pool-name="parley">
+              <recovery>
+                <recover-credential user-name="(adapter)" password="unused"/>
+              </recovery>
+            </connection-definition>
+          </connection-definitions>
+        </resource-adapter>
+      </resource-adapters>
+    </subsystem>
     <subsystem xmlns="urn:jboss:domain:transactions:6.0">
       <core-environment node-identifier="${jboss.tx.node.id}">
         <process-id>

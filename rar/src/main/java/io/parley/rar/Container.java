@@ -1,78 +1,116 @@
 package io.parley.rar;
 
 import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.jms.Client;
-import jakarta.resource.ResourceException;
-import jakarta.resource.spi.BootstrapContext;
-import jakarta.resource.spi.endpoint.MessageEndpointFactory;
-import java.io.IOException;
 import java.util.Collections;
+import java.util.concurrent.CountDownLatch;
+import io.parley.engine.port.Errors;
+import java.io.IOException;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
+import java.util.concurrent.RejectedExecutionException;
+import io.parley.jms.activation.Starter;
+import java.util.concurrent.TimeUnit;
+import java.util.WeakHashMap;
+
+import jakarta.resource.ResourceException;
+import jakarta.resource.spi.BootstrapContext;
+import jakarta.resource.spi.endpoint.MessageEndpointFactory;
+import jakarta.resource.spi.work.Work;
+import jakarta.resource.spi.work.WorkException;
 
 /** A started adapter: its broker, what the server lends it, and its message-driven beans. Thread-safe. */
 final class Container {
     /** Where an application ships its definitions, on its class path. */
     static final String DEFINITIONS = "META-INF/parley.sql";
 
-    final Client client;
-    final BootstrapContext context;
+    final Connections connections;
     final Jta jta;
+    final Starter starter;
+    final Outcomes outcomes;
 
-    private final Map<MessageEndpointFactory, Activation> activations =
-            Collections.synchronizedMap(new IdentityHashMap<>());
+    private final BootstrapContext context;
+    private final CountDownLatch closed = new CountDownLatch(1);
+    private final Map<MessageEndpointFactory, Bean> beans = Collections.synchronizedMap(new IdentityHashMap<>());
 
     /** The applications whose definitions are in place. A redeployed one has a new loader. */
     private final Map<ClassLoader, Boolean> deployed = Collections.synchronizedMap(new WeakHashMap<>());
 
-    Container(Client client, BootstrapContext context) {
-        this.client = client;
+    private record Task(Runnable body) implements Work {
+        @Override
+        public void run() { body.run(); }
+
+        @Override
+        public void release() {
+            // Deactivation and stop() end each kind of task, and a delivery must not be cut short.
+        }
+    }
+
+    /** Takes over the connections. */
+    Container(Connections connections, BootstrapContext context) {
+        this.connections = connections;
         this.context = context;
-        this.jta = new Jta(client.port(), context.getTransactionSynchronizationRegistry());
+        this.jta = new Jta(context.getTransactionSynchronizationRegistry());
+        this.starter = new Starter(this::schedule);
+        this.outcomes = new Outcomes(starter);
+        try {
+            schedule(starter);
+        } catch (RejectedExecutionException e) {
+            connections.close();
+            throw new BrokerException(Errors.UNAVAILABLE, "The server gives it no thread: " + e.getMessage(), e);
+        }
     }
 
     /** Applies an application's definitions, the first time that it is seen. Two threads that both do so do no harm. */
     void deploy(@Nullable ClassLoader application) {
-        if (application == null || deployed.containsKey(application)) {
-            return;
-        }
+        if (application == null || deployed.containsKey(application)) { return; }
         try {
-            Collections.list(application.getResources(DEFINITIONS)).forEach(client::deploy);
+            Collections.list(application.getResources(DEFINITIONS)).forEach(file -> connections.of(Login.ADAPTER).deploy(file));
         } catch (IOException e) {
-            throw new BrokerException(
-                    Errors.BAD_ARGUMENT, "The application's " + DEFINITIONS + " cannot be read: " + e, e);
+            throw new BrokerException(Errors.BAD_ARGUMENT, "The application's " + DEFINITIONS + " cannot be read: " + e, e);
         }
         deployed.put(application, true);
     }
 
     void activate(MessageEndpointFactory factory, ParleyActivationSpec spec) throws ResourceException {
-        spec.validate();
         try {
-            deploy(factory.getEndpointClass().getClassLoader());
-            Activation activation = new Activation(this, factory, spec);
-            activations.put(factory, activation);
-            activation.start();
+            Bean bean = new Bean(this, factory, Terms.of(spec, factory));
+            beans.put(factory, bean);
+            bean.start();
         } catch (BrokerException e) {
-            activations.remove(factory);
-            throw new ResourceException(
-                    "Parley cannot activate " + factory.getEndpointClass().getSimpleName() + ". " + e.getMessage(),
-                    Integer.toString(e.number()));
+            deactivate(factory);
+            throw new ResourceException("Parley cannot activate " + factory.getEndpointClass().getSimpleName() + ". " + e.getMessage(), Integer.toString(e.number()));
         }
     }
 
     void deactivate(MessageEndpointFactory factory) {
-        Activation activation = activations.remove(factory);
-        if (activation != null) {
-            activation.stop();
+        Bean bean = beans.remove(factory);
+        if (bean != null) { bean.stop(); }
+    }
+
+    /** Waits a second. False if the adapter stops, or the thread is wanted back. */
+    boolean pause() {
+        try {
+            return !closed.await(1, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
         }
     }
 
     void close() {
-        List.of(activations.keySet().toArray(new MessageEndpointFactory[0])).forEach(this::deactivate);
-        client.close();
+        closed.countDown();
+        List.of(beans.keySet().toArray(new MessageEndpointFactory[0])).forEach(this::deactivate);
+        starter.close();
+        connections.close();
+    }
+
+    private void schedule(Runnable task) {
+        try {
+            context.getWorkManager().scheduleWork(new Task(task));
+        } catch (WorkException e) {
+            throw new RejectedExecutionException(e.getMessage(), e);
+        }
     }
 }

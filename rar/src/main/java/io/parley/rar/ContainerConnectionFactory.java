@@ -1,22 +1,29 @@
 package io.parley.rar;
 
 import io.parley.engine.port.BrokerException;
+import jakarta.jms.Connection;
+import io.parley.jms.Domain;
 import io.parley.engine.port.Errors;
 import io.parley.jms.Failures;
-import io.parley.jms.ParleyConnection;
-import jakarta.jms.Connection;
-import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.parley.jms.ParleyConnection;
+import jakarta.jms.QueueConnection;
+import jakarta.jms.QueueConnectionFactory;
+import java.io.Serializable;
+import java.util.stream.Stream;
+import jakarta.jms.TopicConnection;
+import jakarta.jms.TopicConnectionFactory;
+
 import jakarta.resource.Referenceable;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
-import java.io.Serializable;
 import javax.naming.Reference;
-import org.jspecify.annotations.Nullable;
 
 /** The connection factory that applications inject. Their definitions are applied when they first use it. */
-public final class ContainerConnectionFactory implements ConnectionFactory, Referenceable, Serializable {
+public final class ContainerConnectionFactory implements QueueConnectionFactory, TopicConnectionFactory, Referenceable, Serializable {
     private static final long serialVersionUID = 1;
 
     private final ParleyManagedConnectionFactory factory;
@@ -29,54 +36,62 @@ public final class ContainerConnectionFactory implements ConnectionFactory, Refe
     }
 
     @Override
-    public ParleyConnection createConnection() throws JMSException {
-        try {
-            factory.container().deploy(Thread.currentThread().getContextClassLoader());
-            return (ParleyConnection) manager.allocateConnection(factory, null);
-        } catch (BrokerException e) {
-            throw Failures.checked(e);
-        } catch (ResourceException e) {
-            throw Failures.checked(new BrokerException(
-                    Errors.UNAVAILABLE, "The server gives no Parley connection: " + e.getMessage(), e));
-        }
-    }
+    public Connection createConnection() throws JMSException { return createConnection(null, null); }
 
     @Override
-    public Connection createConnection(@Nullable String user, @Nullable String password) throws JMSException {
-        return createConnection();
-    }
+    public Connection createConnection(@Nullable String user, @Nullable String password) throws JMSException { return connect(Login.of(user, password), Domain.ANY); }
 
     @Override
-    public JMSContext createContext() {
-        return createContext(JMSContext.AUTO_ACKNOWLEDGE);
-    }
+    public QueueConnection createQueueConnection() throws JMSException { return createQueueConnection(null, null); }
 
     @Override
-    public JMSContext createContext(int sessionMode) {
-        try {
-            return createConnection().asContext(sessionMode);
-        } catch (JMSException e) {
-            throw Failures.unchecked(e);
-        }
-    }
+    public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password) throws JMSException { return connect(Login.of(user, password), Domain.QUEUES); }
 
     @Override
-    public JMSContext createContext(@Nullable String user, @Nullable String password) {
-        return createContext();
-    }
+    public TopicConnection createTopicConnection() throws JMSException { return createTopicConnection(null, null); }
+
+    @Override
+    public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password) throws JMSException { return connect(Login.of(user, password), Domain.TOPICS); }
+
+    @Override
+    public JMSContext createContext() { return createContext(JMSContext.AUTO_ACKNOWLEDGE); }
+
+    @Override
+    public JMSContext createContext(int sessionMode) { return createContext(null, null, sessionMode); }
+
+    @Override
+    public JMSContext createContext(@Nullable String user, @Nullable String password) { return createContext(user, password, JMSContext.AUTO_ACKNOWLEDGE); }
 
     @Override
     public JMSContext createContext(@Nullable String user, @Nullable String password, int sessionMode) {
-        return createContext(sessionMode);
+        try { return connect(Login.of(user, password), Domain.ANY).asContext(sessionMode); } catch (JMSException e) { throw Failures.unchecked(e); }
     }
 
     @Override
-    public @Nullable Reference getReference() {
-        return reference;
-    }
+    public @Nullable Reference getReference() { return reference; }
 
     @Override
-    public void setReference(Reference reference) {
-        this.reference = reference;
+    public void setReference(Reference reference) { this.reference = reference; }
+
+    ParleyManagedConnectionFactory settings() { return factory; }
+
+    private ParleyConnection connect(Login login, Domain domain) throws JMSException {
+        try {
+            Container container = factory.container();
+            container.deploy(Thread.currentThread().getContextClassLoader());
+            if (login.user() != null) {
+                // A refusal inside the pool would cost the caller its transaction.
+                container.connections.of(login);
+            }
+            ParleyConnection connection = (ParleyConnection) manager.allocateConnection(factory, login);
+            connection.restrictTo(domain);
+            return connection;
+        } catch (BrokerException e) {
+            throw Failures.checked(e);
+        } catch (ResourceException e) {
+            throw Failures.checked(Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause).limit(16)
+                .filter(BrokerException.class::isInstance).map(BrokerException.class::cast).findFirst()
+                .orElseGet(() -> new BrokerException(Errors.UNAVAILABLE, "The server gives no Parley connection: " + e.getMessage(), e)));
+        }
     }
 }

@@ -14,11 +14,10 @@ import org.slf4j.LoggerFactory;
 final class Jta {
     private static final Logger LOG = LoggerFactory.getLogger(Jta.class);
 
-    private final Port port;
+    
     private final @Nullable TransactionSynchronizationRegistry registry;
 
-    Jta(Port port, @Nullable TransactionSynchronizationRegistry registry) {
-        this.port = port;
+    Jta(@Nullable TransactionSynchronizationRegistry registry) {
         this.registry = registry;
     }
 
@@ -26,7 +25,7 @@ final class Jta {
      * What keeps a new branch's groups locked until the whole transaction is complete. Parley's branch may commit
      * before the database's, and the next reader must not see stale rows.
      */
-    long keeper() {
+    long keeper(Port port) {
         if (Lender.current() != Request.NO_TRANSACTION
                 || registry == null
                 || registry.getTransactionStatus() != Status.STATUS_ACTIVE) {

@@ -1,144 +1,108 @@
 package io.parley.rar;
 
 import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.jms.ParleyQueue;
-import jakarta.jms.JMSException;
+import org.jspecify.annotations.Nullable;
+
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.InvalidPropertyException;
 import jakarta.resource.spi.ResourceAdapter;
-import javax.naming.InitialContext;
-import javax.naming.NamingException;
-import org.jspecify.annotations.Nullable;
 
-/** A message-driven bean's activation properties. */
+/** A message-driven bean's activation properties. All are text, so that the adapter can say what is wrong with one. */
 public class ParleyActivationSpec implements ActivationSpec {
-    private static final int MAX_SESSIONS = 32_767;
-
+    private final ActivationProperties values = new ActivationProperties();
     private @Nullable ResourceAdapter resourceAdapter;
-    private @Nullable String destination;
-    private @Nullable String destinationLookup;
-    private @Nullable String destinationType;
-    private @Nullable String messageSelector;
-    private @Nullable String acknowledgeMode;
-    private @Nullable String database;
-    private @Nullable Integer maxSessions;
 
-    public @Nullable String getDestination() {
-        return destination;
-    }
+public @Nullable String getDestination() { return values.get("destination"); }
 
-    public void setDestination(@Nullable String destination) {
-        this.destination = destination;
-    }
+public void setDestination(@Nullable String value) { values.set("destination", value); }
 
-    public @Nullable String getDestinationLookup() {
-        return destinationLookup;
-    }
+public @Nullable String getDestinationLookup() { return values.get("destinationLookup"); }
 
-    public void setDestinationLookup(@Nullable String destinationLookup) {
-        this.destinationLookup = destinationLookup;
-    }
+public void setDestinationLookup(@Nullable String value) { values.set("destinationLookup", value); }
 
-    public @Nullable String getDestinationType() {
-        return destinationType;
-    }
+public @Nullable String getDestinationType() { return values.get("destinationType"); }
 
-    public void setDestinationType(@Nullable String destinationType) {
-        this.destinationType = destinationType;
-    }
+public void setDestinationType(@Nullable String value) { values.set("destinationType", value); }
 
-    public @Nullable String getMessageSelector() {
-        return messageSelector;
-    }
+public @Nullable String getProcedureName() { return values.get("procedureName"); }
 
-    public void setMessageSelector(@Nullable String messageSelector) {
-        this.messageSelector = messageSelector;
-    }
+public void setProcedureName(@Nullable String value) { values.set("procedureName", value); }
 
-    public @Nullable String getAcknowledgeMode() {
-        return acknowledgeMode;
-    }
+public @Nullable String getMessageSelector() { return values.get("messageSelector"); }
 
-    public void setAcknowledgeMode(@Nullable String acknowledgeMode) {
-        this.acknowledgeMode = acknowledgeMode;
-    }
+public void setMessageSelector(@Nullable String value) { values.set("messageSelector", value); }
 
-    public @Nullable String getDatabase() {
-        return database;
-    }
+public @Nullable String getAcknowledgeMode() { return values.get("acknowledgeMode"); }
 
-    public void setDatabase(@Nullable String database) {
-        this.database = database;
-    }
+public void setAcknowledgeMode(@Nullable String value) { values.set("acknowledgeMode", value); }
 
-    public @Nullable Integer getMaxSessions() {
-        return maxSessions;
-    }
+public @Nullable String getSubscriptionDurability() { return values.get("subscriptionDurability"); }
 
-    public void setMaxSessions(@Nullable Integer maxSessions) {
-        this.maxSessions = maxSessions;
-    }
+public void setSubscriptionDurability(@Nullable String value) { values.set("subscriptionDurability", value); }
+
+public @Nullable String getSubscriptionName() { return values.get("subscriptionName"); }
+
+public void setSubscriptionName(@Nullable String value) { values.set("subscriptionName", value); }
+
+public @Nullable String getClientId() { return values.get("clientId"); }
+
+public void setClientId(@Nullable String value) { values.set("clientId", value); }
+
+public @Nullable String getConnectionFactoryLookup() { return values.get("connectionFactoryLookup"); }
+
+public void setConnectionFactoryLookup(@Nullable String value) { values.set("connectionFactoryLookup", value); }
+
+public @Nullable String getDatabase() { return values.get("database"); }
+
+public void setDatabase(@Nullable String value) { values.set("database", value); }
+
+public @Nullable String getUserName() { return values.get("userName"); }
+
+public void setUserName(@Nullable String value) { values.set("userName", value); }
+
+public @Nullable String getPassword() { return values.get("password"); }
+
+public void setPassword(@Nullable String value) { values.set("password", value); }
+
+public @Nullable String getMaxSessions() { return values.get("maxSessions"); }
+
+public void setMaxSessions(@Nullable String value) { values.set("maxSessions", value); }
+
+public @Nullable String getMaxBatch() { return values.get("maxBatch"); }
+
+public void setMaxBatch(@Nullable String value) { values.set("maxBatch", value); }
+
+public @Nullable String getSystemMessages() { return values.get("systemMessages"); }
+
+public void setSystemMessages(@Nullable String value) { values.set("systemMessages", value); }
+
+
+
+    /** Artemis's name for {@code userName}. */
+    public void setUser(@Nullable String value) { setUserName(value); }
+
+    public @Nullable String getUser() { return getUserName(); }
+
+    /** Artemis's name for {@code maxSessions}. */
+    public void setMaxSession(@Nullable String value) { setMaxSessions(value); }
+
+    public @Nullable String getMaxSession() { return getMaxSessions(); }
 
     @Override
-    public @Nullable ResourceAdapter getResourceAdapter() {
-        return resourceAdapter;
-    }
+    public @Nullable ResourceAdapter getResourceAdapter() { return resourceAdapter; }
 
     @Override
-    public void setResourceAdapter(ResourceAdapter resourceAdapter) {
-        this.resourceAdapter = resourceAdapter;
-    }
+    public void setResourceAdapter(ResourceAdapter resourceAdapter) { this.resourceAdapter = resourceAdapter; }
 
     @Override
     public void validate() throws InvalidPropertyException {
-        if ((destination == null) == (destinationLookup == null)) {
-            throw new InvalidPropertyException(
-                    "Set one of the activation properties destination (a queue, or service:NAME) and destinationLookup (a JNDI name).");
-        }
-        if (destinationType != null && !destinationType.equals("jakarta.jms.Queue")) {
-            throw new InvalidPropertyException(
-                    "The activation property destinationType must be jakarta.jms.Queue, not " + destinationType + ".");
-        }
-        if (messageSelector != null && !messageSelector.isBlank()) {
-            throw new InvalidPropertyException(
-                    "Parley does not support the activation property messageSelector. Remove it.");
-        }
-        if (acknowledgeMode != null && !acknowledgeMode.matches("(?i)(Auto|Dups-ok)-acknowledge")) {
-            throw new InvalidPropertyException(
-                    "The activation property acknowledgeMode must be Auto-acknowledge or Dups-ok-acknowledge, not "
-                            + acknowledgeMode + ".");
-        }
-        if (readers() < 1 || readers() > MAX_SESSIONS) {
-            throw new InvalidPropertyException(
-                    "The activation property maxSessions must be 1 to " + MAX_SESSIONS + ", not " + maxSessions + ".");
-        }
+        try { values.check(); } catch (BrokerException e) { throw new InvalidPropertyException(e.getMessage(), e); }
     }
 
-    int readers() {
-        return maxSessions == null ? 16 : maxSessions;
+    ActivationProperties checked() {
+        values.check();
+        return values;
     }
 
-    /** Call during activation, when the application's own JNDI names are in reach. */
-    @SuppressWarnings("BanJNDI") // the name is the deployer's own, and looking it up is what JMS requires
-    ParleyQueue queue() {
-        if (destinationLookup == null) {
-            return ParleyQueue.named(destination);
-        }
-        try {
-            Object found = InitialContext.doLookup(destinationLookup);
-            if (found instanceof jakarta.jms.Queue queue) {
-                return ParleyQueue.of(queue);
-            }
-            throw new BrokerException(
-                    Errors.BAD_DESTINATION,
-                    "destinationLookup names " + destinationLookup + ", which is not a queue but " + found + ".");
-        } catch (NamingException | JMSException e) {
-            throw new BrokerException(
-                    Errors.BAD_DESTINATION,
-                    "destinationLookup names " + destinationLookup + ", which cannot be found (" + e
-                            + "). Define it, or set destination instead.",
-                    e);
-        }
-    }
+    Login login() { return Login.of(getUserName(), getPassword()); }
 }

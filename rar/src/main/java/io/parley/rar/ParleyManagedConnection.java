@@ -1,5 +1,9 @@
 package io.parley.rar;
 
+import io.parley.jms.Client;
+import java.util.function.Consumer;
+import static java.util.Objects.requireNonNullElse;
+
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
@@ -27,12 +31,13 @@ import org.jspecify.annotations.Nullable;
 /** What the server pools and enlists. Applications hold handles to it, which are ordinary connections. */
 final class ParleyManagedConnection implements ManagedConnection, LocalTransaction, ManagedConnectionMetaData {
     private final Container container;
-    private final String database;
-    private final Port port;
-    private final ParleyXaResource resource;
+    private final ParleyManagedConnectionFactory factory; private final Login login; private final ManagedResource resource;
     private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
     private final Set<Handle> handles = ConcurrentHashMap.newKeySet();
-    private @Nullable PrintWriter logWriter;
+    private @Nullable PrintWriter logWriter; private @Nullable Client client;
+
+/** False in a pool with no transaction support. */
+private volatile boolean transactional;
 
     /** The server may move a handle to another managed connection. */
     private static final class Handle implements Enlistment {
@@ -41,17 +46,15 @@ final class ParleyManagedConnection implements ManagedConnection, LocalTransacti
 
         Handle(ParleyManagedConnection owner) {
             this.owner = owner;
-            this.connection = new ParleyConnection(owner.container.client.share(owner.database), this);
+            this.connection = new ParleyConnection(owner.client().share(owner.client().database()), this);
         }
 
         @Override
-        public ParleyXaResource resource() {
-            return owner.resource;
-        }
+public long transaction() { return owner.resource.transaction(); }
 
         @Override
         public boolean isTransactionOver() {
-            return owner.container.jta.isOver();
+            return owner.transactional && owner.container.jta.isOver();
         }
 
         @Override
@@ -63,22 +66,20 @@ final class ParleyManagedConnection implements ManagedConnection, LocalTransacti
         }
     }
 
-    ParleyManagedConnection(Container container, String database) {
-        this.container = container;
-        this.database = database;
-        this.port = container.client.port();
-        this.resource = new ParleyXaResource(port, container.jta::keeper);
-    }
+    /** Connects only when it is used, so that recovery gets a resource while the broker is down. */
+ParleyManagedConnection(Container container, ParleyManagedConnectionFactory factory, Login login) { this.container = container; this.factory = factory; this.login = login;
+ this.resource = new ManagedResource(container, () -> client().port(), container.jta::keeper); }
 
-    boolean isFor(Container wanted, String wantedDatabase) {
-        return container == wanted && database.equals(wantedDatabase);
-    }
+    boolean isFor(ParleyManagedConnectionFactory wanted, Login wantedLogin) { return factory.equals(wanted) && login.equals(wantedLogin); }
+
+/** A lost connection is dialled again, so only a refused login or a stopped adapter spoils one. */
+synchronized boolean isValid() { return !container.connections.isClosed() && (client == null || !client.port().hasEnded()); }
 
     @Override
     public Object getConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo info)
             throws ResourceException {
-        try {
-            Handle handle = new Handle(this);
+        if (!login.equals(factory.loginOf(subject, info))) { throw new jakarta.resource.spi.SecurityException("The pool offered a connection of another login. Turn connection matching on."); }
+ try { Handle handle = new Handle(this);
             handles.add(handle);
             return handle.connection;
         } catch (BrokerException e) {
@@ -98,8 +99,7 @@ final class ParleyManagedConnection implements ManagedConnection, LocalTransacti
 
     @Override
     public void cleanup() throws ResourceException {
-        resource.useLocal(Request.NO_TRANSACTION);
-        try {
+        resource.leaveTransaction(); try {
             for (Handle handle : List.copyOf(handles)) {
                 handles.remove(handle);
                 handle.connection.invalidate();
@@ -115,28 +115,28 @@ final class ParleyManagedConnection implements ManagedConnection, LocalTransacti
     }
 
     @Override
-    public XAResource getXAResource() {
+    public XAResource getXAResource() { transactional = true;
         return resource;
     }
 
     @Override
-    public LocalTransaction getLocalTransaction() {
+    public LocalTransaction getLocalTransaction() { transactional = true;
         return this;
     }
 
     @Override
     public void begin() throws ResourceException {
-        local(() -> resource.useLocal(port.call(new Request.Begin(container.jta.keeper(), false))));
+        local(port -> resource.connected().useLocal(port.call(new Request.Begin(container.jta.keeper(port), false))));
     }
 
     @Override
     public void commit() throws ResourceException {
-        local(() -> port.call(new Request.Commit(leaveLocal())));
+        local(port -> port.call(new Request.Commit(leaveLocal())));
     }
 
     @Override
     public void rollback() throws ResourceException {
-        local(() -> port.call(new Request.Rollback(leaveLocal(), Request.Blame.FAILED)));
+        local(port -> port.call(new Request.Rollback(leaveLocal(), Request.Blame.FAILED)));
     }
 
     @Override
@@ -170,8 +170,7 @@ final class ParleyManagedConnection implements ManagedConnection, LocalTransacti
     }
 
     @Override
-    public String getUserName() {
-        return "";
+    public String getUserName() { return requireNonNullElse(login.user(), "");
     }
 
     @Override
@@ -186,13 +185,12 @@ final class ParleyManagedConnection implements ManagedConnection, LocalTransacti
 
     private long leaveLocal() {
         long transaction = resource.transaction();
-        resource.useLocal(Request.NO_TRANSACTION);
-        return transaction;
+        resource.leaveTransaction(); return transaction;
     }
 
-    private static void local(Runnable step) throws ResourceException {
-        try {
-            step.run();
+    private synchronized Client client() { if (client == null) { Client any = container.connections.of(login); client = any.as(requireNonNullElse(factory.database(), any.database()), factory.clientId() == null ? any.clientId() : factory.clientId()); } return client; }
+
+private void local(Consumer<Port> step) throws ResourceException { try { step.accept(client().port());
         } catch (BrokerException e) {
             throw new LocalTransactionException(e.getMessage(), e);
         }

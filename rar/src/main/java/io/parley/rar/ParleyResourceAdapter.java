@@ -1,77 +1,94 @@
 package io.parley.rar;
 
+import java.util.concurrent.atomic.AtomicReference;
 import io.parley.engine.port.BrokerException;
 import io.parley.jms.Client;
-import io.parley.jms.Lender;
-import io.parley.jms.ParleyXaResource;
+import java.util.stream.Collectors;
+import java.util.concurrent.CompletableFuture;
+import io.parley.engine.port.Errors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.nio.file.Path;
+import io.parley.jms.remote.RemotePorts;
+import io.parley.engine.port.Request;
+import java.io.Serializable;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
+import javax.transaction.xa.XAResource;
+
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.ResourceAdapterInternalException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
-import java.io.Serializable;
-import java.nio.file.Path;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import javax.transaction.xa.XAResource;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Starts the embedded broker. A server may make several adapters; those with one data directory share one broker. */
+/** Runs an embedded broker, or with {@code url} uses a remote one. Each property falls back on {@code parley.NAME}. */
 public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
     private static final long serialVersionUID = 1;
     private static final Logger LOG = LoggerFactory.getLogger(ParleyResourceAdapter.class);
+    private static final long MAIN_WAIT_SECONDS = 30;
 
+    /** The adapter that the server itself configured, within this deployment of the archive. */
+    private static final CompletableFuture<Void> FIRST_START = new CompletableFuture<>();
+    private static final AtomicReference<@Nullable Container> MAIN = new AtomicReference<>();
+
+    private @Nullable String url;
+    private @Nullable String userName;
+    private @Nullable String password;
     private @Nullable String dataDir;
     private @Nullable String endpoint;
     private @Nullable String options;
     private transient volatile @Nullable Container container;
+    private transient volatile boolean extra;
 
-    public @Nullable String getDataDir() {
-        return dataDir;
-    }
+public @Nullable String getUrl() { return url; }
 
-    public void setDataDir(@Nullable String dataDir) {
-        this.dataDir = dataDir;
-    }
+public void setUrl(@Nullable String url) { this.url = url; }
 
-    public @Nullable String getEndpoint() {
-        return endpoint;
-    }
+public @Nullable String getUserName() { return userName; }
 
-    public void setEndpoint(@Nullable String endpoint) {
-        this.endpoint = endpoint;
-    }
+public void setUserName(@Nullable String userName) { this.userName = userName; }
 
-    public @Nullable String getOptions() {
-        return options;
-    }
+public @Nullable String getPassword() { return password; }
 
-    public void setOptions(@Nullable String options) {
-        this.options = options;
-    }
+public void setPassword(@Nullable String password) { this.password = password; }
+
+public @Nullable String getDataDir() { return dataDir; }
+
+public void setDataDir(@Nullable String dataDir) { this.dataDir = dataDir; }
+
+public @Nullable String getEndpoint() { return endpoint; }
+
+public void setEndpoint(@Nullable String endpoint) { this.endpoint = endpoint; }
+
+public @Nullable String getOptions() { return options; }
+
+public void setOptions(@Nullable String options) { this.options = options; }
+
+
 
     @Override
     public synchronized void start(BootstrapContext context) throws ResourceAdapterInternalException {
-        String home = System.getProperty("jboss.server.data.dir", System.getProperty("com.sun.aas.instanceRoot", "."));
-        String directory =
-                setting(dataDir, "parley.dataDir", Path.of(home, "parley").toString());
-        String address = setting(endpoint, "parley.endpoint", "");
-        String query = Stream.of(address.isEmpty() ? "" : "endpoint=" + address, setting(options, "parley.options", ""))
-                .filter(part -> !part.isEmpty())
-                .collect(Collectors.joining("&"));
         Thread thread = Thread.currentThread();
         ClassLoader before = thread.getContextClassLoader();
+        // WildFly starts a further adapter for each definition annotation, without the settings, and under another loader.
+        extra = ServerSetup.isWildFly() && before != getClass().getClassLoader() && Stream.of(url, userName, dataDir, endpoint, options).allMatch(Objects::isNull);
+        if (extra) { return; }
         thread.setContextClassLoader(getClass().getClassLoader());
         try {
-            container = new Container(
-                    Client.open(Client.urlOf(Path.of(directory)) + (query.isEmpty() ? "" : "?" + query)), context);
-            LOG.info("Parley is running on {}.", directory);
+            String location = location();
+            Connections connections = new Connections(location, Login.of(setting(userName, "userName"), password == null || password.isEmpty() ? System.getProperty("parley.password") : password));
+            container = new Container(connections, context);
+            MAIN.set(container);
+            LOG.info(connections.isRemote() ? "Parley uses the broker at {}." : "Parley is running on {}.", location);
+            ServerSetup.warn(location, connections.isRemote());
         } catch (BrokerException e) {
             throw new ResourceAdapterInternalException("Parley cannot start. " + e.getMessage(), e);
         } finally {
+            FIRST_START.complete(null);
             thread.setContextClassLoader(before);
         }
     }
@@ -81,6 +98,7 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
         Container running = container;
         container = null;
         if (running != null) {
+            MAIN.compareAndSet(running, null);
             running.close();
         }
     }
@@ -92,42 +110,49 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
 
     @Override
     public void endpointDeactivation(MessageEndpointFactory factory, ActivationSpec spec) {
-        Container running = container;
-        if (running != null) {
-            running.deactivate(factory);
-        }
+        Container running = extra ? MAIN.get() : container;
+        if (running != null) { running.deactivate(factory); }
     }
 
     @Override
     public XAResource[] getXAResources(ActivationSpec[] specs) throws ResourceException {
-        return new XAResource[] {new ParleyXaResource(container().client.port(), Lender::current)};
+        Container running = container();
+        return Stream.concat(Stream.of(Login.ADAPTER), Stream.of(specs).map(spec -> ((ParleyActivationSpec) spec).login())).distinct()
+            .map(login -> new ManagedResource(running, () -> running.connections.of(login).port(), port -> Request.NO_TRANSACTION)).toArray(XAResource[]::new);
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
-        return this == other;
-    }
+    public boolean equals(@Nullable Object other) { return this == other; }
 
     @Override
-    public int hashCode() {
-        return System.identityHashCode(this);
-    }
+    public int hashCode() { return System.identityHashCode(this); }
 
     Container container() throws ResourceException {
         Container running = container;
-        if (running == null) {
+        if (running == null && extra) {
+            FIRST_START.copy().completeOnTimeout(null, MAIN_WAIT_SECONDS, TimeUnit.SECONDS).join();
+            running = MAIN.get();
+        } else if (running == null) {
             // WildFly begins its recovery scans before start() returns, so wait for a start in progress.
-            synchronized (this) {
-                running = container;
-            }
+            synchronized (this) { running = container; }
         }
-        if (running == null) {
-            throw new ResourceException("The Parley resource adapter is not running. See the server's log for why.");
-        }
+        if (running == null) { throw new ResourceException("The Parley resource adapter is not running. See the server's log for why."); }
         return running;
     }
 
-    private static String setting(@Nullable String configured, String property, String absent) {
-        return (configured == null || configured.isBlank() ? System.getProperty(property, absent) : configured).strip();
+    private String location() {
+        String remote = setting(url, "url");
+        String directory = setting(dataDir, "dataDir");
+        String address = setting(endpoint, "endpoint");
+        if (!remote.isEmpty() && !RemotePorts.serves(remote)) {
+            throw new BrokerException(Errors.BAD_ARGUMENT, "The property url must begin with tcp:// or tls://, and is '" + remote + "'. For an embedded broker, set dataDir instead.");
+        }
+        String base = remote.isEmpty() ? Client.urlOf(directory.isEmpty() ? ServerSetup.defaultDirectory() : Path.of(directory)) : remote;
+        String query = Stream.of(address.isEmpty() || !remote.isEmpty() ? "" : "endpoint=" + address, setting(options, "options")).filter(part -> !part.isEmpty()).collect(Collectors.joining("&"));
+        return query.isEmpty() ? base : base + (base.contains("?") ? "&" : "?") + query;
+    }
+
+    private static String setting(@Nullable String configured, String name) {
+        return (configured == null || configured.isBlank() ? System.getProperty("parley." + name, "") : configured).strip();
     }
 }

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.parley.examples.tablesync.launcher.AppClient;
 import io.parley.examples.tablesync.launcher.Server;
 import io.parley.examples.tablesync.launcher.Servers;
+import io.parley.examples.tablesync.launcher.Platform;
 import io.parley.examples.tablesync.launcher.Table;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -42,7 +43,7 @@ class CrashIT {
     @Test
     void tenThousandRowsArriveOnceEachAndInOrder(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory)
             throws Exception {
-        try (Servers servers = new Servers(Example.BUILD, directory)) {
+        try (Servers servers = new Servers(Example.BUILD, directory, Platform.WILDFLY, Platform.WILDFLY)) {
             servers.start();
             sendWhileBIsDown(servers.a(), servers.b());
             killBWhileItReceives(servers.b());

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.parley.examples.tablesync.launcher.Page;
 import io.parley.examples.tablesync.launcher.Server;
 import io.parley.examples.tablesync.launcher.Servers;
+import io.parley.examples.tablesync.launcher.Platform;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -25,7 +26,7 @@ class PageIT {
 
     @BeforeEach
     void serve(@TempDir Path directory) throws IOException {
-        servers = new Servers(Example.BUILD, directory);
+        servers = new Servers(Example.BUILD, directory, Platform.WILDFLY, Platform.WILDFLY);
         page = new Page(servers, List.of("one", "two"));
         host = page.address().getAuthority();
     }

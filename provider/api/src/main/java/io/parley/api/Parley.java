@@ -24,6 +24,14 @@ public final class Parley {
         return opener().connectionFactory(url, user, password);
     }
 
+    /**
+     * Registers a procedure for the queues of the factory's database that name it, now or later. Readers start as
+     * groups wait, up to each queue's {@code MAX_QUEUE_READERS}. A broker that is down is waited for.
+     *
+     * @param factory one that this class, JNDI or an {@link EmbeddedBroker} gave
+     */
+    public static Activation activate(ConnectionFactory factory, String name, Procedure procedure) { return opener().activate(factory, name, procedure); }
+
     static BrokerOpener opener() {
         return ServiceLoader.load(BrokerOpener.class, BrokerOpener.class.getClassLoader())
                 .findFirst()

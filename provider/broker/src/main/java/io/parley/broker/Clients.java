@@ -36,14 +36,13 @@ final class Clients implements LinkListener, AutoCloseable {
 
     private final Instance instance;
     private final ClientOptions options;
-    private final ClientListener listener;
+    private final ClientListener listener; private final Doorkeeper doorkeeper;
     private final Map<Long, RemoteClient> byLink = new ConcurrentHashMap<>();
     private final Map<List<Object>, RemoteClient> byIdentity = new ConcurrentHashMap<>();
 
-    /** Guessing passwords may keep one core busy, and no more. */
-    private final Semaphore hashing = new Semaphore(1, true);
+    
 
-    Clients(Instance instance, @Nullable Credentials credentials, ClientOptions options) {
+    Clients(Instance instance, @Nullable Credentials credentials, ClientOptions options, Doorkeeper doorkeeper) { this.doorkeeper = doorkeeper;
         this.instance = instance;
         this.options = options;
         this.listener = new ClientListener(credentials, this, options.timeoutMillis());
@@ -51,9 +50,7 @@ final class Clients implements LinkListener, AutoCloseable {
 
     InetSocketAddress listen(Address address) {
         try {
-            InetSocketAddress bound = listener.listen(address.host(), address.port());
-            LOG.info("Parley accepts clients on {}:{}.", bound.getHostString(), bound.getPort());
-            return bound;
+            return listener.listen(address.host(), address.port());
         } catch (IOException e) {
             throw new BrokerException(Errors.PORT_IN_USE, String.valueOf(e.getMessage()), e);
         }
@@ -102,7 +99,7 @@ final class Clients implements LinkListener, AutoCloseable {
     }
 
     private void welcome(Link link, ClientFrame.Hello hello) {
-        Caller caller = authenticate(link.id(), hello);
+        Caller caller = doorkeeper.admit(link.id(), hello);
         RemoteClient client =
                 new RemoteClient(instance, link, caller, List.of(hello.client(), String.valueOf(caller.login())));
         // Once the old connection has ended, nothing that was sent on it can take effect, so outcomes are final.
@@ -121,48 +118,7 @@ final class Clients implements LinkListener, AutoCloseable {
         long stamp = Port.join(instance.submit(Caller.LOCAL, new Request.Use(BuiltIns.MASTER)));
         listener.admit(link, ClientFrame.MAX_BYTES);
         link.send(() -> ClientCodec.encode(
-                new ClientFrame.Welcome(instance.id(), stamp, listener.heartbeatMillis(), options.timeoutMillis())));
+                new ClientFrame.Welcome(instance.id(), stamp, listener.heartbeatMillis(), options.timeoutMillis(), doorkeeper.proof(hello))));
     }
 
-    private Caller authenticate(long id, ClientFrame.Hello hello) {
-        if (hello.user() == null || hello.user().isEmpty()) {
-            if (options.anonymous()) {
-                return new Caller(id, null, 0);
-            }
-            throw new BrokerException(
-                    Errors.LOGIN_FAILED,
-                    "The broker needs a login. Give a user name and password, made with CREATE LOGIN.");
-        }
-        List<Entry> found = Port.join(instance.submit(Caller.LOCAL, new Request.FindLogin(hello.user())));
-        Definition.Login login = found.stream()
-                .map(entry -> (Definition.Login) entry.definition())
-                .filter(Definition.Login::enabled)
-                .findFirst()
-                .orElse(null);
-        String password = requireNonNullElse(hello.password(), "");
-        if ((login == null || !instance.passwords().hasPassed(login.passwordHash(), password))
-                && !slowlyMatches(login, password)) {
-            throw Passwords.refusal(hello.user());
-        }
-        return new Caller(id, Kind.LOGIN.key(hello.user()), found.get(0).id());
-    }
-
-    private boolean slowlyMatches(Definition.@Nullable Login login, String password) {
-        try {
-            if (!hashing.tryAcquire(5, TimeUnit.SECONDS)) {
-                throw new BrokerException(Errors.LIMIT, "Too many logins are being checked. Try again.");
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new BrokerException(Errors.UNAVAILABLE, "The broker is closing.", e);
-        }
-        try {
-            // An unknown name takes as long as a wrong password.
-            return login == null
-                    ? instance.passwords().hash("", password).isEmpty()
-                    : instance.passwords().matches(login.passwordHash(), password);
-        } finally {
-            hashing.release();
-        }
-    }
 }

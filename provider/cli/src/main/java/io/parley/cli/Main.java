@@ -1,5 +1,7 @@
 package io.parley.cli;
 
+import io.parley.cli.install.InstallCommand;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.port.BrokerException;
@@ -14,7 +16,7 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.Version.class,
-        subcommands = ServerCommand.class,
+        subcommands = {ServerCommand.class, InstallCommand.class, SqlCommand.class, InDoubtCommand.class},
         description = "Ordered, transactional conversations between services.")
 public final class Main {
     /** The version in the jar's manifest. */

@@ -44,7 +44,10 @@ final class Branches {
                 "hexadecimal digits",
                 Errors.XA_PROTOCOL);
         Transaction known = globals.get(branch.global());
-        if (known != null && known.branches.contains(branch)) {
+        if (known != null && !core.caller.actsFor(known.login)) {
+            throw new BrokerException(Errors.PERMISSION_DENIED, "XA branch " + branch + " is part of another login's transaction. Use one login for all of a transaction's work on this broker.");
+        }
+        if ((known != null && known.branches.contains(branch)) || core.state.decided.containsKey(branch)) {
             throw new BrokerException(Errors.XA_DUPLICATE_BRANCH, "XA branch " + branch + " has already started.");
         }
         Transaction transaction =
@@ -90,8 +93,7 @@ final class Branches {
                 operations.stream()
                         .filter(each -> each.line() == null && !(each instanceof Operation.Piece))
                         .toList(),
-                locks,
-                transaction.login));
+                locks, transaction.login, core.nowMillis));
         for (Operation operation : operations) {
             if (operation.line() != null) {
                 core.emit(new Change.PlaceTaken(branch, operation));
@@ -101,10 +103,10 @@ final class Branches {
         return true;
     }
 
-    void commit(Request.XaCommit request) {
+    void commit(Request.XaCommit request) { core.heuristics.report(request.branch());
         Transaction transaction = find(request.branch());
         if (transaction.prepared && !request.onePhase()) {
-            resolve(transaction, request.branch(), true);
+            resolve(transaction, request.branch(), true, Blame.FAILED);
         } else if (request.onePhase() && !transaction.prepared && transaction.branches.size() == 1) {
             core.transactions.commit(transaction, request.slot(), request.number());
         } else {
@@ -117,18 +119,12 @@ final class Branches {
         }
     }
 
-    List<Branch> recover() {
-        boolean all = core.access.controlsServer();
-        return core.state.prepared.values().stream()
-                .filter(each -> all || core.caller.actsFor(each.login()))
-                .map(Change.Prepared::branch)
-                .toList();
-    }
+    
 
-    void rollback(Branch branch) {
+    void rollback(Branch branch) { core.heuristics.report(branch);
         Transaction transaction = find(branch);
         if (transaction.prepared) {
-            resolve(transaction, branch, false);
+            resolve(transaction, branch, false, Blame.FAILED);
         } else {
             leave(transaction, branch, "its transaction manager rolled it back", Blame.FAILED);
         }
@@ -175,13 +171,13 @@ final class Branches {
         }
     }
 
-    private void resolve(Transaction transaction, Branch branch, boolean commit) {
+    void resolve(Transaction transaction, Branch branch, boolean commit, Blame blame) {
         List<Operation> operations = List.copyOf(transaction.operations);
         core.emit(new Change.Resolved(branch, commit));
         if (commit) {
             operations.forEach(core.performer::commit);
         } else {
-            core.poison.returned(operations, Blame.FAILED, transaction.owner.cause);
+            core.poison.returned(operations, blame, transaction.owner.cause);
         }
         transaction.lines.forEach(core.performer::drain);
     }

@@ -154,7 +154,7 @@ final class Performer {
         }
     }
 
-    private void send(Endpoint endpoint, Payload payload) {
+    void send(Endpoint endpoint, Payload payload) {
         retain(endpoint, Shelf.SENT, payload, endpoint.progress.sent());
         boolean first = endpoint.state() == DialogState.STARTED_OUTBOUND;
         core.lifecycle.append(endpoint, payload, first ? DialogState.CONVERSING : endpoint.state());
@@ -168,7 +168,7 @@ final class Performer {
         }
     }
 
-    private @Nullable Endpoint open(EndpointInfo info, GroupInfo group) {
+    @Nullable Endpoint open(EndpointInfo info, GroupInfo group) {
         if (core.state.catalog.contract(info.database(), info.contract()) == null || core.groups.put(group) == null) {
             return null;
         }

@@ -17,6 +17,17 @@ final class QueueState {
     final Set<Group> plainGroups = new LinkedHashSet<>();
     final Set<Leases.Lease> leases = new LinkedHashSet<>();
 
+    /** Its activated tasks, and those who wait for one to end. */
+    final Set<Transaction> tasks = new LinkedHashSet<>();
+
+    final WaiterSet starters = new WaiterSet();
+
+    /** Present while it is activated externally. */
+    @Nullable QueueMonitor monitor;
+
+    /** How many of its groups, locked or not, have something to receive. */
+    int ready;
+
     /** By selector. Those who receive with one wait there. */
     final Map<String, Sieve> sieves = new LinkedHashMap<>();
 

@@ -1,6 +1,7 @@
 package io.parley.engine;
 
 import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Definition.Activation;
 import io.parley.engine.catalog.Definition.Contract;
 import io.parley.engine.catalog.Definition.Database;
 import io.parley.engine.catalog.Definition.Priority;
@@ -36,7 +37,7 @@ final class Redeployment<D extends Definition> {
     static Definition merge(Definition before, Definition wanted, Definition live) {
         return switch (wanted.kind()) {
             case DATABASE -> database(new Redeployment<>((Database) before, (Database) wanted, (Database) live));
-            case MESSAGE_TYPE -> wanted;
+            case MESSAGE_TYPE, NOTIFICATION -> wanted;
             case SCHEMA_COLLECTION ->
                 schemas((SchemaCollection) before, (SchemaCollection) wanted, (SchemaCollection) live);
             case CONTRACT -> contract((Contract) wanted, (Contract) live);
@@ -77,7 +78,17 @@ final class Redeployment<D extends Definition> {
                 of.live.name(),
                 of.pick(Queue::enabled).enabled(),
                 of.pick(Queue::retention).retention(),
-                of.pick(Queue::poison).poison());
+                of.pick(Queue::poison).poison(), activation(of)); }
+
+    private static @Nullable Activation activation(Redeployment<Queue> of) {
+        if (of.wanted.activation() == null) { return of.pick(Queue::activation).activation(); }
+        Function<Queue, Activation> part = queue -> Objects.requireNonNullElse(queue.activation(), Activation.UNSET);
+        Activation merged = new Activation(
+            part.apply(of.pick(queue -> part.apply(queue).enabled())).enabled(),
+            part.apply(of.pick(queue -> part.apply(queue).procedure())).procedure(),
+            part.apply(of.pick(queue -> part.apply(queue).maxReaders())).maxReaders(),
+            part.apply(of.pick(queue -> part.apply(queue).executeAs())).executeAs());
+        return merged.equals(Activation.UNSET) ? null : merged;
     }
 
     private static Priority priority(Redeployment<Priority> of) {

@@ -33,7 +33,7 @@ public record Client(
         @Nullable String clientId) implements AutoCloseable {
     private static final List<String> COMMON = List.of("database", "autoCreate", "allowClasses", "clientId");
     private static final List<String> EMBEDDED =
-            List.of("listen", "anonymous", "clientTimeout", "maxClients", "endpoint", "idleTimeout", "closedRetention");
+            List.of("listen", "anonymous", "clientTimeout", "maxClients", "endpoint", "control", "idleTimeout", "closedRetention");
     private static final List<String> REMOTE = List.of("trust", "reconnectTimeout", "prefetch");
 
     public static Client open(String url) {
@@ -93,7 +93,10 @@ public record Client(
         return "file:" + directory.toString().replace("%", "%25").replace("?", "%3F");
     }
 
-    /** Another claim on the same broker, to be closed by itself. */
+    /** The same claim on the broker, with other settings. */
+ public Client as(String otherDatabase, @Nullable String otherId) { return new Client(port, otherDatabase, autoCreate, prefetch, classes, otherId); }
+
+ /** Another claim on the same broker, to be closed by itself. */
     public Client share(String otherDatabase) {
         return new Client(port.share(), otherDatabase, autoCreate, prefetch, classes, clientId);
     }

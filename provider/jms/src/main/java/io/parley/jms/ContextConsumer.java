@@ -1,5 +1,7 @@
 package io.parley.jms;
 
+import java.util.Optional;
+
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -22,7 +24,7 @@ final class ContextConsumer implements JMSConsumer {
 
     @Override
     public @Nullable MessageListener getMessageListener() {
-        return consumer.listener();
+        return Failures.simplified(() -> Optional.ofNullable(consumer.getMessageListener())).orElse(null);
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.parley.jms;
 import jakarta.jms.JMSException;
 
 /** Whether a connection or session was made through the queue or topic interfaces, which forbid each other's methods. */
-enum Domain {
+public enum Domain {
     ANY,
     QUEUES,
     TOPICS;

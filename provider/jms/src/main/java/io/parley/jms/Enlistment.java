@@ -2,8 +2,8 @@ package io.parley.jms;
 
 /** What a connection inside an application server gets from its managed connection. */
 public interface Enlistment {
-    /** The resource that the server enlists for this connection just now. */
-    ParleyXaResource resource();
+    /** The transaction that the server has put this connection in just now, if any. */
+ long transaction();
 
     /** Whether the thread has a JTA transaction that can no longer commit, so that no work may slip out of it. */
     boolean isTransactionOver();

@@ -1,5 +1,8 @@
 package io.parley.jms;
 
+import io.parley.engine.port.Limits;
+import io.parley.engine.port.Request;
+
 import io.parley.api.ParleyException;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
@@ -146,7 +149,10 @@ public final class Failures {
         });
     }
 
-    static BrokerException illegalState(String message) {
+    /** Records why a transaction is about to fail. */
+ public static Request.Explain explanation(long transaction, Throwable cause) { String text = cause.toString(); return new Request.Explain(transaction, text.substring(0, Math.min(text.length(), Limits.DESCRIPTION_CHARS))); }
+
+ static BrokerException illegalState(String message) {
         return new BrokerException(Errors.ILLEGAL_STATE, message);
     }
 }

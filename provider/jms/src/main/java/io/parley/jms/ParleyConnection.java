@@ -40,7 +40,7 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
     final Temporaries temporaries;
 
     private final UUID id = UUID.randomUUID();
-    private final Domain domain;
+    private volatile Domain domain;
     private final @Nullable Enlistment enlistment;
     private final List<ParleySession> sessions = new CopyOnWriteArrayList<>();
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -59,6 +59,8 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
         this.client = client;
         this.enlistment = enlistment;
         this.domain = domain;
+// A pool's connections share their factory's client id, so none claims it.
+this.clientId = enlistment == null ? null : client.clientId();
         this.temporaries =
                 new Temporaries(client, name -> sessions.stream().anyMatch(session -> session.consumes(name)));
     }
@@ -68,7 +70,10 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
         return new ParleyContext(this, sessionMode, new AtomicInteger(1));
     }
 
-    public @Nullable Enlistment enlistment() {
+    /** For a handle that a pool has made, which does not know how it was asked for. */
+public void restrictTo(Domain only) { domain = only; }
+
+public @Nullable Enlistment enlistment() {
         return enlistment;
     }
 
@@ -212,7 +217,7 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
     @Override
     public void stop() throws JMSException {
         checkOpen();
-        checkNotInListener("stop");
+        Failures.classicRun(() -> refuseInContainer("stop")); checkNotInListener("stop");
         used = true;
         started = false;
         sessions.forEach(session -> session.inbox.quiesce());
@@ -240,7 +245,7 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
             }
         } finally {
             temporaries.claims().forEach(this::release);
-            release(clientId == null ? null : id);
+            release(clientId == null || isManaged() ? null : id);
             client.close();
         }
         return true;
@@ -320,15 +325,15 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
                     "In an application server a connection has one session. Open another connection."));
         }
         // Jakarta EE has the mode ignored: work joins the JTA transaction, or else is acknowledged at once.
-        return add(new ParleySession(this, Session.AUTO_ACKNOWLEDGE, of, () -> enlistedIn(enlistment)));
+        return add(new ParleySession(this, mode == Session.DUPS_OK_ACKNOWLEDGE ? mode : Session.AUTO_ACKNOWLEDGE, of, () -> enlistedIn(enlistment)));
     }
 
-    private ParleyXaSession xaSession(Domain of) throws JMSException {
+    private ParleyXaSession xaSession(Domain of) throws JMSException { Failures.classicRun(() -> refuseInContainer("An XA session of the application's own"));
         return add(new ParleyXaSession(this, of, new ParleyXaResource(client.port(), Lender::current)));
     }
 
     private static long enlistedIn(Enlistment enlistment) {
-        long transaction = enlistment.resource().transaction();
+        long transaction = enlistment.transaction();
         if (transaction == Request.NO_TRANSACTION && enlistment.isTransactionOver()) {
             throw new BrokerException(
                     Errors.ROLLED_BACK, "The JTA transaction has timed out or been rolled back. Run it again.");

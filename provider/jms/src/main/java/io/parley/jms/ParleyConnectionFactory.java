@@ -152,7 +152,9 @@ public final class ParleyConnectionFactory
         }
     }
 
-    private ParleyConnection connect(@Nullable String user, @Nullable String password, Domain domain)
+    Client open() { return open(defaultUser, defaultPassword); }
+
+private ParleyConnection connect(@Nullable String user, @Nullable String password, Domain domain)
             throws JMSException {
         return Failures.classic(() -> {
             ParleyConnection connection = new ParleyConnection(open(user, password), null, domain);

@@ -97,8 +97,7 @@ final class ParleyConsumer implements QueueReceiver, TopicSubscriber {
     }
 
     @Override
-    public @Nullable MessageListener getMessageListener() throws JMSException {
-        checkOpen();
+    public @Nullable MessageListener getMessageListener() throws JMSException { checkOpen(); Failures.classicRun(() -> session.connection.refuseInContainer("getMessageListener"));
         return listener;
     }
 

@@ -274,8 +274,7 @@ class ParleySession implements SessionForms {
 
     @Override
     public @Nullable MessageListener getMessageListener() throws JMSException {
-        Failures.classicRun(this::checkOpen);
-        return listener;
+        Failures.classicRun(() -> { checkOpen(); connection.refuseInContainer("getMessageListener"); }); return listener;
     }
 
     @Override
@@ -288,7 +287,7 @@ class ParleySession implements SessionForms {
     }
 
     @Override
-    public void run() {
+    public void run() { Failures.simplifiedRun(() -> connection.refuseInContainer("run"));
         MessageListener current = listener;
         if (current == null) {
             loaded.giveBack();

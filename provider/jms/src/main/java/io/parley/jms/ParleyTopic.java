@@ -25,7 +25,7 @@ public class ParleyTopic implements Topic, Serializable {
     }
 
     /** Any provider's topic counts by its name. */
-    static ParleyTopic of(@Nullable Topic topic) throws JMSException {
+    public static ParleyTopic of(@Nullable Topic topic) throws JMSException {
         return topic instanceof ParleyTopic own ? own : named(topic == null ? null : topic.getTopicName());
     }
 

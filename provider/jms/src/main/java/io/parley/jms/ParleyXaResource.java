@@ -115,14 +115,11 @@ public final class ParleyXaResource implements XAResource {
         if ((flags & TMSTARTRSCAN) == 0) {
             return new Xid[0];
         }
-        return call(new Request.XaRecover()).stream().map(BranchXid::new).toArray(Xid[]::new);
+        return call(new Request.XaRecover()).stream().map(ParleyXaResource::xidOf).toArray(Xid[]::new);
     }
 
     @Override
-    public void forget(Xid xid) throws XAException {
-        throw failure(
-                XAException.XAER_NOTA, "Parley never completes a branch heuristically, so has none to forget.", null);
-    }
+public void forget(Xid xid) throws XAException { call(new Request.XaForget(branchOf(xid))); }
 
     @Override
     public boolean isSameRM(@Nullable XAResource other) {
@@ -155,14 +152,16 @@ public final class ParleyXaResource implements XAResource {
                 case Errors.XA_UNKNOWN_BRANCH -> XAException.XAER_NOTA;
                 case Errors.XA_DUPLICATE_BRANCH -> XAException.XAER_DUPID;
                 case Errors.XA_PROTOCOL -> XAException.XAER_PROTO;
-                case Errors.ROLLED_BACK -> XAException.XA_RBROLLBACK;
+                case Errors.HEURISTIC_COMMIT -> XAException.XA_HEURCOM; case Errors.HEURISTIC_ROLLBACK -> XAException.XA_HEURRB; case Errors.ROLLED_BACK -> XAException.XA_RBROLLBACK;
                 default -> XAException.XAER_RMFAIL;
             };
             throw failure(code, e.getMessage(), e);
         }
     }
 
-    private static Branch branchOf(@Nullable Xid xid) throws XAException {
+    public static Xid xidOf(Branch branch) { return new BranchXid(branch); }
+
+public static Branch branchOf(@Nullable Xid xid) throws XAException {
         if (xid == null) {
             throw failure(XAException.XAER_INVAL, "The Xid is null.", null);
         }
@@ -172,7 +171,7 @@ public final class ParleyXaResource implements XAResource {
                 HEX.formatHex(xid.getBranchQualifier()));
     }
 
-    private static XAException failure(int code, String message, @Nullable Throwable cause) {
+    public static XAException failure(int code, String message, @Nullable Throwable cause) {
         XAException failure = new XAException(message);
         failure.errorCode = code;
         failure.initCause(cause);

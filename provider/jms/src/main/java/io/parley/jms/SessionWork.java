@@ -160,9 +160,7 @@ final class SessionWork {
         long transaction = detach();
         if (transaction != Request.NO_TRANSACTION) {
             if (cause != null) {
-                String text = cause.toString();
-                port.tell(new Request.Explain(
-                        transaction, text.substring(0, Math.min(text.length(), Limits.DESCRIPTION_CHARS))));
+                port.tell(Failures.explanation(transaction, cause));
             }
             rollback(transaction, blame);
         }

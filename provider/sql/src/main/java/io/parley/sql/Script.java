@@ -102,8 +102,7 @@ public final class Script {
                         Kind.CONTRACT,
                         Kind.QUEUE,
                         Kind.SERVICE,
-                        Kind.ROUTE,
-                        Kind.PRIORITY)
+                        Kind.ROUTE, Kind.PRIORITY, Kind.NOTIFICATION)
                 .indexOf(((Statement.Deploy) step.statement()).definition().kind());
     }
 

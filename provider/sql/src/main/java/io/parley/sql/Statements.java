@@ -72,7 +72,7 @@ final class Statements {
                     Names.of(service.name(0)),
                     inSchema(service.qualified(), 2),
                     service.contracts.stream().map(Names::of).toList());
-        } else if (context instanceof BrokerSqlParser.CreateTopicContext topic) {
+        } else if (context instanceof BrokerSqlParser.CreateNotificationContext notification) { return options.notification(notification, inSchema(notification.qualified(), 3)); } else if (context instanceof BrokerSqlParser.CreateTopicContext topic) {
             return new Definition.Topic(Names.of(topic.name()));
         } else if (context instanceof BrokerSqlParser.CreateLoginContext login) {
             return security.created(login);
@@ -123,7 +123,8 @@ final class Statements {
         return new Statement.Alter(blank.kind(), change.apply(blank).name(), change);
     }
 
-    private Statement dropped(StatementContext context) {
+    private Statement dropped(StatementContext context) { if (context instanceof BrokerSqlParser.DropNotificationContext drop) { String queue = inSchema(drop.qualified(), 3);
+ return new Statement.Several(drop.name().stream().<Statement>map(name -> new Statement.Drop(Kind.NOTIFICATION, Definition.Notification.nameOf(Names.of(name), queue))).toList()); }
         if (context instanceof BrokerSqlParser.DropInSchemaContext drop) {
             return drop.QUEUE() == null
                     ? new Statement.Drop(Kind.SCHEMA_COLLECTION, inSchema(drop.qualified(), 2))
@@ -208,30 +209,8 @@ final class Statements {
 
     /** {@code [[database.]schema.]name} as the catalog spells it (NAM-4). */
     private String inSchema(BrokerSqlParser.QualifiedContext qualified, int maxParts) {
-        List<String> parts = new ArrayList<>(List.of(""));
-        for (var child : qualified.children) {
-            if (child instanceof BrokerSqlParser.NameContext name) {
-                parts.set(parts.size() - 1, Names.of(name));
-            } else {
-                parts.add("");
-            }
-        }
-        if (parts.size() > maxParts) {
-            throw Names.position(origin, qualified.start)
-                    .error(
-                            Errors.TOO_MANY_NAME_PARTS,
-                            "This name may have at most " + maxParts
-                                    + " parts. Put brackets around a name that contains dots.");
-        }
-        if (parts.size() == 3) {
-            database = parts.remove(0);
-        }
-        String name = parts.get(parts.size() - 1);
-        if (name.isEmpty()) {
-            throw Names.position(origin, qualified.stop).error(Errors.SYNTAX, "A name is missing here.");
-        }
-        return parts.size() == 1 || parts.get(0).isEmpty() || parts.get(0).equalsIgnoreCase("dbo")
-                ? name
-                : parts.get(0) + "." + name;
+        List<String> parts = Names.parts(origin, qualified, maxParts);
+        if (parts.size() == 3) { database = parts.remove(0); }
+        return Names.inSchema(parts);
     }
 }

@@ -23,13 +23,16 @@ public final class ClientListener implements Closeable {
     private static final int LOGIN_FRAME_BYTES = 8 << 10;
     private static final int BEATS_PER_TIMEOUT = 4;
 
+/** Shared, since one broker may have several listeners. */
+private static final AtomicLong LAST_LINK_ID = new AtomicLong();
+
     private final @Nullable Credentials credentials;
     private final LinkListener listener;
     private final Limits limits;
     private final Threads threads = new Threads();
     private final RefusalLog refusals = new RefusalLog(LOG::warn, System::nanoTime);
     private final Set<Channel> strangers = ConcurrentHashMap.newKeySet();
-    private final AtomicLong lastLinkId = new AtomicLong();
+    
 
     /**
      * @param credentials null for no TLS
@@ -103,7 +106,7 @@ public final class ClientListener implements Closeable {
         boolean needsTls = !channel.localAddress().getAddress().isLoopbackAddress();
         channel.pipeline().addLast(new ClientGreeting(credentials, needsTls, () -> {
             var names = new ChannelLink.Names(
-                    lastLinkId.incrementAndGet(), null, Reasons.address(channel.remoteAddress()), "");
+                    LAST_LINK_ID.incrementAndGet(), null, Reasons.address(channel.remoteAddress()), "");
             channel.pipeline().addLast(new ChannelLink(names, channel, listener, threads.workers(), limits));
         }));
     }

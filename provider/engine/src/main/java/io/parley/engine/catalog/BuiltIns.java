@@ -31,6 +31,10 @@ public final class BuiltIns {
     public static final String END_DIALOG = BROKER + "EndDialog";
     public static final String DIALOG_TIMER = BROKER + "DialogTimer";
 
+    public static final String EVENT = NOTIFICATIONS + "EventNotification";
+    public static final String EVENT_CONTRACT = NOTIFICATIONS + "PostEventNotification";
+    public static final String EVENT_SERVICE = NOTIFICATIONS + "EventNotificationService";
+
     /** Initiates when a JMS sender names no service of its own. */
     public static final String CLIENT_SERVICE = "//parley/Client";
 
@@ -43,10 +47,10 @@ public final class BuiltIns {
         type(ERROR, Validation.WELL_FORMED_XML);
         type(END_DIALOG, Validation.EMPTY);
         Usage query = xml(NOTIFICATIONS + "QueryNotification", SentBy.INITIATOR);
-        Usage event = xml(NOTIFICATIONS + "EventNotification", SentBy.INITIATOR);
+        Usage event = xml(EVENT, SentBy.INITIATOR);
         type(DIALOG_TIMER, Validation.EMPTY);
         add(new Contract(NOTIFICATIONS + "PostQueryNotification", List.of(query)));
-        add(new Contract(NOTIFICATIONS + "PostEventNotification", List.of(event)));
+        add(new Contract(EVENT_CONTRACT, List.of(event)));
         add(new Contract(
                 CONFIGURATION,
                 List.of(
@@ -63,7 +67,7 @@ public final class BuiltIns {
                         any(DIAGNOSTIC + "/Description"))));
         add(new Contract(DEFAULT, List.of(any(DEFAULT))));
         service(NOTIFICATIONS + "QueryNotificationService", "QueryNotificationErrorsQueue");
-        service(NOTIFICATIONS + "EventNotificationService", "EventNotificationErrorsQueue");
+        service(EVENT_SERVICE, "EventNotificationErrorsQueue");
         service(BROKER + "ServiceBroker", "ServiceBrokerQueue");
         service(CLIENT_SERVICE, CLIENT_QUEUE);
         add(new Queue(DEAD_LETTERS, true, false, new PoisonHandling(PoisonAction.NONE, 10, 500)));

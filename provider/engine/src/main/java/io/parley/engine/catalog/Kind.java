@@ -16,7 +16,8 @@ public enum Kind {
     TOPIC("topic", false),
     SUBSCRIPTION("subscription", true),
     LOGIN("login", false),
-    GRANT("permission", true);
+    GRANT("permission", true),
+    NOTIFICATION("event notification", false);
 
     private final String label;
     private final boolean exact;

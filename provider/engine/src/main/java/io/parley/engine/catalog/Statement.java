@@ -17,6 +17,9 @@ public sealed interface Statement {
     /** DROP. */
     record Drop(Kind kind, String name) implements Statement {}
 
+    /** Statements that take effect together. */
+    record Several(List<Statement> statements) implements Statement {}
+
     /** NEW_BROKER (BID-3), or else ERROR_BROKER_CONVERSATIONS (BID-4). */
     record ResetBroker(String database, boolean newBroker) implements Statement {}
 

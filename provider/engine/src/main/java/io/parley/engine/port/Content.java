@@ -33,7 +33,7 @@ public record Content(Format format, byte[] header, byte[] body) {
                 : ofUtf16(header, text);
     }
 
-    static Content ofUtf16(byte[] header, String text) {
+    public static Content ofUtf16(byte[] header, String text) {
         return new Content(Format.UTF_16, header, Text.toUtf16('\uFEFF' + text));
     }
 

@@ -16,7 +16,7 @@ public record ErrorBody(int code, String description) {
                 .append("\"><Code>")
                 .append(code)
                 .append("</Code><Description>");
-        description.codePoints().limit(Limits.DESCRIPTION_CHARS).forEach(point -> escape(point, xml));
+        xml.append(escape(description));
         return Content.ofUtf16(new byte[0], xml.append("</Description></Error>").toString());
     }
 
@@ -29,6 +29,9 @@ public record ErrorBody(int code, String description) {
         String text = parts.group(2).replace("&lt;", "<").replace("&gt;", ">").replace("&#13;", "\r");
         return new ErrorBody((int) Long.parseLong(parts.group(1)), text.replace("&amp;", "&"));
     }
+
+    /** Text as XML can hold it, cut to the length of a description. */
+    public static String escape(String text) { StringBuilder xml = new StringBuilder(); text.codePoints().limit(Limits.DESCRIPTION_CHARS).forEach(point -> escape(point, xml)); return xml.toString(); }
 
     private static void escape(int point, StringBuilder xml) {
         switch (point) {

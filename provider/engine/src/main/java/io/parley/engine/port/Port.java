@@ -42,7 +42,10 @@ public interface Port extends AutoCloseable {
     /** Has a listener told, on a thread of the port's, of failures that no call reports. */
     default void onFailure(Consumer<BrokerException> listener) {}
 
-    /** Whether two ports' XA resources may join one branch. */
+    /** Whether it will never work again, as after a refused login. */
+ default boolean hasEnded() { return false; }
+
+/** Whether two ports' XA resources may join one branch. */
     default boolean sharesBranches(Port other) {
         return instance().equals(other.instance());
     }

@@ -140,6 +140,26 @@ public sealed interface Request<R> {
     @Tag(17)
     record XaRecover() implements Query<List<Branch>> {}
 
+    /** Forgets a branch that an operator has completed. */
+    @Tag(43)
+    record XaForget(Branch branch) implements Request<Done> {}
+
+    /** Completes a prepared branch heuristically. Its transaction manager is told so until it forgets the branch. */
+    @Tag(44)
+    record Decide(Branch branch, boolean commit) implements Request<Done> {}
+
+    /**
+     * A branch that its transaction manager has yet to finish.
+     *
+     * @param committed null while it is in doubt; else what an operator decided
+     * @param destinations the queues and services that it received from or sent to
+     */
+    record InDoubt(Branch branch, long sinceMillis, @Nullable Boolean committed, @Nullable String login, int received, int sent, List<String> destinations) {}
+
+    /** Lists such branches. */
+    @Tag(45)
+    record ListInDoubt() implements Query<List<InDoubt>> {}
+
     /** BEGIN DIALOG, related to at most one of a dialog and a group. */
     @Tag(18)
     record BeginDialog(
@@ -228,6 +248,16 @@ public sealed interface Request<R> {
             this(source, group, messages, NO_TRANSACTION, List.of());
         }
     }
+
+    /**
+     * A receive that starts an activated task, which lasts as long as the transaction. It waits while the queue is
+     * off, paused or at its limit of readers.
+     *
+     * @param procedure if given, the source stands for every queue with this PROCEDURE_NAME
+     * @param readers how many tasks this monitor may run on a queue that has no MAX_QUEUE_READERS
+     */
+    @Tag(42)
+    record Activate(long transaction, String database, Source source, @Nullable String procedure, UUID monitor, int readers, int max, long waitMillis) implements Work<Received> {}
 
     /** Makes a lease's next message a transaction's own. If the lease is lost, the transaction cannot commit. */
     @Tag(25)

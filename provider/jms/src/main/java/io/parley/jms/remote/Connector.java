@@ -1,5 +1,7 @@
 package io.parley.jms.remote;
 
+import java.util.function.Predicate;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -31,7 +33,7 @@ final class Connector {
 
     private final Dialler dialler;
     private final ClientFrame.Hello hello;
-    private final long patienceMillis;
+    private final long patienceMillis; private final Predicate<ClientFrame.Welcome> genuine;
     private volatile Channel channel;
     private volatile long connections;
     private volatile @Nullable BrokerException end;
@@ -39,8 +41,7 @@ final class Connector {
     private @Nullable BrokerException lastFailure;
 
     /** Makes the first connection, or fails at once. */
-    Connector(Dialler dialler, ClientFrame.Hello hello, long patienceMillis) {
-        this.dialler = dialler;
+    Connector(Dialler dialler, ClientFrame.Hello hello, long patienceMillis, Predicate<ClientFrame.Welcome> genuine) { this.genuine = genuine; this.dialler = dialler;
         this.hello = hello;
         this.patienceMillis = patienceMillis;
         channel = connect();
@@ -56,7 +57,9 @@ final class Connector {
         return 2 * connections + (channel.loss() == null ? 0 : 1);
     }
 
-    void onFailure(Consumer<BrokerException> next) {
+    boolean hasEnded() { return end != null; }
+
+void onFailure(Consumer<BrokerException> next) {
         listener = next;
     }
 
@@ -180,7 +183,7 @@ final class Connector {
         for (Address address : dialler.addresses()) {
             try {
                 Channel opened = new Channel(dialler.dial(address), hello);
-                Background.run(opened::readAnswers);
+                if (!genuine.test(opened.welcome)) { opened.drop("it is another broker."); throw new IOException("it is not the broker that was meant"); } Background.run(opened::readAnswers);
                 return opened;
             } catch (IOException e) {
                 failures.add("Cannot connect to " + address.host() + ":" + address.port() + ": " + Channel.describe(e)

@@ -152,7 +152,10 @@ final class RemotePort implements Port {
     }
 
     @Override
-    public void awaitConnection() {
+public boolean hasEnded() { return connector.hasEnded(); }
+
+@Override
+public void awaitConnection() {
         connector.await();
     }
 
@@ -195,8 +198,7 @@ final class RemotePort implements Port {
         } else if (request instanceof Request.XaCommit commit) {
             unfinished.remove(commit.branch());
         } else if (request instanceof Request.XaRollback rollback) {
-            unfinished.remove(rollback.branch());
-        }
+            unfinished.remove(rollback.branch()); }
         closeIfUnused();
     }
 

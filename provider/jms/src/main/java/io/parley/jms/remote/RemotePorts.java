@@ -24,6 +24,6 @@ public final class RemotePorts implements PortProvider {
         return new RemotePort(new Connector(
                 new Dialler(locator),
                 new ClientFrame.Hello(UUID.randomUUID(), user, password),
-                locator.millis("reconnectTimeout", 30_000)));
+                locator.millis("reconnectTimeout", 30_000), welcome -> true));
     }
 }

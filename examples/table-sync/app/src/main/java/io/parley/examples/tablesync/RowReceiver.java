@@ -18,7 +18,7 @@ import jakarta.jms.MessageListener;
         })
 public class RowReceiver implements MessageListener {
     @Inject
-    @JMSConnectionFactory("java:/parley/ConnectionFactory")
+    @JMSConnectionFactory("parley/ConnectionFactory")
     private JMSContext context;
 
     @Inject

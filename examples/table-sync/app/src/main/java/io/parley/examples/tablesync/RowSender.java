@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 @Stateless
 public class RowSender {
     @Inject
-    @JMSConnectionFactory("java:/parley/ConnectionFactory")
+    @JMSConnectionFactory("parley/ConnectionFactory")
     private JMSContext context;
 
     @Inject

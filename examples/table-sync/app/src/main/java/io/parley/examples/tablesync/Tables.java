@@ -29,7 +29,7 @@ public class Tables {
         T map(ResultSet row) throws SQLException;
     }
 
-    @Resource(lookup = "java:/jdbc/TableSync")
+    @Resource(lookup = "java:comp/DefaultDataSource")
     private DataSource database;
 
     void create() {

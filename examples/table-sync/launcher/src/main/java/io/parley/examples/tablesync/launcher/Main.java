@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Started by the {@code run} script as {@code BUILD_DIR once|serve [FILE_NAME]}, with the file on standard input. */
+/** Started by the {@code run} script as {@code BUILD_DIR once|serve PLATFORM_A PLATFORM_B [FILE_NAME]}, with the file on standard input. */
 public final class Main {
     private static final Duration STALL_LIMIT = Duration.ofMinutes(2);
     private static final Duration REPORT_INTERVAL = Duration.ofSeconds(3);
@@ -25,7 +25,7 @@ public final class Main {
     public static void main(String[] args) throws InterruptedException {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> signalled = true));
         try {
-            run(Path.of(args[0]), args[1].equals("once"), args.length > 2 ? read(args[2]) : STARTER);
+            run(Path.of(args[0]), args[1].equals("once"), Platform.valueOf(args[2]), Platform.valueOf(args[3]), args.length > 4 ? read(args[4]) : STARTER);
         } catch (IOException e) {
             // Ctrl-C takes the servers away from under whatever was using them, which is no news.
             if (!signalled) {
@@ -51,12 +51,12 @@ public final class Main {
         }
     }
 
-    private static void run(Path build, boolean once, Table table) throws IOException, InterruptedException {
+    private static void run(Path build, boolean once, Platform ofA, Platform ofB, Table table) throws IOException, InterruptedException {
         Workspace workspace = new Workspace();
-        Servers servers = workspace.createServers(build);
+        Servers servers = workspace.createServers(build, ofA, ofB);
         Table copy;
         try {
-            System.err.println("Starting WildFly servers A and B.");
+            System.err.println("Starting servers A (" + ofA + ") and B (" + ofB + ").");
             servers.start();
             servers.a().app().load(table);
             if (!once) {

@@ -1,5 +1,7 @@
 package io.parley.examples.tablesync.launcher;
 
+import java.util.HashMap;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -13,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.wildfly.core.launcher.StandaloneCommandBuilder;
 
-/** One WildFly process with Parley and the application, and its own directory. Any thread may use it. */
+/** One server process with Parley and the application, and its own directory. Any thread may use it. */
 public final class Server implements AutoCloseable {
     /** Where the process is in its life. */
     public enum State {
@@ -24,51 +26,21 @@ public final class Server implements AutoCloseable {
     }
 
     private static final Duration BOOT_LIMIT = Duration.ofMinutes(5);
-    private static final List<String> JAVA_OPTIONS = List.of(
-            "-Xmx768m",
-            "-XX:+UseSerialGC",
-            // Two short-lived servers on one machine lose more to the optimising compiler than they gain.
-            "-XX:TieredStopAtLevel=1",
-            // By default, a transaction that a crash left in doubt is settled after two minutes or more.
-            "-DRecoveryEnvironmentBean.periodicRecoveryPeriod=2",
-            "-DRecoveryEnvironmentBean.recoveryBackoffPeriod=1",
-            "-DJTAEnvironmentBean.orphanSafetyInterval=3000");
 
     private final String name;
     private final Path base;
-    private final List<String> command;
+    private final Installation installation;
     private final AppClient app;
     private @Nullable Process process;
     private boolean stopping;
     private boolean closed;
 
     /** Lays out a new server directory, {@code base}, from the launcher's build directory. */
-    Server(String name, Path build, Path base, int httpPort, Map<String, String> properties) throws IOException {
-        this.name = name;
-        this.base = base;
-        this.app = new AppClient(name, httpPort);
-
-        Path configuration = Files.createDirectories(base.resolve("configuration"));
-        try (InputStream xml = Server.class.getResourceAsStream("/standalone.xml")) {
-            Files.copy(xml, configuration.resolve("standalone.xml"));
-        }
-        Files.copy(
-                build.resolve("wildfly/standalone/configuration/logging.properties"),
-                configuration.resolve("logging.properties"));
-        Path deployments = Files.createDirectories(base.resolve("deployments"));
-        Files.copy(build.resolve("deployments/parley-rar.rar"), deployments.resolve("parley.rar"));
-        Files.copy(build.resolve("deployments/table-sync-app.war"), deployments.resolve("table-sync.war"));
-
-        StandaloneCommandBuilder builder = StandaloneCommandBuilder.of(build.resolve("wildfly"))
-                .setBaseDirectory(base)
-                .setJavaOptions(JAVA_OPTIONS)
-                .addJavaOption("-Djava.net.preferIPv4Stack=true")
-                .addJavaOption("-Djboss.http.port=" + httpPort)
-                .addJavaOption("-Djboss.tx.node.id=table-sync-" + name)
-                .addJavaOption("-Dparley.dataDir=" + base.resolve("parley"));
-        properties.forEach((key, value) -> builder.addJavaOption("-D" + key + "=" + value));
-        this.command = builder.build();
-    }
+    Server(String name, Platform platform, Path build, Path base, int httpPort, Map<String, String> given) throws IOException {
+ this.name = name; this.base = base; this.app = new AppClient(name, httpPort);
+ Map<String, String> properties = new HashMap<>(given);
+ properties.put("parley.dataDir", base.resolve("parley").toString());
+ this.installation = platform == Platform.WILDFLY ? new WildFlyInstallation(build, base, httpPort, properties) : new PayaraInstallation(build, base, httpPort, properties, app); }
 
     public AppClient app() {
         return app;
@@ -83,9 +55,9 @@ public final class Server implements AutoCloseable {
         if (closed || (process != null && process.isAlive())) {
             return;
         }
-        Files.deleteIfExists(startupMarker());
+        installation.forgetBoot();
         stopping = false;
-        process = new ProcessBuilder(command)
+        process = new ProcessBuilder(installation.command())
                 .directory(base.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log().toFile()))
@@ -144,23 +116,15 @@ public final class Server implements AutoCloseable {
         Files.copy(other.base.resolve("parley/certs/instance.pem"), trusted.resolve(other.name + ".pem"));
     }
 
-    /** WildFly writes "success" or "error" here once it has booted and tried every deployment. */
-    private Path startupMarker() {
-        return base.resolve("tmp/startup-marker");
-    }
+    
+    
 
-    private String bootOutcome() {
-        try {
-            return Files.readString(startupMarker());
-        } catch (IOException notWrittenYet) {
-            return "";
-        }
-    }
+    private synchronized String bootOutcome() { return installation.bootOutcome(); }
 
     private String firstError() throws IOException {
         return new String(Files.readAllBytes(log()), UTF_8)
                 .lines()
-                .filter(line -> line.contains(" ERROR ") || line.contains(" FATAL "))
+                .filter(line -> line.contains(" ERROR ") || line.contains(" FATAL ") || line.contains("SEVERE"))
                 .findFirst()
                 .map(line -> "Its first error was:\n" + line + "\n")
                 .orElse("");

@@ -14,20 +14,19 @@ public final class Servers implements AutoCloseable {
     /**
      * Lays out both servers without starting them.
      *
-     * @param build the launcher's build directory, which holds WildFly and the deployments
+     * @param build the launcher's build directory, which holds the servers and the deployments
      * @param directory an empty directory for the servers' data and logs
      */
-    public Servers(Path build, Path directory) throws IOException {
+    public Servers(Path build, Path directory, Platform ofA, Platform ofB) throws IOException {
         // Held open together, so that the three differ.
         try (ServerSocket httpA = freePort();
                 ServerSocket httpB = freePort();
                 ServerSocket linkB = freePort()) {
             String link = "127.0.0.1:" + linkB.getLocalPort();
             a = new Server(
-                    "A", build, directory.resolve("a"), httpA.getLocalPort(), Map.of("targetAddress", "TCP://" + link));
+                    "A", ofA, build, directory.resolve("a"), httpA.getLocalPort(), Map.of("targetAddress", "TCP://" + link));
             b = new Server(
-                    "B",
-                    build,
+                    "B", ofB, build,
                     directory.resolve("b"),
                     httpB.getLocalPort(),
                     Map.of("targetAddress", "LOCAL", "parley.endpoint", link));

@@ -17,9 +17,9 @@ final class Workspace {
         directory = Files.createTempDirectory("table-sync-").toAbsolutePath();
     }
 
-    synchronized Servers createServers(Path build) throws IOException {
+    synchronized Servers createServers(Path build, Platform ofA, Platform ofB) throws IOException {
         Runtime.getRuntime().addShutdownHook(new Thread(this::cleanUp, "clean-up"));
-        servers = new Servers(build, directory);
+        servers = new Servers(build, directory, ofA, ofB);
         return servers;
     }
 

@@ -1,0 +1,13 @@
+package io.parley.api;
+
+import java.util.List;
+import jakarta.jms.Message;
+
+/**
+ * What a message-driven bean implements in place of {@link jakarta.jms.MessageListener}, to take many messages of one
+ * conversation group in one transaction. The messages of a batch that fails come again one at a time.
+ */
+public interface BatchListener {
+    /** Takes 1 to {@code maxBatch} messages, in order: those that are waiting now. */
+    void onMessages(List<Message> messages);
+}

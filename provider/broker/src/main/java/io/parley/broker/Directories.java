@@ -1,0 +1,20 @@
+package io.parley.broker;
+
+import io.parley.jms.remote.ControlPorts;
+import java.util.Map;
+import java.nio.file.Path;
+import io.parley.engine.port.Port;
+
+/** The command line's way to a data directory. */
+public final class Directories {
+    private Directories() {}
+
+    /** A port to the broker that is running there; or else to the directory itself, opened with no links. */
+    public static Port reach(Path directory) {
+        Port running = ControlPorts.open(directory);
+        if (running != null) { return running; }
+        BrokerOptions options = BrokerOptions.of(directory.toAbsolutePath(), Map.of()).offline();
+        Broker broker = new Broker(() -> Instance.storageFor(options), options);
+        return new EmbeddedPort(broker, () -> { throw new UnsupportedOperationException("The command line uses one port."); }, broker::close);
+    }
+}

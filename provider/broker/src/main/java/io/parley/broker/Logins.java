@@ -1,0 +1,75 @@
+package io.parley.broker;
+
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.Caller;
+import io.parley.engine.client.ClientFrame;
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.port.Errors;
+import io.parley.engine.catalog.Kind;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
+import java.util.concurrent.TimeUnit;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.concurrent.Semaphore;
+
+/** Admits clients by name and password. Thread-safe. */
+final class Logins implements Doorkeeper {
+    private final Instance instance;
+    private final boolean anonymous;
+
+    /** Guessing passwords may keep one core busy, and no more. */
+    private final Semaphore hashing = new Semaphore(1, true);
+
+    Logins(Instance instance, boolean anonymous) {
+        this.instance = instance;
+        this.anonymous = anonymous;
+    }
+
+    @Override
+public Caller admit(long id, ClientFrame.Hello hello) {
+        if (hello.user() == null || hello.user().isEmpty()) {
+            if (anonymous) {
+                return new Caller(id, null, 0);
+            }
+            throw new BrokerException(
+                    Errors.LOGIN_FAILED,
+                    "The broker needs a login. Give a user name and password, made with CREATE LOGIN.");
+        }
+        List<Entry> found = Port.join(instance.submit(Caller.LOCAL, new Request.FindLogin(hello.user())));
+        Definition.Login login = found.stream()
+                .map(entry -> (Definition.Login) entry.definition())
+                .filter(Definition.Login::enabled)
+                .findFirst()
+                .orElse(null);
+        String password = requireNonNullElse(hello.password(), "");
+        if ((login == null || !instance.passwords().hasPassed(login.passwordHash(), password))
+                && !slowlyMatches(login, password)) {
+            throw Passwords.refusal(hello.user());
+        }
+        return new Caller(id, Kind.LOGIN.key(hello.user()), found.get(0).id());
+    }
+
+    private boolean slowlyMatches(Definition.@Nullable Login login, String password) {
+        try {
+            if (!hashing.tryAcquire(5, TimeUnit.SECONDS)) {
+                throw new BrokerException(Errors.LIMIT, "Too many logins are being checked. Try again.");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new BrokerException(Errors.UNAVAILABLE, "The broker is closing.", e);
+        }
+        try {
+            // An unknown name takes as long as a wrong password.
+            return login == null
+                    ? instance.passwords().hash("", password).isEmpty()
+                    : instance.passwords().matches(login.passwordHash(), password);
+        } finally {
+            hashing.release();
+        }
+    }
+
+}

@@ -1,0 +1,109 @@
+package io.parley.engine;
+
+import java.util.ArrayList;
+import io.parley.engine.port.BrokerException;
+import java.util.Collections;
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.port.Errors;
+import java.util.HashMap;
+import io.parley.engine.catalog.Kind;
+import java.util.List;
+import java.util.Map;
+import io.parley.engine.port.Request;
+import io.parley.engine.port.Source;
+import java.util.UUID;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.parley.engine.Requests.Call;
+import io.parley.engine.catalog.Definition.Activation;
+
+/** Internal activation: which queues may start another reader (ACT-1 to ACT-8). */
+final class Tasks {
+    private final Core core;
+    private final Map<Transaction, Task> running = new HashMap<>();
+
+    /** The queues of each database and procedure, as of {@link #version} of the catalog. */
+    private final Map<List<String>, List<String>> bound = new HashMap<>();
+
+    private long version = -1;
+
+    private record Task(QueueState queue, UUID monitor) {}
+
+    Tasks(Core core) { this.core = core; }
+
+    Request.Received activate(Request.Activate request, Call call) {
+        if (running.containsKey(call.transaction()) || request.max() < 1) {
+            throw new BrokerException(Errors.BAD_ARGUMENT, "A transaction runs one task, of one message or more.");
+        }
+        List<Source> sources = new ArrayList<>();
+        List<QueueState> queues = new ArrayList<>();
+        for (Source source : candidates(request, call)) {
+            Receives.Scope scope = core.receives.resolve(source, call);
+            Activation activation = requireNonNullElse(scope.definition().activation(), Activation.UNSET);
+            if (!scope.definition().enabled() || Boolean.FALSE.equals(activation.enabled()) || !requireNonNull(call.catalog().database(call.database())).enabled()) {
+                continue;
+            }
+            if (isFull(scope.queue(), activation, request)) {
+                call.waiter().watch(scope.queue().starters);
+            } else {
+                sources.add(source);
+                queues.add(scope.queue());
+            }
+        }
+        Request.Received got = core.receives.receive(new Request.Receive(request.transaction(), request.database(), sources, request.max(), request.waitMillis(), false), call);
+        if (got.group() != null) {
+            QueueState queue = queues.get(got.source());
+            queue.tasks.add(call.transaction());
+            running.put(call.transaction(), new Task(queue, request.monitor()));
+        }
+        return got;
+    }
+
+    void ended(Transaction transaction) {
+        Task task = transaction.hold ? running.remove(transaction) : null;
+        if (task != null) {
+            task.queue.tasks.remove(transaction);
+            core.waiters.wake(task.queue.starters);
+        }
+    }
+
+    private boolean isFull(QueueState queue, Activation activation, Request.Activate request) {
+        if (activation.maxReaders() >= 0) {
+            return queue.tasks.size() >= activation.maxReaders();
+        }
+        return queue.tasks.size() >= request.readers() && queue.tasks.stream().filter(task -> requireNonNull(running.get(task)).monitor.equals(request.monitor())).count() >= request.readers();
+    }
+
+    private List<Source> candidates(Request.Activate request, Call call) {
+        if (!call.transaction().hold) {
+            throw new BrokerException(Errors.BAD_ARGUMENT, "A task needs a transaction that keeps its groups.");
+        }
+        if (request.procedure() == null) {
+            return List.of(request.source());
+        }
+        core.access.requireAny(call.database());
+        refresh();
+        List<Source> sources = new ArrayList<>();
+        for (String queue : bound.getOrDefault(List.of(call.database(), Kind.QUEUE.key(request.procedure())), List.of())) {
+            sources.add(new Source(queue, null, null, null, request.source().systemMessages(), false, request.source().selector()));
+        }
+        // So that one busy queue does not starve the procedure's others.
+        Collections.rotate(sources, Long.hashCode(core.turn * 0x9E3779B97F4A7C15L));
+        return sources;
+    }
+
+    private void refresh() {
+        if (version != core.state.catalogVersion) {
+            version = core.state.catalogVersion;
+            bound.clear();
+            for (Entry entry : core.state.catalog.everywhere(Kind.QUEUE)) {
+                if (entry.definition() instanceof Definition.Queue queue && queue.activation() != null && queue.activation().isOn()) {
+                    String procedure = Kind.QUEUE.key(requireNonNull(queue.activation().procedure()));
+                    bound.computeIfAbsent(List.of(entry.database(), procedure), any -> new ArrayList<>()).add(queue.name());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package io.parley.jms.activation;
+
+import io.parley.jms.Client;
+import org.jspecify.annotations.Nullable;
+import io.parley.engine.port.Source;
+
+/**
+ * What a monitor watches.
+ *
+ * @param procedure if given, the source stands for every queue with this PROCEDURE_NAME
+ */
+public record Feed(Client client, Source source, @Nullable String procedure) {
+    public static Feed ofProcedure(Client client, String procedure, boolean systemMessages, @Nullable String selector) {
+        return new Feed(client, new Source(null, null, null, null, systemMessages, false, selector), procedure);
+    }
+}

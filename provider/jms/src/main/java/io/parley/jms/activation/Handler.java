@@ -1,0 +1,17 @@
+package io.parley.jms.activation;
+
+import io.parley.jms.Client;
+import java.util.List;
+import jakarta.jms.Message;
+
+/** The application's side of a monitor. */
+public interface Handler {
+    /** Finds the queue. Called at the start, and again after a failure. */
+    Feed bind();
+
+    /**
+     * Delivers messages of one group, which the hold has received. What it neither commits nor hands to another
+     * transaction goes back as unseen.
+     */
+    void deliver(Client client, List<Message> messages, long hold) throws Exception;
+}

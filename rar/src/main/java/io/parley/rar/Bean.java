@@ -1,0 +1,136 @@
+package io.parley.rar;
+
+import io.parley.api.BatchListener;
+import io.parley.jms.Client;
+import io.parley.jms.Failures;
+import io.parley.jms.activation.Feed;
+import io.parley.jms.activation.Handler;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import jakarta.jms.Message;
+import jakarta.jms.MessageListener;
+import java.lang.reflect.Method;
+import io.parley.jms.activation.Monitor;
+import org.jspecify.annotations.Nullable;
+import io.parley.jms.ParleyQueue;
+import io.parley.jms.ParleyTopic;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
+import io.parley.engine.port.Source;
+import java.util.UUID;
+import static java.util.Objects.requireNonNullElse;
+
+import io.parley.engine.port.Request.Blame;
+import jakarta.resource.ResourceException;
+import jakarta.resource.spi.endpoint.MessageEndpoint;
+import jakarta.resource.spi.endpoint.MessageEndpointFactory;
+
+/** A message-driven bean that is deployed: what it reads, and how a delivery goes. Thread-safe. */
+final class Bean implements Handler {
+    private static final Logger LOG = LoggerFactory.getLogger(Bean.class);
+    private static final int MAX_CAUSES = 8;
+
+    private final Container container;
+    private final MessageEndpointFactory factory;
+    private final Terms terms;
+    private final Monitor monitor;
+    private final boolean batches;
+    private final UUID claim = UUID.randomUUID();
+
+    /** Its topic's subscription, which the port renews after a lost connection. Guarded by this. */
+    private @Nullable Feed subscribed;
+
+    Bean(Container container, MessageEndpointFactory factory, Terms terms) {
+        this.container = container;
+        this.factory = factory;
+        this.terms = terms;
+        this.batches = BatchListener.class.isAssignableFrom(factory.getEndpointClass());
+        this.monitor = new Monitor("Message-driven bean " + factory.getEndpointClass().getSimpleName(), this, container.starter, terms.readers(), terms.batch());
+    }
+
+    void start() { monitor.start(); }
+
+    void stop() {
+        monitor.stop();
+        synchronized (this) {
+            if (subscribed != null) { subscribed.client().port().submit(new Request.Release(claim)).exceptionally(gone -> Request.Done.DONE).join(); }
+            subscribed = null;
+        }
+    }
+
+    @Override
+    public synchronized Feed bind() {
+        container.deploy(factory.getEndpointClass().getClassLoader());
+        Client any = container.connections.of(terms.login());
+        Client client = any.as(requireNonNullElse(terms.database(), any.database()), null);
+        Port port = client.port();
+        if (terms.destination() instanceof ParleyTopic topic) {
+            if (subscribed == null || subscribed.client().port() != port) {
+                // Shared, so that the same bean on several servers divides a named subscription's messages.
+                String queue = port.call(new Request.Subscribe(claim, client.database(), topic.getTopicName(), client.autoCreate(), terms.clientId(), terms.subscription(), terms.durable(), terms.subscription() != null, terms.selector(), null));
+                subscribed = new Feed(client, new Source(queue, null, null, null, false, false), null);
+            }
+            return subscribed;
+        }
+        if (!(terms.destination() instanceof ParleyQueue queue)) {
+            
+            port.call(new Request.Use(client.database()));
+            return Feed.ofProcedure(client, terms.procedure(), terms.systemMessages(), terms.selector());
+        }
+        Source named = queue.source(client.autoCreate());
+        Source source = new Source(named.queue(), named.service(), named.handle(), named.group(), named.systemMessages() || terms.systemMessages(), named.create(), terms.selector());
+        long transaction = port.call(new Request.Begin(Request.NO_TRANSACTION, false));
+        try {
+            port.call(new Request.Resolve(transaction, client.database(), source));
+        } finally {
+            port.call(new Request.Rollback(transaction, Blame.UNSEEN));
+        }
+        return new Feed(client, source, null);
+    }
+
+    @Override
+    public void deliver(Client client, List<Message> messages, long hold) throws ResourceException, NoSuchMethodException {
+        Port port = client.port();
+        Method method = batches ? BatchListener.class.getMethod("onMessages", List.class) : MessageListener.class.getMethod("onMessage", Message.class);
+        boolean transacted = factory.isDeliveryTransacted(method);
+        ManagedResource resource = new ManagedResource(container, () -> port, any -> hold);
+        MessageEndpoint endpoint = factory.createEndpoint(transacted ? resource : null);
+        boolean succeeded = false;
+        try {
+            endpoint.beforeDelivery(method);
+            try {
+                if (transacted) { port.call(new Request.Adopt(hold, resource.transaction())); }
+                succeeded = call(endpoint, messages, port, hold);
+            } finally {
+                if (transacted && !succeeded) { container.jta.setRollbackOnly(); }
+                afterDelivery(endpoint);
+            }
+        } finally {
+            endpoint.release();
+        }
+        if (!transacted) { port.call(succeeded ? new Request.Commit(hold) : new Request.Rollback(hold, Blame.FAILED)); }
+    }
+
+    private boolean call(MessageEndpoint endpoint, List<Message> messages, Port port, long hold) {
+        try {
+            if (batches) { ((BatchListener) endpoint).onMessages(messages); } else { ((MessageListener) endpoint).onMessage(messages.get(0)); }
+            return true;
+        } catch (RuntimeException | Error e) {
+            // The server has logged it, and wrapped it.
+            Throwable cause = e;
+            for (int depth = 0; depth < MAX_CAUSES && cause.getCause() != null; depth++) { cause = cause.getCause(); }
+            port.tell(Failures.explanation(hold, cause));
+            return false;
+        }
+    }
+
+    /** A transaction that fails to commit has returned its message, which is no reason to pause. */
+    private void afterDelivery(MessageEndpoint endpoint) {
+        try {
+            endpoint.afterDelivery();
+        } catch (ResourceException e) {
+            LOG.warn("Message-driven bean {} could not commit a delivery: {}", factory.getEndpointClass().getSimpleName(), String.valueOf(e.getCause() == null ? e : e.getCause()));
+        }
+    }
+}

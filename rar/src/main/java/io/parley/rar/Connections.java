@@ -1,0 +1,66 @@
+package io.parley.rar;
+
+import io.parley.engine.port.BrokerException;
+import io.parley.jms.Client;
+import java.util.concurrent.ConcurrentHashMap;
+import io.parley.engine.port.Errors;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.parley.jms.remote.RemotePorts;
+
+/** An adapter's ways to its broker: the embedded one, or one shared connection for each login. Thread-safe. */
+final class Connections {
+    private static final int MAX_LOGINS = 256;
+
+    private final String url;
+    private final Login own;
+    private final Map<Login, Client> remote = new ConcurrentHashMap<>();
+    private final @Nullable Client embedded;
+    private volatile boolean closed;
+
+    /** Starts an embedded broker now. A remote one is dialled when it is first needed. */
+    Connections(String url, Login own) {
+        this.url = url;
+        this.own = own;
+        this.embedded = RemotePorts.serves(url) ? null : Client.open(url);
+    }
+
+    boolean isRemote() { return embedded == null; }
+
+    boolean isClosed() { return closed; }
+
+    /** The caller must not close it. */
+    Client of(Login login) {
+        if (closed) { throw new BrokerException(Errors.UNAVAILABLE, "The Parley resource adapter has stopped."); }
+        if (embedded != null) {
+            if (login.user() != null) { embedded.port().authenticate(login.user(), login.password()); }
+            return embedded;
+        }
+        Client known = remote.get(login.or(own));
+        return known == null || known.port().hasEnded() ? dial(login.or(own)) : known;
+    }
+
+    void close() {
+        closed = true;
+        if (embedded != null) { embedded.close(); }
+        List.copyOf(remote.keySet()).forEach(this::hangUp);
+    }
+
+    private Client dial(Login login) {
+        remote.values().removeIf(client -> client.port().hasEnded());
+        if (remote.size() >= MAX_LOGINS) {
+            throw new BrokerException(Errors.LIMIT, "The adapter has its limit of " + MAX_LOGINS + " logins. Use fewer.");
+        }
+        Client opened = Client.open(url, login.user(), login.password());
+        Client rival = remote.putIfAbsent(login, opened);
+        if (rival != null) { opened.close(); }
+        if (closed) { hangUp(login); }
+        return rival == null ? opened : rival;
+    }
+
+    private void hangUp(Login login) {
+        Client client = remote.remove(login);
+        if (client != null) { client.close(); }
+    }
+}

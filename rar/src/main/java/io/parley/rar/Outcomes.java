@@ -1,0 +1,67 @@
+package io.parley.rar;
+
+import io.parley.engine.port.Branch;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
+import java.util.Set;
+import io.parley.jms.activation.Starter;
+import java.util.function.Supplier;
+
+/**
+ * Carries a transaction manager's decisions to a broker that was out of reach when they were made. WildFly would try
+ * again only minutes later, and Payara only at its next start; the branch's groups would stay locked meanwhile.
+ * Thread-safe.
+ */
+final class Outcomes {
+    private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
+    private static final long RETRY_MILLIS = 500;
+    private static final int MAX_REMEMBERED = 10_000;
+
+    private final Starter starter;
+
+    // Guarded by this.
+    private final Map<Branch, Runnable> owed = new LinkedHashMap<>();
+    /** The commits that their transaction manager believes unfinished, and may ask for again. */
+    private final Set<Branch> commits = new LinkedHashSet<>();
+
+    Outcomes(Starter starter) { this.starter = starter; }
+
+    synchronized void owe(Branch branch, boolean commit, Supplier<Port> port) {
+        if (owed.isEmpty()) { starter.start(this::retry, RETRY_MILLIS); }
+        owed.put(branch, () -> port.get().call(commit ? new Request.XaCommit(branch, false) : new Request.XaRollback(branch)));
+        if (commit && commits.add(branch) && commits.size() > MAX_REMEMBERED) { commits.remove(commits.iterator().next()); }
+    }
+
+    synchronized List<Branch> commits() { return List.copyOf(commits); }
+
+    /** The transaction manager has come back to a branch. True if it had been committed for it. */
+    synchronized boolean settle(Branch branch) { return commits.remove(branch); }
+
+    private void retry() {
+        while (true) {
+            Map.Entry<Branch, Runnable> next;
+            synchronized (this) { next = owed.entrySet().iterator().next(); }
+            try {
+                next.getValue().run();
+            } catch (BrokerException e) {
+                if (List.of(Errors.UNAVAILABLE, Errors.CONNECTION_LOST, Errors.LOGIN_FAILED).contains(e.number())) {
+                    starter.start(this::retry, RETRY_MILLIS);
+                    return;
+                }
+                if (e.number() != Errors.XA_UNKNOWN_BRANCH) { LOG.warn("XA branch {} cannot be finished: {}", next.getKey(), e.getMessage()); }
+            }
+            synchronized (this) {
+                owed.remove(next.getKey());
+                if (owed.isEmpty()) { return; }
+            }
+        }
+    }
+}
