@@ -126,7 +126,7 @@
           <transaction-support>XATransaction</transaction-support>
           <connection-definitions>
             <connection-definition class-name="io.parley.rar.ParleyManagedConnectionFactory"
-                                   jndi-name="java:/parley/ConnectionFactory" pool-name="parley">
+                                   jndi-name="java:/parley/ConnectionFactory" pool-name="parley" tracking="false">
               <recovery>
                 <recover-credential user-name="(adapter)" password="unused"/>
               </recovery>

@@ -1,56 +1,111 @@
 package io.parley.rar;
 
-import io.parley.engine.port.BrokerException;
+import static java.util.Objects.requireNonNullElse;
+
 import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.NearMiss;
+import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import java.lang.annotation.Annotation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.parley.engine.catalog.NearMiss;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
-
-import java.lang.annotation.Annotation;
+import org.jspecify.annotations.Nullable;
 
 /** A bean's activation properties as it gave them, and the rules for their names and values. */
 final class ActivationProperties {
-    private static final List<String> NAMES = List.of("destination", "destinationLookup", "destinationType", "procedureName", "messageSelector", "acknowledgeMode",
-        "subscriptionDurability", "subscriptionName", "clientId", "connectionFactoryLookup", "database", "userName", "password", "maxSessions", "maxBatch", "systemMessages");
+    private static final List<String> NAMES = List.of(
+            "destination",
+            "destinationLookup",
+            "destinationType",
+            "procedureName",
+            "messageSelector",
+            "acknowledgeMode",
+            "subscriptionDurability",
+            "subscriptionName",
+            "clientId",
+            "connectionFactoryLookup",
+            "database",
+            "userName",
+            "password",
+            "maxSessions",
+            "maxBatch",
+            "transactionTimeout",
+            "systemMessages");
 
     /** Other adapters' spellings, and what WildFly and Payara read for themselves. */
-    private static final List<String> TOLERATED = List.of("user", "maxSession", "resourceAdapter", "transactionTimeout", "maxPoolSize", "steadyPoolSize",
-        "poolResizeQuantity", "maxWaitTimeInMillis", "poolIdleTimeoutInSeconds", "singletonBeanPool");
+    private static final List<String> TOLERATED = List.of(
+            "user",
+            "maxSession",
+            "resourceAdapter",
+            "maxPoolSize",
+            "steadyPoolSize",
+            "poolResizeQuantity",
+            "maxWaitTimeInMillis",
+            "poolIdleTimeoutInSeconds",
+            "singletonBeanPool");
 
     private final Map<String, String> values = new HashMap<>();
 
-    @Nullable String get(String name) { return values.get(name); }
-
-    void set(String name, @Nullable String value) {
-        values.compute(name, (any, before) -> value == null || value.isBlank() ? null : name.equals("password") ? value : value.strip());
+    @Nullable
+    String get(String name) {
+        return values.get(name);
     }
 
-    boolean isType(String type) { return requireNonNullElse(get("destinationType"), "").toLowerCase(Locale.ROOT).endsWith(type.toLowerCase(Locale.ROOT)); }
+    void set(String name, @Nullable String value) {
+        values.compute(
+                name,
+                (any, before) ->
+                        value == null || value.isBlank() ? null : name.equals("password") ? value : value.strip());
+    }
 
-    boolean isDurable() { return "Durable".equalsIgnoreCase(get("subscriptionDurability")); }
+    boolean isType(String type) {
+        return requireNonNullElse(get("destinationType"), "")
+                .toLowerCase(Locale.ROOT)
+                .endsWith(type.toLowerCase(Locale.ROOT));
+    }
 
-    boolean wantsSystemMessages() { return "true".equalsIgnoreCase(get("systemMessages")); }
+    boolean isDurable() {
+        return "Durable".equalsIgnoreCase(get("subscriptionDurability"));
+    }
 
-    int maxSessions() { return number("maxSessions", 16, Definition.Activation.MAX_READERS); }
+    boolean wantsSystemMessages() {
+        return "true".equalsIgnoreCase(get("systemMessages"));
+    }
 
-    int maxBatch() { return number("maxBatch", 100, 1000); }
+    int maxSessions() {
+        return number("maxSessions", 16, Definition.Activation.MAX_READERS);
+    }
+
+    int maxBatch() {
+        return number("maxBatch", 100, 1000);
+    }
+
+    /** 0 for the server's own. */
+    int timeoutSeconds() {
+        return get("transactionTimeout") == null ? 0 : number("transactionTimeout", 1, 86_400);
+    }
 
     void check() {
-        List<String> sources = Stream.of("destination", "destinationLookup", "procedureName").filter(values::containsKey).toList();
-        if (sources.size() > 1) { throw wrong(sources.get(1) + " cannot stand beside " + sources.get(0) + ". Set one of destination, destinationLookup and procedureName."); }
-        if (sources.isEmpty() && values.containsKey("destinationType")) { throw wrong("destinationType needs destination or destinationLookup beside it."); }
+        List<String> sources = Stream.of("destination", "destinationLookup", "procedureName")
+                .filter(values::containsKey)
+                .toList();
+        if (sources.size() > 1) {
+            throw wrong(sources.get(1) + " cannot stand beside " + sources.get(0)
+                    + ". Set one of destination, destinationLookup and procedureName.");
+        }
+        if (sources.isEmpty() && values.containsKey("destinationType")) {
+            throw wrong("destinationType needs destination or destinationLookup beside it.");
+        }
         choose("destinationType", "jakarta.jms.Queue", "jakarta.jms.Topic", "javax.jms.Queue", "javax.jms.Topic");
         choose("acknowledgeMode", "Auto-acknowledge", "Dups-ok-acknowledge");
         choose("subscriptionDurability", "Durable", "NonDurable");
         choose("systemMessages", "true", "false");
         maxSessions();
         maxBatch();
+        timeoutSeconds();
     }
 
     /** Both servers only warn of a name that the adapter lacks, and a bean would then run with the wrong settings. */
@@ -60,16 +115,19 @@ final class ActivationProperties {
                 for (Annotation property : (Annotation[]) member(annotation, "activationConfig")) {
                     String name = (String) member(property, "propertyName");
                     // Only the case of the first letter is lost on the way to a setter.
- String plain = name.isEmpty() ? name : Character.toLowerCase(name.charAt(0)) + name.substring(1);
- if (!NAMES.contains(plain) && !TOLERATED.contains(plain)) {
-                        throw wrong(name + " does not exist." + NearMiss.hint(name, NAMES) + " The properties are " + String.join(", ", NAMES) + ".");
+                    String plain = name.isEmpty() ? name : Character.toLowerCase(name.charAt(0)) + name.substring(1);
+                    if (!NAMES.contains(plain) && !TOLERATED.contains(plain)) {
+                        throw wrong(name + " does not exist." + NearMiss.hint(name, NAMES) + " The properties are "
+                                + String.join(", ", NAMES) + ".");
                     }
                 }
             }
         }
     }
 
-    static BrokerException wrong(String what) { return new BrokerException(Errors.BAD_ARGUMENT, "The activation property " + what); }
+    static BrokerException wrong(String what) {
+        return new BrokerException(Errors.BAD_ARGUMENT, "The activation property " + what);
+    }
 
     private static Object member(Annotation annotation, String name) {
         try {

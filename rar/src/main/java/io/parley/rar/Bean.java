@@ -1,30 +1,34 @@
 package io.parley.rar;
 
-import io.parley.api.BatchListener;
-import io.parley.jms.Client;
-import io.parley.jms.Failures;
-import io.parley.jms.activation.Feed;
-import io.parley.jms.activation.Handler;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import jakarta.jms.Message;
-import jakarta.jms.MessageListener;
-import java.lang.reflect.Method;
-import io.parley.jms.activation.Monitor;
-import org.jspecify.annotations.Nullable;
-import io.parley.jms.ParleyQueue;
-import io.parley.jms.ParleyTopic;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import io.parley.engine.port.Source;
-import java.util.UUID;
 import static java.util.Objects.requireNonNullElse;
 
+import io.parley.api.BatchListener;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Blame;
+import io.parley.engine.port.Source;
+import io.parley.jms.Client;
+import io.parley.jms.Failures;
+import io.parley.jms.ParleyQueue;
+import io.parley.jms.ParleyTopic;
+import io.parley.jms.activation.Feed;
+import io.parley.jms.activation.Handler;
+import io.parley.jms.activation.Monitor;
+import jakarta.jms.Message;
+import jakarta.jms.MessageListener;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.endpoint.MessageEndpoint;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
+import jakarta.transaction.SystemException;
+import jakarta.transaction.TransactionManager;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A message-driven bean that is deployed: what it reads, and how a delivery goes. Thread-safe. */
 final class Bean implements Handler {
@@ -46,17 +50,31 @@ final class Bean implements Handler {
         this.factory = factory;
         this.terms = terms;
         this.batches = BatchListener.class.isAssignableFrom(factory.getEndpointClass());
-        this.monitor = new Monitor("Message-driven bean " + factory.getEndpointClass().getSimpleName(), this, container.starter, terms.readers(), terms.batch());
+        this.monitor = new Monitor(
+                "Message-driven bean " + factory.getEndpointClass().getSimpleName(),
+                this,
+                container.starter,
+                terms.readers(),
+                terms.batch());
     }
 
-    void start() { monitor.start(); }
+    Login login() {
+        return terms.login();
+    }
+
+    void start() {
+        monitor.start();
+        if (terms.destination() == null) {
+            LOG.info(
+                    "{} names no destination, so reads the queues whose PROCEDURE_NAME is {}.",
+                    factory.getEndpointClass().getSimpleName(),
+                    terms.procedure());
+        }
+    }
 
     void stop() {
         monitor.stop();
-        synchronized (this) {
-            if (subscribed != null) { subscribed.client().port().submit(new Request.Release(claim)).exceptionally(gone -> Request.Done.DONE).join(); }
-            subscribed = null;
-        }
+        unsubscribe();
     }
 
     @Override
@@ -66,62 +84,143 @@ final class Bean implements Handler {
         Client client = any.as(requireNonNullElse(terms.database(), any.database()), null);
         Port port = client.port();
         if (terms.destination() instanceof ParleyTopic topic) {
-            if (subscribed == null || subscribed.client().port() != port) {
+            if (subscribed != null && (subscribed.client().port() != port || isGone(subscribed))) {
+                unsubscribe();
+            }
+            if (subscribed == null) {
                 // Shared, so that the same bean on several servers divides a named subscription's messages.
-                String queue = port.call(new Request.Subscribe(claim, client.database(), topic.getTopicName(), client.autoCreate(), terms.clientId(), terms.subscription(), terms.durable(), terms.subscription() != null, terms.selector(), null));
+                String queue = port.call(new Request.Subscribe(
+                        claim,
+                        client.database(),
+                        topic.getTopicName(),
+                        client.autoCreate(),
+                        terms.clientId(),
+                        terms.subscription(),
+                        terms.durable(),
+                        terms.subscription() != null,
+                        terms.selector(),
+                        null));
                 subscribed = new Feed(client, new Source(queue, null, null, null, false, false), null);
             }
             return subscribed;
         }
         if (!(terms.destination() instanceof ParleyQueue queue)) {
-            
+
             port.call(new Request.Use(client.database()));
             return Feed.ofProcedure(client, terms.procedure(), terms.systemMessages(), terms.selector());
         }
         Source named = queue.source(client.autoCreate());
-        Source source = new Source(named.queue(), named.service(), named.handle(), named.group(), named.systemMessages() || terms.systemMessages(), named.create(), terms.selector());
-        long transaction = port.call(new Request.Begin(Request.NO_TRANSACTION, false));
-        try {
-            port.call(new Request.Resolve(transaction, client.database(), source));
-        } finally {
-            port.call(new Request.Rollback(transaction, Blame.UNSEEN));
-        }
-        return new Feed(client, source, null);
+        Source source = new Source(
+                named.queue(),
+                named.service(),
+                named.handle(),
+                named.group(),
+                named.systemMessages() || terms.systemMessages(),
+                named.create(),
+                terms.selector());
+        return resolve(new Feed(client, source, null));
     }
 
     @Override
-    public void deliver(Client client, List<Message> messages, long hold) throws ResourceException, NoSuchMethodException {
+    public void deliver(Client client, List<Message> messages, long hold)
+            throws ResourceException, NoSuchMethodException {
         Port port = client.port();
-        Method method = batches ? BatchListener.class.getMethod("onMessages", List.class) : MessageListener.class.getMethod("onMessage", Message.class);
+        Method method = batches
+                ? BatchListener.class.getMethod("onMessages", List.class)
+                : MessageListener.class.getMethod("onMessage", Message.class);
         boolean transacted = factory.isDeliveryTransacted(method);
-        ManagedResource resource = new ManagedResource(container, () -> port, any -> hold);
+        ManagedResource resource = new ManagedResource(container, terms.login(), () -> port, any -> hold);
         MessageEndpoint endpoint = factory.createEndpoint(transacted ? resource : null);
         boolean succeeded = false;
         try {
-            endpoint.beforeDelivery(method);
+            beforeDelivery(endpoint, method);
             try {
-                if (transacted) { port.call(new Request.Adopt(hold, resource.transaction())); }
+                if (transacted) {
+                    port.call(new Request.Adopt(hold, resource.transaction()));
+                }
                 succeeded = call(endpoint, messages, port, hold);
             } finally {
-                if (transacted && !succeeded) { container.jta.setRollbackOnly(); }
+                if (transacted && !succeeded) {
+                    container.jta.setRollbackOnly();
+                }
                 afterDelivery(endpoint);
             }
         } finally {
             endpoint.release();
         }
-        if (!transacted) { port.call(succeeded ? new Request.Commit(hold) : new Request.Rollback(hold, Blame.FAILED)); }
+        if (!transacted) {
+            port.call(succeeded ? new Request.Commit(hold) : new Request.Rollback(hold, Blame.FAILED));
+        }
+    }
+
+    private static Feed resolve(Feed feed) {
+        Port port = feed.client().port();
+        long transaction = port.call(new Request.Begin(Request.NO_TRANSACTION, false));
+        try {
+            port.call(new Request.Resolve(transaction, feed.client().database(), feed.source()));
+        } finally {
+            port.call(new Request.Rollback(transaction, Blame.UNSEEN));
+        }
+        return feed;
+    }
+
+    /** As when its topic was dropped. */
+    private static boolean isGone(Feed subscription) {
+        try {
+            resolve(subscription);
+            return false;
+        } catch (BrokerException e) {
+            return e.number() == Errors.OBJECT_NOT_FOUND || e.number() == Errors.PERMISSION_DENIED;
+        }
+    }
+
+    private synchronized void unsubscribe() {
+        if (subscribed != null) {
+            subscribed
+                    .client()
+                    .port()
+                    .submit(new Request.Release(claim))
+                    .exceptionally(gone -> Request.Done.DONE)
+                    .join();
+        }
+        subscribed = null;
     }
 
     private boolean call(MessageEndpoint endpoint, List<Message> messages, Port port, long hold) {
         try {
-            if (batches) { ((BatchListener) endpoint).onMessages(messages); } else { ((MessageListener) endpoint).onMessage(messages.get(0)); }
+            if (batches) {
+                ((BatchListener) endpoint).onMessages(messages);
+            } else {
+                ((MessageListener) endpoint).onMessage(messages.get(0));
+            }
             return true;
         } catch (RuntimeException | Error e) {
             // The server has logged it, and wrapped it.
             Throwable cause = e;
-            for (int depth = 0; depth < MAX_CAUSES && cause.getCause() != null; depth++) { cause = cause.getCause(); }
+            for (int depth = 0; depth < MAX_CAUSES && cause.getCause() != null; depth++) {
+                cause = cause.getCause();
+            }
             port.tell(Failures.explanation(hold, cause));
             return false;
+        }
+    }
+
+    private void beforeDelivery(MessageEndpoint endpoint, Method method)
+            throws ResourceException, NoSuchMethodException {
+        TransactionManager manager = terms.manager();
+        if (manager == null) {
+            endpoint.beforeDelivery(method);
+            return;
+        }
+        try {
+            manager.setTransactionTimeout(terms.timeoutSeconds());
+            try {
+                endpoint.beforeDelivery(method);
+            } finally {
+                manager.setTransactionTimeout(0);
+            }
+        } catch (SystemException e) {
+            throw new ResourceException("The transaction timeout cannot be set.", e);
         }
     }
 
@@ -130,7 +229,10 @@ final class Bean implements Handler {
         try {
             endpoint.afterDelivery();
         } catch (ResourceException e) {
-            LOG.warn("Message-driven bean {} could not commit a delivery: {}", factory.getEndpointClass().getSimpleName(), String.valueOf(e.getCause() == null ? e : e.getCause()));
+            LOG.warn(
+                    "Message-driven bean {} could not commit a delivery: {}",
+                    factory.getEndpointClass().getSimpleName(),
+                    String.valueOf(e.getCause() == null ? e : e.getCause()));
         }
     }
 }

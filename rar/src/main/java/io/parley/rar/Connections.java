@@ -1,13 +1,13 @@
 package io.parley.rar;
 
 import io.parley.engine.port.BrokerException;
-import io.parley.jms.Client;
-import java.util.concurrent.ConcurrentHashMap;
 import io.parley.engine.port.Errors;
+import io.parley.jms.Client;
+import io.parley.jms.remote.RemotePorts;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import io.parley.jms.remote.RemotePorts;
 
 /** An adapter's ways to its broker: the embedded one, or one shared connection for each login. Thread-safe. */
 final class Connections {
@@ -26,15 +26,23 @@ final class Connections {
         this.embedded = RemotePorts.serves(url) ? null : Client.open(url);
     }
 
-    boolean isRemote() { return embedded == null; }
+    boolean isRemote() {
+        return embedded == null;
+    }
 
-    boolean isClosed() { return closed; }
+    boolean isClosed() {
+        return closed;
+    }
 
     /** The caller must not close it. */
     Client of(Login login) {
-        if (closed) { throw new BrokerException(Errors.UNAVAILABLE, "The Parley resource adapter has stopped."); }
+        if (closed) {
+            throw new BrokerException(Errors.UNAVAILABLE, "The Parley resource adapter has stopped.");
+        }
         if (embedded != null) {
-            if (login.user() != null) { embedded.port().authenticate(login.user(), login.password()); }
+            if (login.user() != null) {
+                embedded.port().authenticate(login.user(), login.password());
+            }
             return embedded;
         }
         Client known = remote.get(login.or(own));
@@ -43,24 +51,33 @@ final class Connections {
 
     void close() {
         closed = true;
-        if (embedded != null) { embedded.close(); }
+        if (embedded != null) {
+            embedded.close();
+        }
         List.copyOf(remote.keySet()).forEach(this::hangUp);
     }
 
     private Client dial(Login login) {
         remote.values().removeIf(client -> client.port().hasEnded());
         if (remote.size() >= MAX_LOGINS) {
-            throw new BrokerException(Errors.LIMIT, "The adapter has its limit of " + MAX_LOGINS + " logins. Use fewer.");
+            throw new BrokerException(
+                    Errors.LIMIT, "The adapter has its limit of " + MAX_LOGINS + " logins. Use fewer.");
         }
         Client opened = Client.open(url, login.user(), login.password());
         Client rival = remote.putIfAbsent(login, opened);
-        if (rival != null) { opened.close(); }
-        if (closed) { hangUp(login); }
+        if (rival != null) {
+            opened.close();
+        }
+        if (closed) {
+            hangUp(login);
+        }
         return rival == null ? opened : rival;
     }
 
     private void hangUp(Login login) {
         Client client = remote.remove(login);
-        if (client != null) { client.close(); }
+        if (client != null) {
+            client.close();
+        }
     }
 }

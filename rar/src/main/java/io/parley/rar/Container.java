@@ -1,24 +1,24 @@
 package io.parley.rar;
 
 import io.parley.engine.port.BrokerException;
-import java.util.Collections;
-import java.util.concurrent.CountDownLatch;
 import io.parley.engine.port.Errors;
-import java.io.IOException;
-import java.util.IdentityHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.RejectedExecutionException;
 import io.parley.jms.activation.Starter;
-import java.util.concurrent.TimeUnit;
-import java.util.WeakHashMap;
-
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
 import jakarta.resource.spi.work.Work;
 import jakarta.resource.spi.work.WorkException;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A started adapter: its broker, what the server lends it, and its message-driven beans. Thread-safe. */
 final class Container {
@@ -39,7 +39,9 @@ final class Container {
 
     private record Task(Runnable body) implements Work {
         @Override
-        public void run() { body.run(); }
+        public void run() {
+            body.run();
+        }
 
         @Override
         public void release() {
@@ -64,11 +66,15 @@ final class Container {
 
     /** Applies an application's definitions, the first time that it is seen. Two threads that both do so do no harm. */
     void deploy(@Nullable ClassLoader application) {
-        if (application == null || deployed.containsKey(application)) { return; }
+        if (application == null || deployed.containsKey(application)) {
+            return;
+        }
         try {
-            Collections.list(application.getResources(DEFINITIONS)).forEach(file -> connections.of(Login.ADAPTER).deploy(file));
+            Collections.list(application.getResources(DEFINITIONS))
+                    .forEach(file -> connections.of(Login.ADAPTER).deploy(file));
         } catch (IOException e) {
-            throw new BrokerException(Errors.BAD_ARGUMENT, "The application's " + DEFINITIONS + " cannot be read: " + e, e);
+            throw new BrokerException(
+                    Errors.BAD_ARGUMENT, "The application's " + DEFINITIONS + " cannot be read: " + e, e);
         }
         deployed.put(application, true);
     }
@@ -80,13 +86,21 @@ final class Container {
             bean.start();
         } catch (BrokerException e) {
             deactivate(factory);
-            throw new ResourceException("Parley cannot activate " + factory.getEndpointClass().getSimpleName() + ". " + e.getMessage(), Integer.toString(e.number()));
+            throw new ResourceException(
+                    "Parley cannot activate " + factory.getEndpointClass().getSimpleName() + ". " + e.getMessage(),
+                    Integer.toString(e.number()));
         }
     }
 
     void deactivate(MessageEndpointFactory factory) {
         Bean bean = beans.remove(factory);
-        if (bean != null) { bean.stop(); }
+        if (bean != null) {
+            bean.stop();
+        }
+    }
+
+    List<Login> logins() {
+        return Stream.of(beans.values().toArray(new Bean[0])).map(Bean::login).toList();
     }
 
     /** Waits a second. False if the adapter stops, or the thread is wanted back. */

@@ -14,7 +14,6 @@ import org.slf4j.LoggerFactory;
 final class Jta {
     private static final Logger LOG = LoggerFactory.getLogger(Jta.class);
 
-    
     private final @Nullable TransactionSynchronizationRegistry registry;
 
     Jta(@Nullable TransactionSynchronizationRegistry registry) {

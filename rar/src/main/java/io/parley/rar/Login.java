@@ -1,8 +1,7 @@
 package io.parley.rar;
 
-import org.jspecify.annotations.Nullable;
-
 import jakarta.resource.spi.ConnectionRequestInfo;
+import org.jspecify.annotations.Nullable;
 
 /** Who a connection is for. With no name, it is the adapter's own login. */
 record Login(@Nullable String user, @Nullable String password) implements ConnectionRequestInfo {
@@ -15,8 +14,12 @@ record Login(@Nullable String user, @Nullable String password) implements Connec
         return user == null || user.isBlank() || user.equals(ADAPTER_NAME) ? ADAPTER : new Login(user, password);
     }
 
-    Login or(Login other) { return user == null ? other : this; }
+    Login or(Login other) {
+        return user == null ? other : this;
+    }
 
     @Override
-    public String toString() { return String.valueOf(user); }
+    public String toString() {
+        return String.valueOf(user);
+    }
 }

@@ -3,17 +3,17 @@ package io.parley.rar;
 import io.parley.engine.port.Branch;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
+import io.parley.jms.activation.Starter;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import java.util.Set;
-import io.parley.jms.activation.Starter;
-import java.util.function.Supplier;
 
 /**
  * Carries a transaction manager's decisions to a broker that was out of reach when they were made. WildFly would try
@@ -32,36 +32,62 @@ final class Outcomes {
     /** The commits that their transaction manager believes unfinished, and may ask for again. */
     private final Set<Branch> commits = new LinkedHashSet<>();
 
-    Outcomes(Starter starter) { this.starter = starter; }
-
-    synchronized void owe(Branch branch, boolean commit, Supplier<Port> port) {
-        if (owed.isEmpty()) { starter.start(this::retry, RETRY_MILLIS); }
-        owed.put(branch, () -> port.get().call(commit ? new Request.XaCommit(branch, false) : new Request.XaRollback(branch)));
-        if (commit && commits.add(branch) && commits.size() > MAX_REMEMBERED) { commits.remove(commits.iterator().next()); }
+    Outcomes(Starter starter) {
+        this.starter = starter;
     }
 
-    synchronized List<Branch> commits() { return List.copyOf(commits); }
+    synchronized void owe(Branch branch, boolean commit, Supplier<Port> port) {
+        if (owed.isEmpty()) {
+            starter.start(this::retry, RETRY_MILLIS);
+        }
+        owed.put(
+                branch,
+                () -> port.get().call(commit ? new Request.XaCommit(branch, false) : new Request.XaRollback(branch)));
+        if (commit && commits.add(branch) && commits.size() > MAX_REMEMBERED) {
+            commits.remove(commits.iterator().next());
+        }
+    }
+
+    synchronized boolean isOwed(Branch branch) {
+        return owed.containsKey(branch);
+    }
+
+    synchronized List<Branch> commits() {
+        return List.copyOf(commits);
+    }
 
     /** The transaction manager has come back to a branch. True if it had been committed for it. */
-    synchronized boolean settle(Branch branch) { return commits.remove(branch); }
+    synchronized boolean settle(Branch branch) {
+        return commits.remove(branch);
+    }
 
     private void retry() {
-        while (true) {
-            Map.Entry<Branch, Runnable> next;
-            synchronized (this) { next = owed.entrySet().iterator().next(); }
-            try {
-                next.getValue().run();
-            } catch (BrokerException e) {
-                if (List.of(Errors.UNAVAILABLE, Errors.CONNECTION_LOST, Errors.LOGIN_FAILED).contains(e.number())) {
-                    starter.start(this::retry, RETRY_MILLIS);
-                    return;
-                }
-                if (e.number() != Errors.XA_UNKNOWN_BRANCH) { LOG.warn("XA branch {} cannot be finished: {}", next.getKey(), e.getMessage()); }
-            }
-            synchronized (this) {
-                owed.remove(next.getKey());
-                if (owed.isEmpty()) { return; }
+        Map<Branch, Runnable> due;
+        synchronized (this) {
+            due = new LinkedHashMap<>(owed);
+        }
+        due.entrySet().removeIf(each -> !deliver(each.getKey(), each.getValue()));
+        synchronized (this) {
+            owed.keySet().removeAll(due.keySet());
+            if (!owed.isEmpty()) {
+                starter.start(this::retry, RETRY_MILLIS);
             }
         }
+    }
+
+    /** False if the broker is still out of reach. */
+    private static boolean deliver(Branch branch, Runnable decision) {
+        try {
+            decision.run();
+        } catch (BrokerException e) {
+            if (List.of(Errors.UNAVAILABLE, Errors.CONNECTION_LOST, Errors.LOGIN_FAILED)
+                    .contains(e.number())) {
+                return false;
+            }
+            if (e.number() != Errors.XA_UNKNOWN_BRANCH) {
+                LOG.warn("XA branch {} cannot be finished: {}", branch, e.getMessage());
+            }
+        }
+        return true;
     }
 }

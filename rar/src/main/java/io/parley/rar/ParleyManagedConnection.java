@@ -1,15 +1,13 @@
 package io.parley.rar;
 
-import io.parley.jms.Client;
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
+import io.parley.jms.Client;
 import io.parley.jms.Enlistment;
 import io.parley.jms.ParleyConnection;
-import io.parley.jms.ParleyXaResource;
 import jakarta.jms.JMSException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEvent;
@@ -24,6 +22,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import javax.security.auth.Subject;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
@@ -31,13 +30,16 @@ import org.jspecify.annotations.Nullable;
 /** What the server pools and enlists. Applications hold handles to it, which are ordinary connections. */
 final class ParleyManagedConnection implements ManagedConnection, LocalTransaction, ManagedConnectionMetaData {
     private final Container container;
-    private final ParleyManagedConnectionFactory factory; private final Login login; private final ManagedResource resource;
+    private final ParleyManagedConnectionFactory factory;
+    private final Login login;
+    private final ManagedResource resource;
     private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
     private final Set<Handle> handles = ConcurrentHashMap.newKeySet();
-    private @Nullable PrintWriter logWriter; private @Nullable Client client;
+    private @Nullable PrintWriter logWriter;
+    private @Nullable Client client;
 
-/** False in a pool with no transaction support. */
-private volatile boolean transactional;
+    /** False in a pool with no transaction support. */
+    private volatile boolean transactional;
 
     /** The server may move a handle to another managed connection. */
     private static final class Handle implements Enlistment {
@@ -46,11 +48,14 @@ private volatile boolean transactional;
 
         Handle(ParleyManagedConnection owner) {
             this.owner = owner;
-            this.connection = new ParleyConnection(owner.client().share(owner.client().database()), this);
+            this.connection =
+                    new ParleyConnection(owner.client().share(owner.client().database()), this);
         }
 
         @Override
-public long transaction() { return owner.resource.transaction(); }
+        public long transaction() {
+            return owner.resource.transaction();
+        }
 
         @Override
         public boolean isTransactionOver() {
@@ -67,19 +72,32 @@ public long transaction() { return owner.resource.transaction(); }
     }
 
     /** Connects only when it is used, so that recovery gets a resource while the broker is down. */
-ParleyManagedConnection(Container container, ParleyManagedConnectionFactory factory, Login login) { this.container = container; this.factory = factory; this.login = login;
- this.resource = new ManagedResource(container, () -> client().port(), container.jta::keeper); }
+    ParleyManagedConnection(Container container, ParleyManagedConnectionFactory factory, Login login) {
+        this.container = container;
+        this.factory = factory;
+        this.login = login;
+        this.resource = new ManagedResource(container, login, () -> client().port(), container.jta::keeper);
+    }
 
-    boolean isFor(ParleyManagedConnectionFactory wanted, Login wantedLogin) { return factory.equals(wanted) && login.equals(wantedLogin); }
+    boolean isFor(ParleyManagedConnectionFactory wanted, Login wantedLogin) {
+        return factory.equals(wanted) && login.equals(wantedLogin);
+    }
 
-/** A lost connection is dialled again, so only a refused login or a stopped adapter spoils one. */
-synchronized boolean isValid() { return !container.connections.isClosed() && (client == null || !client.port().hasEnded()); }
+    /** A lost connection is dialled again, so only a refused login or a stopped adapter spoils one. */
+    synchronized boolean isValid() {
+        return !container.connections.isClosed()
+                && (client == null || !client.port().hasEnded());
+    }
 
     @Override
     public Object getConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo info)
             throws ResourceException {
-        if (!login.equals(factory.loginOf(subject, info))) { throw new jakarta.resource.spi.SecurityException("The pool offered a connection of another login. Turn connection matching on."); }
- try { Handle handle = new Handle(this);
+        if (!login.equals(factory.loginOf(subject, info))) {
+            throw new jakarta.resource.spi.SecurityException(
+                    "The pool offered a connection of another login. Turn connection matching on.");
+        }
+        try {
+            Handle handle = new Handle(this);
             handles.add(handle);
             return handle.connection;
         } catch (BrokerException e) {
@@ -99,7 +117,8 @@ synchronized boolean isValid() { return !container.connections.isClosed() && (cl
 
     @Override
     public void cleanup() throws ResourceException {
-        resource.leaveTransaction(); try {
+        resource.leaveTransaction();
+        try {
             for (Handle handle : List.copyOf(handles)) {
                 handles.remove(handle);
                 handle.connection.invalidate();
@@ -115,12 +134,14 @@ synchronized boolean isValid() { return !container.connections.isClosed() && (cl
     }
 
     @Override
-    public XAResource getXAResource() { transactional = true;
+    public XAResource getXAResource() {
+        transactional = true;
         return resource;
     }
 
     @Override
-    public LocalTransaction getLocalTransaction() { transactional = true;
+    public LocalTransaction getLocalTransaction() {
+        transactional = true;
         return this;
     }
 
@@ -170,7 +191,8 @@ synchronized boolean isValid() { return !container.connections.isClosed() && (cl
     }
 
     @Override
-    public String getUserName() { return requireNonNullElse(login.user(), "");
+    public String getUserName() {
+        return requireNonNullElse(login.user(), "");
     }
 
     @Override
@@ -185,12 +207,23 @@ synchronized boolean isValid() { return !container.connections.isClosed() && (cl
 
     private long leaveLocal() {
         long transaction = resource.transaction();
-        resource.leaveTransaction(); return transaction;
+        resource.leaveTransaction();
+        return transaction;
     }
 
-    private synchronized Client client() { if (client == null) { Client any = container.connections.of(login); client = any.as(requireNonNullElse(factory.database(), any.database()), factory.clientId() == null ? any.clientId() : factory.clientId()); } return client; }
+    private synchronized Client client() {
+        if (client == null) {
+            Client any = container.connections.of(login);
+            client = any.as(
+                    requireNonNullElse(factory.database(), any.database()),
+                    factory.clientId() == null ? any.clientId() : factory.clientId());
+        }
+        return client;
+    }
 
-private void local(Consumer<Port> step) throws ResourceException { try { step.accept(client().port());
+    private void local(Consumer<Port> step) throws ResourceException {
+        try {
+            step.accept(client().port());
         } catch (BrokerException e) {
             throw new LocalTransactionException(e.getMessage(), e);
         }

@@ -7,5 +7,7 @@ public class ParleyQueueObject extends DestinationObject implements jakarta.jms.
     private static final long serialVersionUID = 1;
 
     @Override
-    public String getQueueName() throws JMSException { return requireName(); }
+    public String getQueueName() throws JMSException {
+        return requireName();
+    }
 }

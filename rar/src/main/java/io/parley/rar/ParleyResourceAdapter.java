@@ -1,29 +1,28 @@
 package io.parley.rar;
 
-import java.util.concurrent.atomic.AtomicReference;
 import io.parley.engine.port.BrokerException;
-import io.parley.jms.Client;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
 import io.parley.engine.port.Errors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
-import io.parley.jms.remote.RemotePorts;
 import io.parley.engine.port.Request;
-import java.io.Serializable;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-import javax.transaction.xa.XAResource;
-
+import io.parley.jms.Client;
+import io.parley.jms.remote.RemotePorts;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.ResourceAdapterInternalException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs an embedded broker, or with {@code url} uses a remote one. Each property falls back on {@code parley.NAME}. */
 public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
@@ -33,6 +32,7 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
 
     /** The adapter that the server itself configured, within this deployment of the archive. */
     private static final CompletableFuture<Void> FIRST_START = new CompletableFuture<>();
+
     private static final AtomicReference<@Nullable Container> MAIN = new AtomicReference<>();
 
     private @Nullable String url;
@@ -44,43 +44,74 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
     private transient volatile @Nullable Container container;
     private transient volatile boolean extra;
 
-public @Nullable String getUrl() { return url; }
+    public @Nullable String getUrl() {
+        return url;
+    }
 
-public void setUrl(@Nullable String url) { this.url = url; }
+    public void setUrl(@Nullable String url) {
+        this.url = url;
+    }
 
-public @Nullable String getUserName() { return userName; }
+    public @Nullable String getUserName() {
+        return userName;
+    }
 
-public void setUserName(@Nullable String userName) { this.userName = userName; }
+    public void setUserName(@Nullable String userName) {
+        this.userName = userName;
+    }
 
-public @Nullable String getPassword() { return password; }
+    public @Nullable String getPassword() {
+        return password;
+    }
 
-public void setPassword(@Nullable String password) { this.password = password; }
+    public void setPassword(@Nullable String password) {
+        this.password = password;
+    }
 
-public @Nullable String getDataDir() { return dataDir; }
+    public @Nullable String getDataDir() {
+        return dataDir;
+    }
 
-public void setDataDir(@Nullable String dataDir) { this.dataDir = dataDir; }
+    public void setDataDir(@Nullable String dataDir) {
+        this.dataDir = dataDir;
+    }
 
-public @Nullable String getEndpoint() { return endpoint; }
+    public @Nullable String getEndpoint() {
+        return endpoint;
+    }
 
-public void setEndpoint(@Nullable String endpoint) { this.endpoint = endpoint; }
+    public void setEndpoint(@Nullable String endpoint) {
+        this.endpoint = endpoint;
+    }
 
-public @Nullable String getOptions() { return options; }
+    public @Nullable String getOptions() {
+        return options;
+    }
 
-public void setOptions(@Nullable String options) { this.options = options; }
-
-
+    public void setOptions(@Nullable String options) {
+        this.options = options;
+    }
 
     @Override
     public synchronized void start(BootstrapContext context) throws ResourceAdapterInternalException {
         Thread thread = Thread.currentThread();
         ClassLoader before = thread.getContextClassLoader();
-        // WildFly starts a further adapter for each definition annotation, without the settings, and under another loader.
-        extra = ServerSetup.isWildFly() && before != getClass().getClassLoader() && Stream.of(url, userName, dataDir, endpoint, options).allMatch(Objects::isNull);
-        if (extra) { return; }
+        // WildFly starts a further adapter for each definition annotation, without the settings, and under another
+        // loader.
+        extra = ServerSetup.isWildFly()
+                && before != getClass().getClassLoader()
+                && Stream.of(url, userName, dataDir, endpoint, options).allMatch(Objects::isNull);
+        if (extra) {
+            return;
+        }
         thread.setContextClassLoader(getClass().getClassLoader());
         try {
             String location = location();
-            Connections connections = new Connections(location, Login.of(setting(userName, "userName"), password == null || password.isEmpty() ? System.getProperty("parley.password") : password));
+            Connections connections = new Connections(
+                    location,
+                    Login.of(
+                            setting(userName, "userName"),
+                            password == null || password.isEmpty() ? System.getProperty("parley.password") : password));
             container = new Container(connections, context);
             MAIN.set(container);
             LOG.info(connections.isRemote() ? "Parley uses the broker at {}." : "Parley is running on {}.", location);
@@ -111,32 +142,52 @@ public void setOptions(@Nullable String options) { this.options = options; }
     @Override
     public void endpointDeactivation(MessageEndpointFactory factory, ActivationSpec spec) {
         Container running = extra ? MAIN.get() : container;
-        if (running != null) { running.deactivate(factory); }
+        if (running != null) {
+            running.deactivate(factory);
+        }
     }
 
     @Override
     public XAResource[] getXAResources(ActivationSpec[] specs) throws ResourceException {
         Container running = container();
-        return Stream.concat(Stream.of(Login.ADAPTER), Stream.of(specs).map(spec -> ((ParleyActivationSpec) spec).login())).distinct()
-            .map(login -> new ManagedResource(running, () -> running.connections.of(login).port(), port -> Request.NO_TRANSACTION)).toArray(XAResource[]::new);
+        return Stream.concat(Stream.of(Login.ADAPTER), running.logins().stream())
+                .distinct()
+                .map(login -> new ManagedResource(
+                        running, login, () -> running.connections.of(login).port(), port -> Request.NO_TRANSACTION))
+                .toArray(XAResource[]::new);
     }
 
     @Override
-    public boolean equals(@Nullable Object other) { return this == other; }
+    public boolean equals(@Nullable Object other) {
+        return this == other;
+    }
 
     @Override
-    public int hashCode() { return System.identityHashCode(this); }
+    public int hashCode() {
+        return System.identityHashCode(this);
+    }
+
+    boolean isRunning() {
+        return container != null;
+    }
 
     Container container() throws ResourceException {
         Container running = container;
         if (running == null && extra) {
-            FIRST_START.copy().completeOnTimeout(null, MAIN_WAIT_SECONDS, TimeUnit.SECONDS).join();
+            FIRST_START
+                    .copy()
+                    .completeOnTimeout(null, MAIN_WAIT_SECONDS, TimeUnit.SECONDS)
+                    .join();
             running = MAIN.get();
         } else if (running == null) {
             // WildFly begins its recovery scans before start() returns, so wait for a start in progress.
-            synchronized (this) { running = container; }
+            synchronized (this) {
+                running = container;
+            }
         }
-        if (running == null) { throw new ResourceException("The Parley resource adapter is not running. See the server's log for why."); }
+        if (running == null) {
+            throw new ResourceException("The Parley resource adapter is not running. See the server's log for why.");
+        }
         return running;
     }
 
@@ -145,14 +196,24 @@ public void setOptions(@Nullable String options) { this.options = options; }
         String directory = setting(dataDir, "dataDir");
         String address = setting(endpoint, "endpoint");
         if (!remote.isEmpty() && !RemotePorts.serves(remote)) {
-            throw new BrokerException(Errors.BAD_ARGUMENT, "The property url must begin with tcp:// or tls://, and is '" + remote + "'. For an embedded broker, set dataDir instead.");
+            throw new BrokerException(
+                    Errors.BAD_ARGUMENT,
+                    "The property url must begin with tcp:// or tls://, and is '" + remote
+                            + "'. For an embedded broker, set dataDir instead.");
         }
-        String base = remote.isEmpty() ? Client.urlOf(directory.isEmpty() ? ServerSetup.defaultDirectory() : Path.of(directory)) : remote;
-        String query = Stream.of(address.isEmpty() || !remote.isEmpty() ? "" : "endpoint=" + address, setting(options, "options")).filter(part -> !part.isEmpty()).collect(Collectors.joining("&"));
+        String base = remote.isEmpty()
+                ? Client.urlOf(directory.isEmpty() ? ServerSetup.defaultDirectory() : Path.of(directory))
+                : remote;
+        String query = Stream.of(
+                        address.isEmpty() || !remote.isEmpty() ? "" : "endpoint=" + address,
+                        setting(options, "options"))
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining("&"));
         return query.isEmpty() ? base : base + (base.contains("?") ? "&" : "?") + query;
     }
 
     private static String setting(@Nullable String configured, String name) {
-        return (configured == null || configured.isBlank() ? System.getProperty("parley." + name, "") : configured).strip();
+        return (configured == null || configured.isBlank() ? System.getProperty("parley." + name, "") : configured)
+                .strip();
     }
 }

@@ -8,5 +8,7 @@ public class ParleyTopicObject extends DestinationObject implements Topic {
     private static final long serialVersionUID = 1;
 
     @Override
-    public String getTopicName() throws JMSException { return requireName(); }
+    public String getTopicName() throws JMSException {
+        return requireName();
+    }
 }

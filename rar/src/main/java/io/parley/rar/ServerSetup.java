@@ -1,17 +1,17 @@
 package io.parley.rar;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import java.nio.charset.StandardCharsets;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What the adapter can tell about its server from system properties and the configuration file. */
 final class ServerSetup {
@@ -19,16 +19,24 @@ final class ServerSetup {
     private static final String PAYARA = "com.sun.aas.instanceRoot";
     private static final String WILDFLY = "jboss.server.data.dir";
     private static final Pattern CONFIG_OPTION = Pattern.compile("\\s(?:-c|--server-config)[= ](\\S+)");
-    private static final Pattern DEFINITION = Pattern.compile("(?s)<connection-definition\\s[^>]*io\\.parley\\.rar\\.[^>]*?(?:/>|>.*?</connection-definition>)");
-    private static final Pattern POOL = Pattern.compile("<connector-connection-pool(?=[^>]*connection-definition-name=\"jakarta\\.jms\\.)(?![^>]*resource-adapter-name=\"jmsra\")");
+    private static final Pattern DEFINITION = Pattern.compile(
+            "(?s)<connection-definition\\s[^>]*io\\.parley\\.rar\\.[^>]*?(?:/>|>.*?</connection-definition>)");
+    private static final Pattern POOL = Pattern.compile(
+            "<connector-connection-pool(?=[^>]*connection-definition-name=\"jakarta\\.jms\\.)(?![^>]*resource-adapter-name=\"jmsra\")");
 
     private ServerSetup() {}
 
-    static boolean isPayara() { return System.getProperty(PAYARA) != null; }
+    static boolean isPayara() {
+        return System.getProperty(PAYARA) != null;
+    }
 
-    static boolean isWildFly() { return System.getProperty(WILDFLY) != null; }
+    static boolean isWildFly() {
+        return System.getProperty(WILDFLY) != null;
+    }
 
-    static Path defaultDirectory() { return Path.of(System.getProperty(WILDFLY, System.getProperty(PAYARA, ".")), "parley"); }
+    static Path defaultDirectory() {
+        return Path.of(System.getProperty(WILDFLY, System.getProperty(PAYARA, ".")), "parley");
+    }
 
     static void warn(String url, boolean remote) {
         if (url.contains("payaramicro-rt")) {
@@ -36,9 +44,16 @@ final class ServerSetup {
         }
         Matcher option = CONFIG_OPTION.matcher(System.getProperty("sun.java.command", ""));
         try {
-            List<String> faults = isPayara() ? ofPayara(read(Path.of(System.getProperty(PAYARA), "config", "domain.xml")))
-                : ofWildFly(read(Path.of(System.getProperty("jboss.server.config.dir", ""), option.find() ? option.group(1) : "standalone.xml")), remote && System.getProperty("jboss.tx.node.id") == null);
-            faults.forEach(fault -> LOG.warn("XA recovery is not set up for Parley: {} A crash could then leave a transaction half done. Run parley install.", fault));
+            List<String> faults = isPayara()
+                    ? ofPayara(read(Path.of(System.getProperty(PAYARA), "config", "domain.xml")))
+                    : ofWildFly(
+                            read(Path.of(
+                                    System.getProperty("jboss.server.config.dir", ""),
+                                    option.find() ? option.group(1) : "standalone.xml")),
+                            remote && System.getProperty("jboss.tx.node.id") == null);
+            faults.forEach(fault -> LOG.warn(
+                    "XA recovery is not set up for Parley: {} A crash could then leave a transaction half done. Run parley install.",
+                    fault));
         } catch (IOException | InvalidPathException e) {
             LOG.debug("The server's configuration cannot be read, so its recovery is not checked.", e);
         }
@@ -47,25 +62,38 @@ final class ServerSetup {
     static List<String> ofPayara(String domain) {
         List<String> faults = new ArrayList<>();
         // The stock default-config has it on, and is only a template.
-        if (!domain.replaceAll("(?s)<config [^>]*name=\"default-config\".*?</config>", "").contains("automatic-recovery=\"true\"")) {
+        if (!domain.replaceAll("(?s)<config [^>]*name=\"default-config\".*?</config>", "")
+                .contains("automatic-recovery=\"true\"")) {
             faults.add("the transaction service has automatic-recovery off.");
         }
-        if (!POOL.matcher(domain).find()) { faults.add("the server has no connector pool for the adapter."); }
+        if (!POOL.matcher(domain).find()) {
+            faults.add("the server has no connector pool for the adapter.");
+        }
         return faults;
     }
 
     /** @param sharesId whether other servers may use the broker under the default node identifier */
     static List<String> ofWildFly(String configuration, boolean sharesId) {
         List<String> faults = new ArrayList<>();
-        List<String> definitions = DEFINITION.matcher(configuration).results().map(MatchResult::group).toList();
-        if (!definitions.isEmpty() && definitions.stream().noneMatch(each -> each.contains("<recover-credential") && !each.contains("no-recovery=\"true\""))) {
+        List<String> definitions = DEFINITION
+                .matcher(configuration)
+                .results()
+                .map(MatchResult::group)
+                .toList();
+        if (!definitions.isEmpty()
+                && definitions.stream()
+                        .noneMatch(each ->
+                                each.contains("<recover-credential") && !each.contains("no-recovery=\"true\""))) {
             faults.add("no connection definition has a recovery-username.");
         }
         if (sharesId && configuration.contains("node-identifier=\"${jboss.tx.node.id:1}\"")) {
-            faults.add("the server has the default node identifier, so another server on this broker could roll back its branches.");
+            faults.add(
+                    "the server has the default node identifier, so another server on this broker could roll back its branches.");
         }
         return faults;
     }
 
-    private static String read(Path file) throws IOException { return Files.readString(file, StandardCharsets.ISO_8859_1); }
+    private static String read(Path file) throws IOException {
+        return Files.readString(file, StandardCharsets.ISO_8859_1);
+    }
 }

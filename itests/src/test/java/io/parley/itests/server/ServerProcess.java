@@ -10,7 +10,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** {@code parley server} as users run it. */
-final class ServerProcess implements AutoCloseable {
+public final class ServerProcess implements AutoCloseable {
     private static final Path LAUNCHER = Path.of("../parley").toAbsolutePath();
 
     final Process process;
@@ -34,13 +34,13 @@ final class ServerProcess implements AutoCloseable {
         process = builder.start();
     }
 
-    static ServerProcess anonymous(Path directory, String heap, int port) throws IOException {
+    public static ServerProcess anonymous(Path directory, String heap, int port) throws IOException {
         return new ServerProcess(
                 directory, heap, "server", "--data", "data", "--listen", "127.0.0.1:" + port, "--anonymous");
     }
 
     /** Waits until it is ready. */
-    String url() throws IOException {
+    public String url() throws IOException {
         String line = process.inputReader().readLine();
         assertThat(line).as(errors()).contains("ready");
         return line.substring(line.indexOf("tcp://"));

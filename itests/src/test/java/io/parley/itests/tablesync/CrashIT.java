@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.parley.examples.tablesync.launcher.AppClient;
+import io.parley.examples.tablesync.launcher.Platform;
 import io.parley.examples.tablesync.launcher.Server;
 import io.parley.examples.tablesync.launcher.Servers;
-import io.parley.examples.tablesync.launcher.Platform;
 import io.parley.examples.tablesync.launcher.Table;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.examples.tablesync.launcher.Page;
+import io.parley.examples.tablesync.launcher.Platform;
 import io.parley.examples.tablesync.launcher.Server;
 import io.parley.examples.tablesync.launcher.Servers;
-import io.parley.examples.tablesync.launcher.Platform;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.parley.api;
 
-import java.util.List;
 import jakarta.jms.Message;
+import java.util.List;
 
 /**
  * What a message-driven bean implements in place of {@link jakarta.jms.MessageListener}, to take many messages of one

@@ -30,7 +30,9 @@ public final class Parley {
      *
      * @param factory one that this class, JNDI or an {@link EmbeddedBroker} gave
      */
-    public static Activation activate(ConnectionFactory factory, String name, Procedure procedure) { return opener().activate(factory, name, procedure); }
+    public static Activation activate(ConnectionFactory factory, String name, Procedure procedure) {
+        return opener().activate(factory, name, procedure);
+    }
 
     static BrokerOpener opener() {
         return ServiceLoader.load(BrokerOpener.class, BrokerOpener.class.getClassLoader())

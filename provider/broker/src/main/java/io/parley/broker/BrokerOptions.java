@@ -16,15 +16,30 @@ import org.jspecify.annotations.Nullable;
  * @param directory null for one in memory
  * @param endpoint where it accepts links from other instances, if anywhere
  */
-record BrokerOptions(@Nullable Path directory, @Nullable Address endpoint, ClientOptions clients, Settings settings, boolean control, boolean links) {
+record BrokerOptions(
+        @Nullable Path directory,
+        @Nullable Address endpoint,
+        ClientOptions clients,
+        Settings settings,
+        boolean control,
+        boolean links) {
     private static final Map<String, Function<BrokerOptions, Object>> VALUES = Map.of(
-            "endpoint", options -> String.valueOf(options.endpoint),
-            "listen", options -> String.valueOf(options.clients.listen()),
-            "anonymous", options -> options.clients.anonymous(),
-            "clientTimeout", options -> options.clients.timeoutMillis(),
-            "maxClients", options -> options.clients.max(),
-            "control", options -> options.control, "idleTimeout", options -> options.settings.idleMillis(),
-            "closedRetention", options -> options.settings.closedRetentionMillis());
+            "endpoint",
+            options -> String.valueOf(options.endpoint),
+            "listen",
+            options -> String.valueOf(options.clients.listen()),
+            "anonymous",
+            options -> options.clients.anonymous(),
+            "clientTimeout",
+            options -> options.clients.timeoutMillis(),
+            "maxClients",
+            options -> options.clients.max(),
+            "control",
+            options -> options.control,
+            "idleTimeout",
+            options -> options.settings.idleMillis(),
+            "closedRetention",
+            options -> options.settings.closedRetentionMillis());
 
     static BrokerOptions of(@Nullable Path directory, Map<String, String> given) {
         Locator options = new Locator("", given);
@@ -39,10 +54,19 @@ record BrokerOptions(@Nullable Path directory, @Nullable Address endpoint, Clien
                 options.millis("idleTimeout", Settings.DEFAULTS.idleMillis()),
                 options.millis("closedRetention", Settings.DEFAULTS.closedRetentionMillis()),
                 Runtime.getRuntime().maxMemory() / 3);
-        return new BrokerOptions(directory, endpoint, ClientOptions.of(options, directory != null), settings, options.isOn("control", true, Errors.BAD_ARGUMENT), true); }
+        return new BrokerOptions(
+                directory,
+                endpoint,
+                ClientOptions.of(options, directory != null),
+                settings,
+                options.isOn("control", true, Errors.BAD_ARGUMENT),
+                true);
+    }
 
-/** For a directory that the command line opens for a moment. */
-BrokerOptions offline() { return new BrokerOptions(directory, null, clients, settings, true, false); }
+    /** For a directory that the command line opens for a moment. */
+    BrokerOptions offline() {
+        return new BrokerOptions(directory, null, clients, settings, true, false);
+    }
 
     static @Nullable Address address(Locator options, String option, int defaultPort) {
         String text = options.options().getOrDefault(option, "off");

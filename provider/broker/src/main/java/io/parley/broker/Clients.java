@@ -1,13 +1,8 @@
 package io.parley.broker;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.parley.engine.Caller;
 import io.parley.engine.catalog.Address;
 import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
 import io.parley.engine.client.ClientCodec;
 import io.parley.engine.client.ClientFrame;
 import io.parley.engine.codec.FormatException;
@@ -24,8 +19,6 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,13 +29,13 @@ final class Clients implements LinkListener, AutoCloseable {
 
     private final Instance instance;
     private final ClientOptions options;
-    private final ClientListener listener; private final Doorkeeper doorkeeper;
+    private final ClientListener listener;
+    private final Doorkeeper doorkeeper;
     private final Map<Long, RemoteClient> byLink = new ConcurrentHashMap<>();
     private final Map<List<Object>, RemoteClient> byIdentity = new ConcurrentHashMap<>();
 
-    
-
-    Clients(Instance instance, @Nullable Credentials credentials, ClientOptions options, Doorkeeper doorkeeper) { this.doorkeeper = doorkeeper;
+    Clients(Instance instance, @Nullable Credentials credentials, ClientOptions options, Doorkeeper doorkeeper) {
+        this.doorkeeper = doorkeeper;
         this.instance = instance;
         this.options = options;
         this.listener = new ClientListener(credentials, this, options.timeoutMillis());
@@ -117,8 +110,7 @@ final class Clients implements LinkListener, AutoCloseable {
         }
         long stamp = Port.join(instance.submit(Caller.LOCAL, new Request.Use(BuiltIns.MASTER)));
         listener.admit(link, ClientFrame.MAX_BYTES);
-        link.send(() -> ClientCodec.encode(
-                new ClientFrame.Welcome(instance.id(), stamp, listener.heartbeatMillis(), options.timeoutMillis(), doorkeeper.proof(hello))));
+        link.send(() -> ClientCodec.encode(new ClientFrame.Welcome(
+                instance.id(), stamp, listener.heartbeatMillis(), options.timeoutMillis(), doorkeeper.proof(hello))));
     }
-
 }

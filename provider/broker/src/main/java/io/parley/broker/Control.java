@@ -1,21 +1,22 @@
 package io.parley.broker;
 
-import io.parley.engine.catalog.Address;
-import io.parley.engine.port.BrokerException;
+import static java.util.Objects.requireNonNull;
+
 import io.parley.engine.Caller;
+import io.parley.engine.catalog.Address;
 import io.parley.engine.client.ClientFrame;
 import io.parley.engine.client.ControlKey;
+import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
-import java.nio.file.Files;
-import java.util.HexFormat;
 import java.io.IOException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
-import static java.util.Objects.requireNonNull;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The loopback port through which {@code parley --data DIR} reaches a running broker. */
 final class Control implements Doorkeeper, AutoCloseable {
@@ -36,11 +37,14 @@ final class Control implements Doorkeeper, AutoCloseable {
         byte[] secret = new byte[32];
         new SecureRandom().nextBytes(secret);
         try {
-            ControlKey made = new ControlKey(clients.listen(new Address("127.0.0.1", 0)).getPort(), HexFormat.of().formatHex(secret));
+            ControlKey made = new ControlKey(
+                    clients.listen(new Address("127.0.0.1", 0)).getPort(),
+                    HexFormat.of().formatHex(secret));
             key = made;
             Files.deleteIfExists(file);
             if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-                Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+                Files.createFile(
+                        file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
             }
             Files.writeString(file, made.text());
         } catch (IOException | BrokerException e) {
@@ -58,13 +62,21 @@ final class Control implements Doorkeeper, AutoCloseable {
     }
 
     @Override
-    public String proof(ClientFrame.Hello hello) { return requireNonNull(key).brokerProof(hello.client()); }
+    public String proof(ClientFrame.Hello hello) {
+        return requireNonNull(key).brokerProof(hello.client());
+    }
 
     /** Call while the directory is still locked, or this could remove the next broker's file. */
     void withdraw() {
-        try { Files.deleteIfExists(file); } catch (IOException e) { LOG.debug("{} stays behind, and does no harm.", file, e); }
+        try {
+            Files.deleteIfExists(file);
+        } catch (IOException e) {
+            LOG.debug("{} stays behind, and does no harm.", file, e);
+        }
     }
 
     @Override
-    public void close() { clients.close(); }
+    public void close() {
+        clients.close();
+    }
 }

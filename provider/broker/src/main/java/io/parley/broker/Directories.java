@@ -1,9 +1,9 @@
 package io.parley.broker;
 
-import io.parley.jms.remote.ControlPorts;
-import java.util.Map;
-import java.nio.file.Path;
 import io.parley.engine.port.Port;
+import io.parley.jms.remote.ControlPorts;
+import java.nio.file.Path;
+import java.util.Map;
 
 /** The command line's way to a data directory. */
 public final class Directories {
@@ -12,9 +12,17 @@ public final class Directories {
     /** A port to the broker that is running there; or else to the directory itself, opened with no links. */
     public static Port reach(Path directory) {
         Port running = ControlPorts.open(directory);
-        if (running != null) { return running; }
-        BrokerOptions options = BrokerOptions.of(directory.toAbsolutePath(), Map.of()).offline();
+        if (running != null) {
+            return running;
+        }
+        BrokerOptions options =
+                BrokerOptions.of(directory.toAbsolutePath(), Map.of()).offline();
         Broker broker = new Broker(() -> Instance.storageFor(options), options);
-        return new EmbeddedPort(broker, () -> { throw new UnsupportedOperationException("The command line uses one port."); }, broker::close);
+        return new EmbeddedPort(
+                broker,
+                () -> {
+                    throw new UnsupportedOperationException("The command line uses one port.");
+                },
+                broker::close);
     }
 }

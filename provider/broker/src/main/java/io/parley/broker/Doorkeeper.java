@@ -9,5 +9,7 @@ interface Doorkeeper {
     Caller admit(long connection, ClientFrame.Hello hello);
 
     /** What shows the client that this is the broker it meant. */
-    default @Nullable String proof(ClientFrame.Hello hello) { return null; }
+    default @Nullable String proof(ClientFrame.Hello hello) {
+        return null;
+    }
 }

@@ -51,7 +51,8 @@ final class Instance implements Host, AutoCloseable {
     private final Thread clock;
     private final Engine engine;
     private @Nullable Network network;
-    private @Nullable Clients clients; private @Nullable Control control;
+    private @Nullable Clients clients;
+    private @Nullable Control control;
     private @Nullable InetSocketAddress clientAddress;
     private @Nullable Passwords passwords;
 
@@ -193,7 +194,8 @@ final class Instance implements Host, AutoCloseable {
     @Override
     public void dial(String address) {
         if (network == null) {
-            String reason = "No links open while a broker is in memory, or while only the command line has its directory open.";
+            String reason =
+                    "No links open while a broker is in memory, or while only the command line has its directory open.";
             helper.execute(() -> writer.run(false, (any, nowMillis) -> engine.dialFailed(nowMillis, address, reason)));
         } else {
             network.dial(address);
@@ -217,7 +219,11 @@ final class Instance implements Host, AutoCloseable {
 
     @Override
     public void close() {
-        if (control != null) { control.withdraw(); } writer.close(); if (network != null) {
+        if (control != null) {
+            control.withdraw();
+        }
+        writer.close();
+        if (network != null) {
             network.close();
         }
         Threads.join(clock);
@@ -226,7 +232,12 @@ final class Instance implements Host, AutoCloseable {
         writer.stop("The broker is closed.");
         // Last, so that clients get the answers to their final commits.
         if (clients != null) {
-            clients.close(); } if (control != null) { control.close(); control = null; }
+            clients.close();
+        }
+        if (control != null) {
+            control.close();
+            control = null;
+        }
     }
 
     /** The next page that has a match, or an empty one at the end of the queue. */
@@ -256,7 +267,8 @@ final class Instance implements Host, AutoCloseable {
 
     private void start(BrokerOptions options, Consumer<Instance> prepare) throws IOException {
         storage.recover(engine);
-        Credentials credentials = options.directory() == null || !options.links() ? null
+        Credentials credentials = options.directory() == null || !options.links()
+                ? null
                 : Credentials.open(options.directory().resolve("certs"));
         if (credentials != null) {
             network = new Network(credentials, writer, reading, validator);
@@ -271,8 +283,17 @@ final class Instance implements Host, AutoCloseable {
             network.listen(options.endpoint());
         }
         if (options.clients().listen() != null) {
-            clients = new Clients(this, credentials, options.clients(), new Logins(this, options.clients().anonymous())); clientAddress = clients.listen(options.clients().listen());
-LOG.info("Parley accepts clients on {}:{}.", clientAddress.getHostString(), clientAddress.getPort()); }
-if (options.directory() != null && options.control()) { control = new Control(this, options.directory()); control.open(); }
+            clients = new Clients(
+                    this,
+                    credentials,
+                    options.clients(),
+                    new Logins(this, options.clients().anonymous()));
+            clientAddress = clients.listen(options.clients().listen());
+            LOG.info("Parley accepts clients on {}:{}.", clientAddress.getHostString(), clientAddress.getPort());
+        }
+        if (options.directory() != null && options.control()) {
+            control = new Control(this, options.directory());
+            control.open();
+        }
     }
 }

@@ -1,20 +1,20 @@
 package io.parley.broker;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.Caller;
-import io.parley.engine.client.ClientFrame;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.port.Errors;
-import io.parley.engine.catalog.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import java.util.concurrent.TimeUnit;
 import static java.util.Objects.requireNonNullElse;
 
+import io.parley.engine.Caller;
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.client.ClientFrame;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
+import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Admits clients by name and password. Thread-safe. */
 final class Logins implements Doorkeeper {
@@ -30,7 +30,7 @@ final class Logins implements Doorkeeper {
     }
 
     @Override
-public Caller admit(long id, ClientFrame.Hello hello) {
+    public Caller admit(long id, ClientFrame.Hello hello) {
         if (hello.user() == null || hello.user().isEmpty()) {
             if (anonymous) {
                 return new Caller(id, null, 0);
@@ -71,5 +71,4 @@ public Caller admit(long id, ClientFrame.Hello hello) {
             hashing.release();
         }
     }
-
 }

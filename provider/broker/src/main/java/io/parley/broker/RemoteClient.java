@@ -111,7 +111,15 @@ final class RemoteClient {
             weight += max + receive.sources().size();
         } else if (given instanceof Request.Activate activate) {
             weight += Math.max(1, Math.min(activate.max(), MAX_RECEIVED));
-            request = new Request.Activate(activate.transaction(), activate.database(), activate.source(), activate.procedure(), activate.monitor(), activate.readers(), weight - 1, activate.waitMillis());
+            request = new Request.Activate(
+                    activate.transaction(),
+                    activate.database(),
+                    activate.source(),
+                    activate.procedure(),
+                    activate.monitor(),
+                    activate.readers(),
+                    weight - 1,
+                    activate.waitMillis());
         } else if (given instanceof Request.Browse browse) {
             weight += Math.max(0, Math.min(browse.max(), MAX_RECEIVED));
             request = new Request.Browse(

@@ -72,7 +72,9 @@ class AnyRequestTest {
         }
         node.caller = Caller.LOCAL;
         assertThat(node.totals().transactions())
-                .isEqualTo(node.call(new Request.XaRecover()).size());
+                .isEqualTo(node.call(new Request.ListInDoubt()).stream()
+                        .filter(each -> each.committed() == null)
+                        .count());
         node.restart();
     }
 

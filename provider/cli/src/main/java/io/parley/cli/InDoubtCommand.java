@@ -3,23 +3,27 @@ package io.parley.cli;
 import io.parley.engine.port.Branch;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
 import java.util.stream.Stream;
-
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code parley in-doubt}. */
-@Command(name = "in-doubt", description = "Lists the XA branches that are prepared and not finished, or finishes one. Do that only if its transaction manager cannot, and as its other resources did.", sortOptions = false, sortSynopsis = false)
+@Command(
+        name = "in-doubt",
+        description =
+                "Lists the XA branches that are prepared and not finished, or finishes one. Do that only if its transaction manager cannot, and as its other resources did.",
+        sortOptions = false,
+        sortSynopsis = false)
 final class InDoubtCommand implements Runnable {
     @Mixin
     private Target target = new Target();
@@ -30,34 +34,53 @@ final class InDoubtCommand implements Runnable {
     @Option(names = "--rollback", paramLabel = "XID", description = "Roll it back.")
     private @Nullable String rollback;
 
-    @Option(names = "--forget", paramLabel = "XID", description = "Drop the record of such a decision, if its transaction manager will never ask.")
+    @Option(
+            names = "--forget",
+            paramLabel = "XID",
+            description = "Drop the record of such a decision, if its transaction manager will never ask.")
     private @Nullable String forget;
 
     @Override
     public void run() {
         List<Request<Request.Done>> requests = Stream.<Request<Request.Done>>of(
-            commit == null ? null : new Request.Decide(branchOf(commit), true),
-            rollback == null ? null : new Request.Decide(branchOf(rollback), false),
-            forget == null ? null : new Request.XaForget(branchOf(forget))).filter(Objects::nonNull).toList();
-        if (requests.size() > 1) { throw new BrokerException(Errors.BAD_ARGUMENT, "Give one of --commit, --rollback and --forget."); }
+                        commit == null ? null : new Request.Decide(branchOf(commit), true),
+                        rollback == null ? null : new Request.Decide(branchOf(rollback), false),
+                        forget == null ? null : new Request.XaForget(branchOf(forget)))
+                .filter(Objects::nonNull)
+                .toList();
+        if (requests.size() > 1) {
+            throw new BrokerException(Errors.BAD_ARGUMENT, "Give one of --commit, --rollback and --forget.");
+        }
         try (Port port = target.open(false)) {
             requests.forEach(port::call);
             List<Request.InDoubt> branches = port.call(new Request.ListInDoubt());
-            if (branches.isEmpty()) { System.err.println("No branch is in doubt."); }
+            if (branches.isEmpty()) {
+                System.err.println("No branch is in doubt.");
+            }
             branches.forEach(each -> System.out.println(describe(each)));
         }
     }
 
     private static String describe(Request.InDoubt each) {
-        String state = each.committed() == null ? "in doubt" : each.committed() ? "committed by an operator" : "rolled back by an operator";
-        String work = each.committed() == null ? ", received " + each.received() + ", sent " + each.sent() + ": " + String.join(", ", each.destinations()) : "";
-        return (each.branch() + " " + state + " since " + Instant.ofEpochMilli(each.sinceMillis()) + (each.login() == null ? "" : ", login " + each.login()) + work).replaceAll("\\p{Cntrl}", " ");
+        String state = each.committed() == null
+                ? "in doubt"
+                : each.committed() ? "committed by an operator" : "rolled back by an operator";
+        String work = each.committed() == null
+                ? ", received " + each.received() + ", sent " + each.sent() + ": "
+                        + String.join(", ", each.destinations())
+                : "";
+        return (each.branch() + " " + state + " since " + Instant.ofEpochMilli(each.sinceMillis())
+                        + (each.login() == null ? "" : ", login " + each.login()) + work)
+                .replaceAll("\\p{Cntrl}", " ");
     }
 
     private static Branch branchOf(String text) {
-        Matcher parts = Pattern.compile("(-?\\d{1,10}):((?:[0-9a-f]{2}){0,64}):((?:[0-9a-f]{2}){0,64})").matcher(text.strip().toLowerCase(Locale.ROOT));
+        Matcher parts = Pattern.compile("(-?\\d{1,10}):((?:[0-9a-f]{2}){0,64}):((?:[0-9a-f]{2}){0,64})")
+                .matcher(text.strip().toLowerCase(Locale.ROOT));
         if (!parts.matches()) {
-            throw new BrokerException(Errors.BAD_ARGUMENT, "'" + text + "' is not an XID. Copy one from the list, as FORMAT:GLOBAL:BRANCH.");
+            throw new BrokerException(
+                    Errors.BAD_ARGUMENT,
+                    "'" + text + "' is not an XID. Copy one from the list, as FORMAT:GLOBAL:BRANCH.");
         }
         return new Branch((int) Long.parseLong(parts.group(1)), parts.group(2), parts.group(3));
     }

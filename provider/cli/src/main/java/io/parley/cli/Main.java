@@ -1,9 +1,8 @@
 package io.parley.cli;
 
-import io.parley.cli.install.InstallCommand;
-
 import static java.util.Objects.requireNonNullElse;
 
+import io.parley.cli.install.InstallCommand;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import java.util.Properties;

@@ -1,29 +1,36 @@
 package io.parley.cli;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.jms.Client;
-import java.io.Console;
-import io.parley.broker.Directories;
-import io.parley.engine.port.Errors;
-import java.nio.file.Files;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.parley.engine.port.Port;
-import io.parley.jms.remote.RemotePorts;
 import static java.util.Objects.requireNonNull;
 
+import io.parley.broker.Directories;
+import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Port;
+import io.parley.jms.Client;
+import io.parley.jms.remote.RemotePorts;
+import java.io.Console;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The broker that a command works on. */
 final class Target {
-    @Option(names = "--data", paramLabel = "DIR", description = "The broker that runs on this directory, even in an application server; or else the directory itself.")
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            description =
+                    "The broker that runs on this directory, even in an application server; or else the directory itself.")
     private @Nullable Path data;
 
     @Option(names = "--url", paramLabel = "URL", description = "Or a broker at tcp://HOST:PORT or tls://HOST:PORT.")
     private @Nullable String url;
 
-    @Option(names = {"-U", "--user"}, paramLabel = "USER", description = "The login for --url. Its password is PARLEY_PASSWORD, or else asked for.")
+    @Option(
+            names = {"-U", "--user"},
+            paramLabel = "USER",
+            description = "The login for --url. Its password is PARLEY_PASSWORD, or else asked for.")
     private @Nullable String user;
 
     /** The database that the URL names, once it is open. */
@@ -32,13 +39,18 @@ final class Target {
     /** @param creates whether a directory that does not exist becomes a new instance */
     Port open(boolean creates) {
         if (data != null && url == null && user == null) {
-            if (!creates && !Files.exists(data.resolve("manifest"))) {
-                throw new BrokerException(Errors.BAD_ARGUMENT, data + " is not a Parley data directory. Check the path.");
+            if (!Files.exists(data.resolve("manifest"))) {
+                if (!creates) {
+                    throw new BrokerException(
+                            Errors.BAD_ARGUMENT, data + " is not a Parley data directory. Check the path.");
+                }
+                System.err.println("Creating a new instance in " + data + ".");
             }
             return Directories.reach(data);
         }
         if (data != null || url == null || !RemotePorts.serves(url)) {
-            throw new BrokerException(Errors.BAD_ARGUMENT, "Give either --data DIR, or --url tcp://HOST:PORT and perhaps -U USER.");
+            throw new BrokerException(
+                    Errors.BAD_ARGUMENT, "Give either --data DIR, or --url tcp://HOST:PORT and perhaps -U USER.");
         }
         Client client = Client.open(url, user, user == null ? null : password());
         database = client.database();
@@ -51,7 +63,8 @@ final class Target {
         Console console = System.console();
         char[] typed = given != null || console == null ? null : console.readPassword("Password for %s: ", user);
         if (given == null && typed == null) {
-            throw new BrokerException(Errors.BAD_ARGUMENT, "Login '" + user + "' needs a password. Set PARLEY_PASSWORD.");
+            throw new BrokerException(
+                    Errors.BAD_ARGUMENT, "Login '" + user + "' needs a password. Set PARLEY_PASSWORD.");
         }
         return given == null ? new String(requireNonNull(typed)) : given;
     }

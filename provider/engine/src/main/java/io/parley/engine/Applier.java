@@ -44,7 +44,9 @@ final class Applier {
         on(Change.RowReturned.class, this::rowReturned);
         on(Change.Prepared.class, this::prepared);
         on(Change.Resolved.class, this::resolved);
-        on(Change.Decided.class, change -> core.state.decided.put(change.branch(), change));on(Change.Forgotten.class, change -> core.state.decided.remove(change.branch()));on(Change.PlaceTaken.class, this::placeTaken);
+        on(Change.Decided.class, change -> core.state.decided.put(change.branch(), change));
+        on(Change.Forgotten.class, change -> core.state.decided.remove(change.branch()));
+        on(Change.PlaceTaken.class, this::placeTaken);
         on(Change.PlaceLeft.class, this::placeLeft);
         on(Change.FloorRaised.class, change -> core.state.floors.put(change.instance(), change.stamp()));
         on(Change.SnapshotEnded.class, this::snapshotEnded);

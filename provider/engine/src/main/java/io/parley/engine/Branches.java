@@ -45,7 +45,10 @@ final class Branches {
                 Errors.XA_PROTOCOL);
         Transaction known = globals.get(branch.global());
         if (known != null && !core.caller.actsFor(known.login)) {
-            throw new BrokerException(Errors.PERMISSION_DENIED, "XA branch " + branch + " is part of another login's transaction. Use one login for all of a transaction's work on this broker.");
+            throw new BrokerException(
+                    Errors.PERMISSION_DENIED,
+                    "XA branch " + branch
+                            + " is part of another login's transaction. Use one login for all of a transaction's work on this broker.");
         }
         if ((known != null && known.branches.contains(branch)) || core.state.decided.containsKey(branch)) {
             throw new BrokerException(Errors.XA_DUPLICATE_BRANCH, "XA branch " + branch + " has already started.");
@@ -93,7 +96,9 @@ final class Branches {
                 operations.stream()
                         .filter(each -> each.line() == null && !(each instanceof Operation.Piece))
                         .toList(),
-                locks, transaction.login, core.nowMillis));
+                locks,
+                transaction.login,
+                core.nowMillis));
         for (Operation operation : operations) {
             if (operation.line() != null) {
                 core.emit(new Change.PlaceTaken(branch, operation));
@@ -103,7 +108,8 @@ final class Branches {
         return true;
     }
 
-    void commit(Request.XaCommit request) { core.heuristics.report(request.branch());
+    void commit(Request.XaCommit request) {
+        core.heuristics.report(request.branch());
         Transaction transaction = find(request.branch());
         if (transaction.prepared && !request.onePhase()) {
             resolve(transaction, request.branch(), true, Blame.FAILED);
@@ -119,9 +125,8 @@ final class Branches {
         }
     }
 
-    
-
-    void rollback(Branch branch) { core.heuristics.report(branch);
+    void rollback(Branch branch) {
+        core.heuristics.report(branch);
         Transaction transaction = find(branch);
         if (transaction.prepared) {
             resolve(transaction, branch, false, Blame.FAILED);

@@ -49,7 +49,10 @@ final class Core {
     final Selections selections = new Selections(this);
     final Deadlines deadlines = new Deadlines(this);
     final Leases leases = new Leases(this);
-    final Bodies bodies = new Bodies(this); final Tasks tasks = new Tasks(this); final Notifications notifications = new Notifications(this); final Heuristics heuristics = new Heuristics(this);
+    final Bodies bodies = new Bodies(this);
+    final Tasks tasks = new Tasks(this);
+    final Notifications notifications = new Notifications(this);
+    final Heuristics heuristics = new Heuristics(this);
 
     long nowMillis;
     long turn;

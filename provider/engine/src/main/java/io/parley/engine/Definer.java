@@ -100,7 +100,12 @@ final class Definer {
             reset(reset, homeOf(Kind.DATABASE, alone, call), call);
         } else if (statement instanceof Statement.Several several) {
             int staged = call.transaction().operations.size();
-            try { several.statements().forEach(each -> run(each, alone, call)); } catch (BrokerException e) { call.transaction().unstage(staged); throw e; }
+            try {
+                several.statements().forEach(each -> run(each, alone, call));
+            } catch (BrokerException e) {
+                call.transaction().unstage(staged);
+                throw e;
+            }
         } else if (statement instanceof Statement.Permit permit) {
             permit.grants().forEach(grant -> permit(grant, permit.granted(), call));
         } else if (statement instanceof Statement.Once once

@@ -35,8 +35,12 @@ final class DefinitionEffects {
         Definition after = entry.definition();
         Definition before = core.state.catalog.find(entry.database(), after.kind(), after.name());
         core.emit(new Change.Defined(entry));
-        if (after instanceof Definition.Queue queue && queue.activation() != null && queue.activation().isOn() && queue.activation().maxReaders() == 0) {
-            core.host.warn("Queue '" + queue.name() + "' has activation on and MAX_QUEUE_READERS = 0, so no reader starts.");
+        if (after instanceof Definition.Queue queue
+                && queue.activation() != null
+                && queue.activation().isOn()
+                && queue.activation().maxReaders() == 0) {
+            core.host.warn(
+                    "Queue '" + queue.name() + "' has activation on and MAX_QUEUE_READERS = 0, so no reader starts.");
         }
         if (before instanceof Service old) {
             altered(entry.database(), old, (Service) after);
@@ -99,7 +103,9 @@ final class DefinitionEffects {
         }
         core.emit(new Change.Dropped(database, drop.kind(), drop.name()));
         dropGrants(database, drop.kind(), key);
- if (drop.kind() == Kind.QUEUE) { core.notifications.queueDropped(database, key); }
+        if (drop.kind() == Kind.QUEUE) {
+            core.notifications.queueDropped(database, key);
+        }
         changed();
     }
 

@@ -43,7 +43,12 @@ final class DefinitionRules {
         } else if (definition instanceof Route route) {
             rules.checkRoute(route);
         } else if (definition instanceof Priority priority) {
-            rules.checkPriority(priority); } else if (definition instanceof Definition.Queue queue) { rules.checkActivation(queue); } else if (definition instanceof Definition.Notification notification) { rules.checkNotification(notification); }
+            rules.checkPriority(priority);
+        } else if (definition instanceof Definition.Queue queue) {
+            rules.checkActivation(queue);
+        } else if (definition instanceof Definition.Notification notification) {
+            rules.checkNotification(notification);
+        }
     }
 
     /** MSG-6, CON-4, QUE-7, SVC-5. */
@@ -95,7 +100,9 @@ final class DefinitionRules {
     /** NAM-3, NAM-4. */
     private void checkName() {
         Kind kind = definition.kind();
-        String name = definition instanceof Definition.Notification notification ? notification.label() : definition.name(); boolean inSchema = kind == Kind.QUEUE || kind == Kind.SCHEMA_COLLECTION;
+        String name =
+                definition instanceof Definition.Notification notification ? notification.label() : definition.name();
+        boolean inSchema = kind == Kind.QUEUE || kind == Kind.SCHEMA_COLLECTION;
         int dot = inSchema ? name.indexOf('.') : -1;
         int longest = Math.max(dot, name.length() - dot - 1);
         Limits.check("The name of the " + kind.label(), longest, Limits.NAME_CHARS, "characters", Errors.NAME_TOO_LONG);
@@ -144,21 +151,35 @@ final class DefinitionRules {
     /** ACT-1. */
     private void checkActivation(Definition.Queue queue) {
         if (queue.activation() != null && queue.activation().isOn()) {
-            for (Definition.Notification other : catalog.all(database, Kind.NOTIFICATION, Definition.Notification.class)) {
-                if (Kind.QUEUE.key(other.queue()).equals(Kind.QUEUE.key(queue.name())) && other.events().contains(Definition.QueueEvent.QUEUE_ACTIVATION)) {
-                    throw refusal(Errors.HAS_EXTERNAL_ACTIVATION, "cannot start a procedure while event notification '" + other.label() + "' activates it externally. Drop that first.");
+            for (Definition.Notification other :
+                    catalog.all(database, Kind.NOTIFICATION, Definition.Notification.class)) {
+                if (Kind.QUEUE.key(other.queue()).equals(Kind.QUEUE.key(queue.name()))
+                        && other.events().contains(Definition.QueueEvent.QUEUE_ACTIVATION)) {
+                    throw refusal(
+                            Errors.HAS_EXTERNAL_ACTIVATION,
+                            "cannot start a procedure while event notification '" + other.label()
+                                    + "' activates it externally. Drop that first.");
                 }
             }
         }
     }
 
     private void checkNotification(Definition.Notification notification) {
-        Definition.Queue queue = (Definition.Queue) catalog.require(database, Kind.QUEUE, notification.queue(), Errors.ALTER_NOT_FOUND).definition();
+        Definition.Queue queue =
+                (Definition.Queue) catalog.require(database, Kind.QUEUE, notification.queue(), Errors.ALTER_NOT_FOUND)
+                        .definition();
         if (notification.service().isEmpty() || notification.service().length() > Limits.REMOTE_NAME_CHARS) {
-            throw refusal(Errors.BAD_SERVICE_NAME, "needs a service name of 1 to " + Limits.REMOTE_NAME_CHARS + " characters.");
+            throw refusal(
+                    Errors.BAD_SERVICE_NAME,
+                    "needs a service name of 1 to " + Limits.REMOTE_NAME_CHARS + " characters.");
         }
-        if (notification.events().contains(Definition.QueueEvent.QUEUE_ACTIVATION) && queue.activation() != null && queue.activation().isOn()) {
-            throw refusal(Errors.HAS_INTERNAL_ACTIVATION, "cannot activate a queue that starts a procedure. Run ALTER QUEUE [" + queue.name() + "] WITH ACTIVATION (DROP) first.");
+        if (notification.events().contains(Definition.QueueEvent.QUEUE_ACTIVATION)
+                && queue.activation() != null
+                && queue.activation().isOn()) {
+            throw refusal(
+                    Errors.HAS_INTERNAL_ACTIVATION,
+                    "cannot activate a queue that starts a procedure. Run ALTER QUEUE [" + queue.name()
+                            + "] WITH ACTIVATION (DROP) first.");
         }
     }
 

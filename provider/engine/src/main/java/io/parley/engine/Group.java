@@ -38,7 +38,8 @@ final class Group extends Lock {
     boolean touched;
 
     private @Nullable NavigableSet<Lane> offers;
-    private @Nullable NavigableSet<Group> home; private @Nullable QueueState counted;
+    private @Nullable NavigableSet<Group> home;
+    private @Nullable QueueState counted;
 
     Group(GroupInfo info, QueueState queue, TypeNames types, long stamp) {
         super(info.id());
@@ -82,14 +83,18 @@ final class Group extends Lock {
     /** Only those who may receive from a group ever see it, so blocked groups cost a reader nothing. */
     void rank() {
         if (home != null) {
-            home.remove(this); home = null; requireNonNull(counted).ready--;
+            home.remove(this);
+            home = null;
+            requireNonNull(counted).ready--;
         }
         Lane best = bestLane();
         if (best != null && !isResting()) {
             rankPriority = best.rankPriority;
             rankOrder = best.rankOrder;
             home = owner == null ? queue.offers : owner.offers(queue);
-            home.add(this); counted = queue; queue.ready++;
+            home.add(this);
+            counted = queue;
+            queue.ready++;
         }
     }
 }

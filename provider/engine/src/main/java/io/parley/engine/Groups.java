@@ -107,7 +107,8 @@ final class Groups {
         if (group.durable && group.owner == null && isEmpty(group)) {
             core.emit(new Change.GroupDeleted(group.id));
         }
-        core.poison.tend(group); core.notifications.touch(group.queue);
+        core.poison.tend(group);
+        core.notifications.touch(group.queue);
         core.waiters.wake(group.waiters);
         if (group.isOffered()) {
             core.selections.wake(group.queue);

@@ -1,16 +1,16 @@
 package io.parley.engine;
 
-import java.util.ArrayList;
+import io.parley.engine.log.Change;
+import io.parley.engine.log.Operation;
 import io.parley.engine.port.Branch;
 import io.parley.engine.port.BrokerException;
-import io.parley.engine.log.Change;
 import io.parley.engine.port.Errors;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.parley.engine.log.Operation;
 import io.parley.engine.port.Request;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Branches in doubt, and what an operator decides about them. Their transaction manager is told as XA requires. */
 final class Heuristics {
@@ -18,18 +18,35 @@ final class Heuristics {
 
     private final Core core;
 
-    Heuristics(Core core) { this.core = core; }
+    Heuristics(Core core) {
+        this.core = core;
+    }
 
     List<Branch> recover() {
         return Stream.concat(
-            core.state.prepared.values().stream().filter(each -> isCallers(each.login())).map(Change.Prepared::branch),
-            core.state.decided.values().stream().filter(each -> isCallers(each.login())).map(Change.Decided::branch)).toList();
+                        core.state.prepared.values().stream()
+                                .filter(each -> isCallers(each.login()))
+                                .map(Change.Prepared::branch),
+                        core.state.decided.values().stream()
+                                .filter(each -> isCallers(each.login()))
+                                .map(Change.Decided::branch))
+                .toList();
     }
 
     List<Request.InDoubt> list() {
         core.access.requireServer();
-        return Stream.concat(core.state.prepared.values().stream().map(this::describe),
-            core.state.decided.values().stream().map(each -> new Request.InDoubt(each.branch(), each.atMillis(), each.committed(), each.login(), 0, 0, List.of()))).toList();
+        return Stream.concat(
+                        core.state.prepared.values().stream().map(this::describe),
+                        core.state.decided.values().stream()
+                                .map(each -> new Request.InDoubt(
+                                        each.branch(),
+                                        each.atMillis(),
+                                        each.committed(),
+                                        each.login(),
+                                        0,
+                                        0,
+                                        List.of())))
+                .toList();
     }
 
     void decide(Request.Decide request) {
@@ -38,7 +55,8 @@ final class Heuristics {
         report(branch);
         Change.Prepared prepared = core.state.prepared.get(branch);
         if (prepared == null) {
-            throw new BrokerException(Errors.XA_UNKNOWN_BRANCH, "XA branch " + branch + " is not in doubt. List those that are.");
+            throw new BrokerException(
+                    Errors.XA_UNKNOWN_BRANCH, "XA branch " + branch + " is not in doubt. List those that are.");
         }
         core.branches.resolve(core.branches.inDoubt(branch), branch, request.commit(), Request.Blame.INTERRUPTED);
         core.emit(new Change.Decided(branch, request.commit(), prepared.login(), core.nowMillis));
@@ -49,15 +67,18 @@ final class Heuristics {
     void report(Branch branch) {
         Change.Decided decided = core.state.decided.get(branch);
         if (decided != null && isCallers(decided.login())) {
-            throw new BrokerException(decided.committed() ? Errors.HEURISTIC_COMMIT : Errors.HEURISTIC_ROLLBACK, decision(branch, decided.committed()));
+            throw new BrokerException(
+                    decided.committed() ? Errors.HEURISTIC_COMMIT : Errors.HEURISTIC_ROLLBACK,
+                    decision(branch, decided.committed()));
         }
     }
 
     void forget(Branch branch) {
         Change.Decided decided = core.state.decided.get(branch);
         if (decided == null || !isCallers(decided.login())) {
-            throw new BrokerException(core.state.prepared.containsKey(branch) ? Errors.XA_PROTOCOL : Errors.XA_UNKNOWN_BRANCH,
-                "XA branch " + branch + " was not completed by an operator, so there is nothing to forget.");
+            throw new BrokerException(
+                    core.state.prepared.containsKey(branch) ? Errors.XA_PROTOCOL : Errors.XA_UNKNOWN_BRANCH,
+                    "XA branch " + branch + " was not completed by an operator, so there is nothing to forget.");
         }
         core.emit(new Change.Forgotten(branch));
     }
@@ -70,11 +91,24 @@ final class Heuristics {
         Transaction transaction = core.branches.inDoubt(prepared.branch());
         List<Operation> operations = new ArrayList<>(prepared.operations());
         for (UUID line : transaction.lines) {
-            core.state.line(line).places.stream().filter(place -> prepared.branch().equals(place.branch)).forEach(place -> operations.add(place.operation));
+            core.state.line(line).places.stream()
+                    .filter(place -> prepared.branch().equals(place.branch))
+                    .forEach(place -> operations.add(place.operation));
         }
-        int received = (int) operations.stream().filter(Operation.Consume.class::isInstance).count();
-        List<String> destinations = operations.stream().map(this::destinationOf).filter(name -> !name.isEmpty()).toList();
-        return new Request.InDoubt(prepared.branch(), prepared.atMillis(), null, prepared.login(), received, destinations.size() - received, destinations.stream().distinct().limit(MAX_DESTINATIONS).toList());
+        int received = (int)
+                operations.stream().filter(Operation.Consume.class::isInstance).count();
+        List<String> destinations = operations.stream()
+                .map(this::destinationOf)
+                .filter(name -> !name.isEmpty())
+                .toList();
+        return new Request.InDoubt(
+                prepared.branch(),
+                prepared.atMillis(),
+                null,
+                prepared.login(),
+                received,
+                destinations.size() - received,
+                destinations.stream().distinct().limit(MAX_DESTINATIONS).toList());
     }
 
     /** Empty for what is neither a send nor a receive. */
@@ -92,6 +126,7 @@ final class Heuristics {
     }
 
     private static String decision(Branch branch, boolean committed) {
-        return "An operator has " + (committed ? "committed" : "rolled back") + " XA branch " + branch + ". Check that the transaction's other resources agree.";
+        return "An operator has " + (committed ? "committed" : "rolled back") + " XA branch " + branch
+                + ". Check that the transaction's other resources agree.";
     }
 }

@@ -185,7 +185,8 @@ final class Lifecycle {
         if (endpoint.provisional) {
             return;
         }
-        core.deadlines.tend(endpoint.lane); core.notifications.tend(endpoint);
+        core.deadlines.tend(endpoint.lane);
+        core.notifications.tend(endpoint);
         long nextMillis = Alarms.NEVER;
         if (!endpoint.deleted) {
             nextMillis = endpoint.state() == DialogState.CLOSED

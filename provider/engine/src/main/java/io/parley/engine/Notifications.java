@@ -1,36 +1,38 @@
 package io.parley.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Catalog;
-import io.parley.engine.log.Change;
-import io.parley.engine.port.Content;
 import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Definition.Notification;
+import io.parley.engine.catalog.Definition.QueueEvent;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.log.Change;
+import io.parley.engine.log.GroupInfo;
+import io.parley.engine.port.Content;
 import io.parley.engine.port.DialogSpec;
 import io.parley.engine.port.DialogState;
-import io.parley.engine.catalog.Entry;
 import io.parley.engine.port.ErrorBody;
-import io.parley.engine.log.GroupInfo;
-import java.util.HashSet;
 import java.time.Instant;
-import io.parley.engine.catalog.Kind;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.UUID;
-import java.time.ZoneOffset;
-import static java.util.Objects.requireNonNull;
-
-import io.parley.engine.catalog.Definition.Notification;
-import java.time.format.DateTimeFormatter;
-import io.parley.engine.catalog.Definition.QueueEvent;
+import org.jspecify.annotations.Nullable;
 
 /** Event notifications on queues, and the dialog that each one keeps open (ACT-9 to ACT-11, PSN-3). */
 final class Notifications {
-    private static final DateTimeFormatter POST_TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter POST_TIME = DateTimeFormatter.ofPattern(
+                    "uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
 
     private final Core core;
     private final Set<QueueState> monitored = new LinkedHashSet<>();
@@ -41,10 +43,14 @@ final class Notifications {
 
     private long version = -1;
 
-    Notifications(Core core) { this.core = core; }
+    Notifications(Core core) {
+        this.core = core;
+    }
 
     void touch(QueueState queue) {
-        if (queue.monitor != null) { touched.add(queue); }
+        if (queue.monitor != null) {
+            touched.add(queue);
+        }
     }
 
     void received(QueueState queue, boolean idle) {
@@ -55,11 +61,16 @@ final class Notifications {
     /** Catches up with the catalog, and evaluates the monitors. True if that may have left work on the agenda. */
     boolean tend() {
         boolean ended = refresh();
-        if (touched.isEmpty()) { return ended; }
+        if (touched.isEmpty()) {
+            return ended;
+        }
         for (QueueState state : List.copyOf(touched)) {
             QueueMonitor monitor = state.monitor;
             if (monitor != null && monitor.needsReader(state, core.nowMillis)) {
-                raise(monitor.database, requireNonNull(core.state.catalog.queue(monitor.database, monitor.queue)), QueueEvent.QUEUE_ACTIVATION);
+                raise(
+                        monitor.database,
+                        requireNonNull(core.state.catalog.queue(monitor.database, monitor.queue)),
+                        QueueEvent.QUEUE_ACTIVATION);
             }
         }
         touched.clear();
@@ -68,19 +79,27 @@ final class Notifications {
 
     /** A notification whose dialog has broken is dropped. */
     void tend(Endpoint endpoint) {
-        if (endpoint.deleted || (endpoint.state() != DialogState.ERROR && endpoint.state() != DialogState.DISCONNECTED_INBOUND) || !endpoint.info.service().equals(BuiltIns.EVENT_SERVICE)) { return; }
+        if (endpoint.deleted
+                || (endpoint.state() != DialogState.ERROR && endpoint.state() != DialogState.DISCONNECTED_INBOUND)
+                || !endpoint.info.service().equals(BuiltIns.EVENT_SERVICE)) {
+            return;
+        }
         refresh();
         Entry entry = byHandle.get(endpoint.handle());
         if (entry != null) {
             ErrorBody failure = endpoint.progress.failure();
             core.host.warn("The event notification '" + entry.definition().name() + "' was dropped, because its dialog "
-                + (failure == null ? "was ended by the far side." : "failed: " + failure.description()) + " Create it again.");
-            core.emit(new Change.Dropped(entry.database(), Kind.NOTIFICATION, entry.definition().name()));
+                    + (failure == null ? "was ended by the far side." : "failed: " + failure.description())
+                    + " Create it again.");
+            core.emit(new Change.Dropped(
+                    entry.database(), Kind.NOTIFICATION, entry.definition().name()));
         }
     }
 
     void queueDropped(String database, String queue) {
-        on(database, queue).forEach(entry -> core.emit(new Change.Dropped(database, Kind.NOTIFICATION, entry.definition().name())));
+        on(database, queue)
+                .forEach(entry -> core.emit(new Change.Dropped(
+                        database, Kind.NOTIFICATION, entry.definition().name())));
     }
 
     void raise(String database, Definition.Queue queue, QueueEvent event) {
@@ -88,42 +107,73 @@ final class Notifications {
         Set<List<String>> fannedIn = new HashSet<>();
         for (Entry entry : on(database, Kind.QUEUE.key(queue.name()))) {
             Notification notification = (Notification) entry.definition();
-            if (notification.events().contains(event) && (!notification.fanIn() || fannedIn.add(List.of(notification.service(), String.valueOf(notification.broker()))))) {
+            if (notification.events().contains(event)
+                    && (!notification.fanIn()
+                            || fannedIn.add(List.of(notification.service(), String.valueOf(notification.broker()))))) {
                 Endpoint dialog = dialogOf(entry, notification);
                 if (dialog != null && dialog.state().allowsSend()) {
-                    core.performer.send(dialog, core.store(Content.ofUtf16(new byte[0], body(event, database, queue)).encode(), BuiltIns.EVENT));
+                    core.performer.send(
+                            dialog,
+                            core.store(
+                                    Content.ofUtf16(new byte[0], body(event, database, queue))
+                                            .encode(),
+                                    BuiltIns.EVENT));
                 }
             }
         }
     }
 
     private List<Entry> on(String database, String queue) {
-        return core.state.catalog.entries(database, Kind.NOTIFICATION).stream().filter(entry -> Kind.QUEUE.key(((Notification) entry.definition()).queue()).equals(queue)).toList();
+        return core.state.catalog.entries(database, Kind.NOTIFICATION).stream()
+                .filter(entry -> Kind.QUEUE
+                        .key(((Notification) entry.definition()).queue())
+                        .equals(queue))
+                .toList();
     }
 
     private UUID handleOf(Entry entry) {
         Notification notification = (Notification) entry.definition();
-        return State.derive("notification", core.state.instance, entry.id(), notification.service(), notification.broker());
+        return State.derive(
+                "notification", core.state.instance, entry.id(), notification.service(), notification.broker());
     }
 
     private @Nullable Endpoint dialogOf(Entry entry, Notification notification) {
         UUID handle = handleOf(entry);
         Endpoint known = core.state.endpoint(handle);
-        if (known != null) { return known; }
+        if (known != null) {
+            return known;
+        }
         Catalog catalog = core.state.catalog;
-        UUID broker = notification.broker() == null ? requireNonNull(catalog.database(entry.database())).broker() : notification.broker();
-        DialogSpec spec = new DialogSpec(BuiltIns.EVENT_SERVICE, notification.service(), broker, BuiltIns.EVENT_CONTRACT, DialogSpec.DEFAULT_LIFETIME_SECONDS, false);
-        GroupInfo group = Groups.of(core.host.newId(), entry.database(), requireNonNull(catalog.service(entry.database(), BuiltIns.EVENT_SERVICE)), null);
+        UUID broker = notification.broker() == null
+                ? requireNonNull(catalog.database(entry.database())).broker()
+                : notification.broker();
+        DialogSpec spec = new DialogSpec(
+                BuiltIns.EVENT_SERVICE,
+                notification.service(),
+                broker,
+                BuiltIns.EVENT_CONTRACT,
+                DialogSpec.DEFAULT_LIFETIME_SECONDS,
+                false);
+        GroupInfo group = Groups.of(
+                core.host.newId(),
+                entry.database(),
+                requireNonNull(catalog.service(entry.database(), BuiltIns.EVENT_SERVICE)),
+                null);
         return core.performer.open(core.conversations.initiator(catalog, handle, spec, group, null), group);
     }
 
     private String body(QueueEvent event, String database, Definition.Queue queue) {
         int dot = queue.name().indexOf('.');
-        return "<EVENT_INSTANCE>" + element("EventType", event) + element("PostTime", POST_TIME.format(Instant.ofEpochMilli(core.nowMillis)))
-            + element("SPID", 0) + element("ServerName", core.state.instance) + element("LoginName", "sa") + element("UserName", "dbo")
-            + element("DatabaseName", requireNonNull(core.state.catalog.database(database)).name())
-            + element("SchemaName", dot < 0 ? "dbo" : queue.name().substring(0, dot))
-            + element("ObjectName", queue.name().substring(dot + 1)) + element("ObjectType", "QUEUE") + "</EVENT_INSTANCE>";
+        return "<EVENT_INSTANCE>" + element("EventType", event)
+                + element("PostTime", POST_TIME.format(Instant.ofEpochMilli(core.nowMillis)))
+                + element("SPID", 0) + element("ServerName", core.state.instance) + element("LoginName", "sa")
+                + element("UserName", "dbo")
+                + element(
+                        "DatabaseName",
+                        requireNonNull(core.state.catalog.database(database)).name())
+                + element("SchemaName", dot < 0 ? "dbo" : queue.name().substring(0, dot))
+                + element("ObjectName", queue.name().substring(dot + 1)) + element("ObjectType", "QUEUE")
+                + "</EVENT_INSTANCE>";
     }
 
     private static String element(String name, Object value) {
@@ -132,7 +182,9 @@ final class Notifications {
 
     /** False if the catalog is as it was. */
     private boolean refresh() {
-        if (version == core.state.catalogVersion) { return false; }
+        if (version == core.state.catalogVersion) {
+            return false;
+        }
         version = core.state.catalogVersion;
         Map<UUID, Entry> before = byHandle;
         byHandle = new LinkedHashMap<>();
@@ -142,7 +194,11 @@ final class Notifications {
             Notification notification = (Notification) entry.definition();
             Definition.Queue queue = core.state.catalog.queue(entry.database(), notification.queue());
             Definition.Database database = core.state.catalog.database(entry.database());
-            if (notification.events().contains(QueueEvent.QUEUE_ACTIVATION) && queue != null && queue.enabled() && database != null && database.enabled()) {
+            if (notification.events().contains(QueueEvent.QUEUE_ACTIVATION)
+                    && queue != null
+                    && queue.enabled()
+                    && database != null
+                    && database.enabled()) {
                 wanted.add(monitor(entry.database(), Kind.QUEUE.key(queue.name())));
             }
         }
@@ -156,7 +212,9 @@ final class Notifications {
         monitored.addAll(wanted);
         for (UUID handle : before.keySet()) {
             Endpoint dialog = byHandle.containsKey(handle) ? null : core.state.endpoint(handle);
-            if (dialog != null) { core.lifecycle.end(dialog, null, false); }
+            if (dialog != null) {
+                core.lifecycle.end(dialog, null, false);
+            }
         }
         return true;
     }

@@ -168,7 +168,8 @@ final class Performer {
         }
     }
 
-    @Nullable Endpoint open(EndpointInfo info, GroupInfo group) {
+    @Nullable
+    Endpoint open(EndpointInfo info, GroupInfo group) {
         if (core.state.catalog.contract(info.database(), info.contract()) == null || core.groups.put(group) == null) {
             return null;
         }

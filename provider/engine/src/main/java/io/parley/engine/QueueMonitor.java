@@ -19,7 +19,11 @@ final class QueueMonitor {
     /** No notification goes out before this, unless the monitor is inactive. */
     private long quietUntilMillis;
 
-    private enum Phase { INACTIVE, NOTIFIED, RECEIVES_OCCURRING }
+    private enum Phase {
+        INACTIVE,
+        NOTIFIED,
+        RECEIVES_OCCURRING
+    }
 
     QueueMonitor(String database, String queue, Alarms.Alarm alarm) {
         this.database = database;

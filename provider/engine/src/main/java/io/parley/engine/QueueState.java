@@ -23,7 +23,8 @@ final class QueueState {
     final WaiterSet starters = new WaiterSet();
 
     /** Present while it is activated externally. */
-    @Nullable QueueMonitor monitor;
+    @Nullable
+    QueueMonitor monitor;
 
     /** How many of its groups, locked or not, have something to receive. */
     int ready;

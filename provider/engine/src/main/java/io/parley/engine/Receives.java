@@ -72,8 +72,13 @@ final class Receives {
             }
             Received got =
                     scope.sieve == null ? receive(index, scope, request, call) : select(index, scope, request, call);
-            if (scope.queue.monitor != null && (got != null || !waits)) { core.notifications.received(scope.queue, got == null && scope.group == null); }
- if (got != null) { return got; } if (scope.lane != null && requireNonNull(scope.lane.endpoint).deleted) {
+            if (scope.queue.monitor != null && (got != null || !waits)) {
+                core.notifications.received(scope.queue, got == null && scope.group == null);
+            }
+            if (got != null) {
+                return got;
+            }
+            if (scope.lane != null && requireNonNull(scope.lane.endpoint).deleted) {
                 throw Conversations.notFound(scope.lane.id, call.database());
             }
             waiter.owed |= core.leases.recall(scope.queue, waiter);
@@ -219,7 +224,9 @@ final class Receives {
         Source source = request.sources().get(index);
         int max = Math.min(request.max(), Limits.TRANSACTION_OPERATIONS - transaction.operations.size());
         List<Delivery> messages = new ArrayList<>();
-        Lane lane = null; long bytes = 0; while (messages.size() < max) {
+        Lane lane = null;
+        long bytes = 0;
+        while (messages.size() < max) {
             // One dialog is emptied before the next begins (RCV-3).
             lane = lane != null && lane.isOffered() ? lane : laneOf(group, scope);
             if (lane == null) {
@@ -230,9 +237,16 @@ final class Receives {
                 dismiss(lane, transaction);
             } else if (!core.deadlines.expire(lane, next.row)) {
                 // A batch that failed is repeated message by message, so that the blame falls on the right one.
-                if (call.waiter().request instanceof Request.Activate && !messages.isEmpty() && (bytes > Limits.BATCH_BYTES || next.row.deliveries() > 0 || messages.get(0).deliveries() > 0)) { break; }
+                if (call.waiter().request instanceof Request.Activate
+                        && !messages.isEmpty()
+                        && (bytes > Limits.BATCH_BYTES
+                                || next.row.deliveries() > 0
+                                || messages.get(0).deliveries() > 0)) {
+                    break;
+                }
                 bytes += next.row.payload().lengthBytes();
-                messages.add(consume(lane, next, scope, call)); }
+                messages.add(consume(lane, next, scope, call));
+            }
         }
         return new Received(index, group.id, messages);
     }

@@ -78,16 +78,20 @@ final class Redeployment<D extends Definition> {
                 of.live.name(),
                 of.pick(Queue::enabled).enabled(),
                 of.pick(Queue::retention).retention(),
-                of.pick(Queue::poison).poison(), activation(of)); }
+                of.pick(Queue::poison).poison(),
+                activation(of));
+    }
 
     private static @Nullable Activation activation(Redeployment<Queue> of) {
-        if (of.wanted.activation() == null) { return of.pick(Queue::activation).activation(); }
+        if (of.wanted.activation() == null) {
+            return of.pick(Queue::activation).activation();
+        }
         Function<Queue, Activation> part = queue -> Objects.requireNonNullElse(queue.activation(), Activation.UNSET);
         Activation merged = new Activation(
-            part.apply(of.pick(queue -> part.apply(queue).enabled())).enabled(),
-            part.apply(of.pick(queue -> part.apply(queue).procedure())).procedure(),
-            part.apply(of.pick(queue -> part.apply(queue).maxReaders())).maxReaders(),
-            part.apply(of.pick(queue -> part.apply(queue).executeAs())).executeAs());
+                part.apply(of.pick(queue -> part.apply(queue).enabled())).enabled(),
+                part.apply(of.pick(queue -> part.apply(queue).procedure())).procedure(),
+                part.apply(of.pick(queue -> part.apply(queue).maxReaders())).maxReaders(),
+                part.apply(of.pick(queue -> part.apply(queue).executeAs())).executeAs());
         return merged.equals(Activation.UNSET) ? null : merged;
     }
 

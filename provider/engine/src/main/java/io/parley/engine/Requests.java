@@ -41,9 +41,9 @@ final class Requests {
         run(Request.XaCommit.class, r -> core.branches.commit(r));
         run(Request.XaRollback.class, r -> core.branches.rollback(r.branch()));
         ask(Request.XaRecover.class, r -> core.heuristics.recover());
-run(Request.XaForget.class, r -> core.heuristics.forget(r.branch()));
-run(Request.Decide.class, r -> core.heuristics.decide(r));
-ask(Request.ListInDoubt.class, r -> core.heuristics.list());
+        run(Request.XaForget.class, r -> core.heuristics.forget(r.branch()));
+        run(Request.Decide.class, r -> core.heuristics.decide(r));
+        ask(Request.ListInDoubt.class, r -> core.heuristics.list());
         ask(Request.Outcome.class, r -> core.state.receipts.committed(r));
         run(Request.TakeLeased.class, r -> core.leases.take(r));
         handlers.put(
@@ -72,7 +72,8 @@ ask(Request.ListInDoubt.class, r -> core.heuristics.list());
         work(Request.Move.class, (r, call) -> core.conversations.move(r, call));
         work(Request.StartTimer.class, (r, call) -> core.conversations.startTimer(r, call));
         work(Request.Send.class, (r, call) -> core.sends.send(r, call));
-        work(Request.Activate.class, (r, call) -> core.tasks.activate(r, call)); work(Request.Receive.class, (r, call) -> core.receives.receive(r, call));
+        work(Request.Activate.class, (r, call) -> core.tasks.activate(r, call));
+        work(Request.Receive.class, (r, call) -> core.receives.receive(r, call));
         work(
                 Request.Resolve.class,
                 (r, call) ->
@@ -90,7 +91,8 @@ ask(Request.ListInDoubt.class, r -> core.heuristics.list());
     }
 
     Object handle(Waiter<?> waiter) {
-        if (waiter.cancelled && (waiter.request instanceof Request.Receive || waiter.request instanceof Request.Activate)) {
+        if (waiter.cancelled
+                && (waiter.request instanceof Request.Receive || waiter.request instanceof Request.Activate)) {
             return Request.Received.NOTHING;
         }
         if (waiter.interrupted) {

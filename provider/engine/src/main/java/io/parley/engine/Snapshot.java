@@ -39,7 +39,8 @@ final class Snapshot implements Iterator<Change> {
                 add(endpoint.lane, types, parts);
             }
         }
-        parts.addAll(state.prepared.values());parts.addAll(state.decided.values());
+        parts.addAll(state.prepared.values());
+        parts.addAll(state.decided.values());
         for (Line line : state.lines.values()) {
             line.places.forEach(place -> parts.add(new Change.PlaceTaken(place.branch, place.operation)));
         }

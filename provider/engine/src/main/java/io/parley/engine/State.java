@@ -35,7 +35,7 @@ final class State {
     final Map<UUID, Line> lines = new HashMap<>();
     final Map<Branch, Change.Prepared> prepared = new LinkedHashMap<>();
     final Map<Branch, Change.Decided> decided = new LinkedHashMap<>();
-final Map<UUID, Long> floors = new HashMap<>();
+    final Map<UUID, Long> floors = new HashMap<>();
     final Set<Group> troubled = new LinkedHashSet<>();
     final TypeNames typeNames = new TypeNames();
     final Receipts receipts = new Receipts();

@@ -1,23 +1,23 @@
 package io.parley.engine;
 
-import java.util.ArrayList;
-import io.parley.engine.port.BrokerException;
-import java.util.Collections;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.port.Errors;
-import java.util.HashMap;
-import io.parley.engine.catalog.Kind;
-import java.util.List;
-import java.util.Map;
-import io.parley.engine.port.Request;
-import io.parley.engine.port.Source;
-import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.Requests.Call;
+import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Definition.Activation;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Request;
+import io.parley.engine.port.Source;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 
 /** Internal activation: which queues may start another reader (ACT-1 to ACT-8). */
 final class Tasks {
@@ -31,7 +31,9 @@ final class Tasks {
 
     private record Task(QueueState queue, UUID monitor) {}
 
-    Tasks(Core core) { this.core = core; }
+    Tasks(Core core) {
+        this.core = core;
+    }
 
     Request.Received activate(Request.Activate request, Call call) {
         if (running.containsKey(call.transaction()) || request.max() < 1) {
@@ -39,10 +41,12 @@ final class Tasks {
         }
         List<Source> sources = new ArrayList<>();
         List<QueueState> queues = new ArrayList<>();
-        for (Source source : candidates(request, call)) {
+        for (Source source : permitted(candidates(request, call), request.procedure() != null, call)) {
             Receives.Scope scope = core.receives.resolve(source, call);
             Activation activation = requireNonNullElse(scope.definition().activation(), Activation.UNSET);
-            if (!scope.definition().enabled() || Boolean.FALSE.equals(activation.enabled()) || !requireNonNull(call.catalog().database(call.database())).enabled()) {
+            if (!scope.definition().enabled()
+                    || Boolean.FALSE.equals(activation.enabled())
+                    || !requireNonNull(call.catalog().database(call.database())).enabled()) {
                 continue;
             }
             if (isFull(scope.queue(), activation, request)) {
@@ -52,7 +56,10 @@ final class Tasks {
                 queues.add(scope.queue());
             }
         }
-        Request.Received got = core.receives.receive(new Request.Receive(request.transaction(), request.database(), sources, request.max(), request.waitMillis(), false), call);
+        Request.Received got = core.receives.receive(
+                new Request.Receive(
+                        request.transaction(), request.database(), sources, request.max(), request.waitMillis(), false),
+                call);
         if (got.group() != null) {
             QueueState queue = queues.get(got.source());
             queue.tasks.add(call.transaction());
@@ -73,7 +80,13 @@ final class Tasks {
         if (activation.maxReaders() >= 0) {
             return queue.tasks.size() >= activation.maxReaders();
         }
-        return queue.tasks.size() >= request.readers() && queue.tasks.stream().filter(task -> requireNonNull(running.get(task)).monitor.equals(request.monitor())).count() >= request.readers();
+        return queue.tasks.size() >= request.readers()
+                && queue.tasks.stream()
+                                .filter(task -> requireNonNull(running.get(task))
+                                        .monitor
+                                        .equals(request.monitor()))
+                                .count()
+                        >= request.readers();
     }
 
     private List<Source> candidates(Request.Activate request, Call call) {
@@ -86,12 +99,37 @@ final class Tasks {
         core.access.requireAny(call.database());
         refresh();
         List<Source> sources = new ArrayList<>();
-        for (String queue : bound.getOrDefault(List.of(call.database(), Kind.QUEUE.key(request.procedure())), List.of())) {
-            sources.add(new Source(queue, null, null, null, request.source().systemMessages(), false, request.source().selector()));
+        for (String queue :
+                bound.getOrDefault(List.of(call.database(), Kind.QUEUE.key(request.procedure())), List.of())) {
+            sources.add(new Source(
+                    queue,
+                    null,
+                    null,
+                    null,
+                    request.source().systemMessages(),
+                    false,
+                    request.source().selector()));
         }
         // So that one busy queue does not starve the procedure's others.
         Collections.rotate(sources, Long.hashCode(core.turn * 0x9E3779B97F4A7C15L));
         return sources;
+    }
+
+    /** One queue that the login may not read must not stop a procedure's others. */
+    private List<Source> permitted(List<Source> sources, boolean named, Call call) {
+        if (!named || sources.size() < 2) {
+            return sources;
+        }
+        List<Source> allowed = new ArrayList<>();
+        for (Source source : sources) {
+            try {
+                core.access.receive(call.database(), requireNonNull(source.queue()));
+                allowed.add(source);
+            } catch (BrokerException e) {
+                core.host.warn("A procedure does not start. " + e.getMessage());
+            }
+        }
+        return allowed;
     }
 
     private void refresh() {
@@ -99,9 +137,13 @@ final class Tasks {
             version = core.state.catalogVersion;
             bound.clear();
             for (Entry entry : core.state.catalog.everywhere(Kind.QUEUE)) {
-                if (entry.definition() instanceof Definition.Queue queue && queue.activation() != null && queue.activation().isOn()) {
-                    String procedure = Kind.QUEUE.key(requireNonNull(queue.activation().procedure()));
-                    bound.computeIfAbsent(List.of(entry.database(), procedure), any -> new ArrayList<>()).add(queue.name());
+                if (entry.definition() instanceof Definition.Queue queue
+                        && queue.activation() != null
+                        && queue.activation().isOn()) {
+                    String procedure =
+                            Kind.QUEUE.key(requireNonNull(queue.activation().procedure()));
+                    bound.computeIfAbsent(List.of(entry.database(), procedure), any -> new ArrayList<>())
+                            .add(queue.name());
                 }
             }
         }

@@ -145,7 +145,8 @@ final class Transactions {
         core.locks.releaseAll(transaction);
         core.waiters.wake(transaction, false);
         core.borrowing.ended(transaction);
-        core.leases.ended(transaction); core.tasks.ended(transaction);
+        core.leases.ended(transaction);
+        core.tasks.ended(transaction);
         transaction.callers.forEach((thing, caller) -> core.callers.closed(caller, thing));
     }
 

@@ -32,8 +32,15 @@ public record Client(
         AllowedClasses classes,
         @Nullable String clientId) implements AutoCloseable {
     private static final List<String> COMMON = List.of("database", "autoCreate", "allowClasses", "clientId");
-    private static final List<String> EMBEDDED =
-            List.of("listen", "anonymous", "clientTimeout", "maxClients", "endpoint", "control", "idleTimeout", "closedRetention");
+    private static final List<String> EMBEDDED = List.of(
+            "listen",
+            "anonymous",
+            "clientTimeout",
+            "maxClients",
+            "endpoint",
+            "control",
+            "idleTimeout",
+            "closedRetention");
     private static final List<String> REMOTE = List.of("trust", "reconnectTimeout", "prefetch");
 
     public static Client open(String url) {
@@ -43,11 +50,7 @@ public record Client(
     /** Connects to the broker at a URL; or opens it, or joins it if this program already has. */
     public static Client open(String url, @Nullable String user, @Nullable String password) {
         boolean remote = RemotePorts.serves(url);
-        Locator locator = Locator.parse(
-                url.strip(),
-                Stream.concat(COMMON.stream(), (remote ? REMOTE : EMBEDDED).stream())
-                        .toList(),
-                Errors.BAD_ARGUMENT);
+        Locator locator = check(url);
         Map<String, String> options = locator.options();
         boolean autoCreate = locator.isOn("autoCreate", true, Errors.BAD_ARGUMENT);
         int prefetch = locator.count("prefetch", remote ? 32 : 0);
@@ -72,6 +75,15 @@ public record Client(
                         + "'. Use tcp://HOST:PORT or tls://HOST:PORT; or file:DIR or mem:NAME, with io.parley:parley-broker on the class path.");
     }
 
+    /** Refuses a URL with an option that does not exist. */
+    public static Locator check(String url) {
+        return Locator.parse(
+                url.strip(),
+                Stream.concat(COMMON.stream(), (RemotePorts.serves(url) ? REMOTE : EMBEDDED).stream())
+                        .toList(),
+                Errors.BAD_ARGUMENT);
+    }
+
     /** Applies the definitions file at a URL. */
     public void deploy(URL file) {
         String origin = file.getPath();
@@ -94,9 +106,11 @@ public record Client(
     }
 
     /** The same claim on the broker, with other settings. */
- public Client as(String otherDatabase, @Nullable String otherId) { return new Client(port, otherDatabase, autoCreate, prefetch, classes, otherId); }
+    public Client as(String otherDatabase, @Nullable String otherId) {
+        return new Client(port, otherDatabase, autoCreate, prefetch, classes, otherId);
+    }
 
- /** Another claim on the same broker, to be closed by itself. */
+    /** Another claim on the same broker, to be closed by itself. */
     public Client share(String otherDatabase) {
         return new Client(port.share(), otherDatabase, autoCreate, prefetch, classes, clientId);
     }

@@ -1,12 +1,11 @@
 package io.parley.jms;
 
-import java.util.Optional;
-
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageListener;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer of the simplified API. */
@@ -24,7 +23,8 @@ final class ContextConsumer implements JMSConsumer {
 
     @Override
     public @Nullable MessageListener getMessageListener() {
-        return Failures.simplified(() -> Optional.ofNullable(consumer.getMessageListener())).orElse(null);
+        return Failures.simplified(() -> Optional.ofNullable(consumer.getMessageListener()))
+                .orElse(null);
     }
 
     @Override

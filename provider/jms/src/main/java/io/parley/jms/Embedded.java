@@ -1,11 +1,10 @@
 package io.parley.jms;
 
-import io.parley.api.Activation;
-import io.parley.api.Procedure;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.api.Activation;
 import io.parley.api.EmbeddedBroker;
+import io.parley.api.Procedure;
 import io.parley.api.spi.BrokerOpener;
 import io.parley.engine.port.Request;
 import jakarta.jms.ConnectionFactory;
@@ -29,13 +28,20 @@ public final class Embedded implements EmbeddedBroker {
 
         @Override
         public ConnectionFactory connectionFactory(String url, @Nullable String user, @Nullable String password) {
-            return new ParleyConnectionFactory(url, null, user, password); }
+            return new ParleyConnectionFactory(url, null, user, password);
+        }
 
- @Override
- public Activation activate(ConnectionFactory factory, String name, Procedure procedure) {
-   if (!(factory instanceof ParleyConnectionFactory own)) { throw new IllegalArgumentException("A procedure needs a factory of Parley's own, not a pool's or a server's: " + factory.getClass() + "."); }
-   return Failures.api(() -> new RegisteredProcedure(own, requireNonNull(name, "name"), requireNonNull(procedure, "procedure")).start());
- }
+        @Override
+        public Activation activate(ConnectionFactory factory, String name, Procedure procedure) {
+            if (!(factory instanceof ParleyConnectionFactory own)) {
+                throw new IllegalArgumentException(
+                        "A procedure needs a factory of Parley's own, not a pool's or a server's: " + factory.getClass()
+                                + ".");
+            }
+            return Failures.api(() -> new RegisteredProcedure(
+                            own, requireNonNull(name, "name"), requireNonNull(procedure, "procedure"))
+                    .start());
+        }
     }
 
     private Embedded(String url) {

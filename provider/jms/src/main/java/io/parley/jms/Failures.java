@@ -1,11 +1,10 @@
 package io.parley.jms;
 
-import io.parley.engine.port.Limits;
-import io.parley.engine.port.Request;
-
 import io.parley.api.ParleyException;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
+import io.parley.engine.port.Request;
 import jakarta.jms.IllegalStateRuntimeException;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.InvalidClientIDRuntimeException;
@@ -150,9 +149,12 @@ public final class Failures {
     }
 
     /** Records why a transaction is about to fail. */
- public static Request.Explain explanation(long transaction, Throwable cause) { String text = cause.toString(); return new Request.Explain(transaction, text.substring(0, Math.min(text.length(), Limits.DESCRIPTION_CHARS))); }
+    public static Request.Explain explanation(long transaction, Throwable cause) {
+        String text = cause.toString();
+        return new Request.Explain(transaction, text.substring(0, Math.min(text.length(), Limits.DESCRIPTION_CHARS)));
+    }
 
- static BrokerException illegalState(String message) {
+    static BrokerException illegalState(String message) {
         return new BrokerException(Errors.ILLEGAL_STATE, message);
     }
 }

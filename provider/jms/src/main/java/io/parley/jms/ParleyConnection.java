@@ -59,8 +59,8 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
         this.client = client;
         this.enlistment = enlistment;
         this.domain = domain;
-// A pool's connections share their factory's client id, so none claims it.
-this.clientId = enlistment == null ? null : client.clientId();
+        // A pool's connections share their factory's client id, so none claims it.
+        this.clientId = enlistment == null ? null : client.clientId();
         this.temporaries =
                 new Temporaries(client, name -> sessions.stream().anyMatch(session -> session.consumes(name)));
     }
@@ -71,9 +71,11 @@ this.clientId = enlistment == null ? null : client.clientId();
     }
 
     /** For a handle that a pool has made, which does not know how it was asked for. */
-public void restrictTo(Domain only) { domain = only; }
+    public void restrictTo(Domain only) {
+        domain = only;
+    }
 
-public @Nullable Enlistment enlistment() {
+    public @Nullable Enlistment enlistment() {
         return enlistment;
     }
 
@@ -217,7 +219,8 @@ public @Nullable Enlistment enlistment() {
     @Override
     public void stop() throws JMSException {
         checkOpen();
-        Failures.classicRun(() -> refuseInContainer("stop")); checkNotInListener("stop");
+        Failures.classicRun(() -> refuseInContainer("stop"));
+        checkNotInListener("stop");
         used = true;
         started = false;
         sessions.forEach(session -> session.inbox.quiesce());
@@ -325,10 +328,15 @@ public @Nullable Enlistment enlistment() {
                     "In an application server a connection has one session. Open another connection."));
         }
         // Jakarta EE has the mode ignored: work joins the JTA transaction, or else is acknowledged at once.
-        return add(new ParleySession(this, mode == Session.DUPS_OK_ACKNOWLEDGE ? mode : Session.AUTO_ACKNOWLEDGE, of, () -> enlistedIn(enlistment)));
+        return add(new ParleySession(
+                this,
+                mode == Session.DUPS_OK_ACKNOWLEDGE ? mode : Session.AUTO_ACKNOWLEDGE,
+                of,
+                () -> enlistedIn(enlistment)));
     }
 
-    private ParleyXaSession xaSession(Domain of) throws JMSException { Failures.classicRun(() -> refuseInContainer("An XA session of the application's own"));
+    private ParleyXaSession xaSession(Domain of) throws JMSException {
+        Failures.classicRun(() -> refuseInContainer("An XA session of the application's own"));
         return add(new ParleyXaSession(this, of, new ParleyXaResource(client.port(), Lender::current)));
     }
 

@@ -152,9 +152,11 @@ public final class ParleyConnectionFactory
         }
     }
 
-    Client open() { return open(defaultUser, defaultPassword); }
+    Client open() {
+        return open(defaultUser, defaultPassword);
+    }
 
-private ParleyConnection connect(@Nullable String user, @Nullable String password, Domain domain)
+    private ParleyConnection connect(@Nullable String user, @Nullable String password, Domain domain)
             throws JMSException {
         return Failures.classic(() -> {
             ParleyConnection connection = new ParleyConnection(open(user, password), null, domain);

@@ -97,7 +97,9 @@ final class ParleyConsumer implements QueueReceiver, TopicSubscriber {
     }
 
     @Override
-    public @Nullable MessageListener getMessageListener() throws JMSException { checkOpen(); Failures.classicRun(() -> session.connection.refuseInContainer("getMessageListener"));
+    public @Nullable MessageListener getMessageListener() throws JMSException {
+        checkOpen();
+        Failures.classicRun(() -> session.connection.refuseInContainer("getMessageListener"));
         return listener;
     }
 

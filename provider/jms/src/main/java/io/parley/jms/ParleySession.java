@@ -274,7 +274,11 @@ class ParleySession implements SessionForms {
 
     @Override
     public @Nullable MessageListener getMessageListener() throws JMSException {
-        Failures.classicRun(() -> { checkOpen(); connection.refuseInContainer("getMessageListener"); }); return listener;
+        Failures.classicRun(() -> {
+            checkOpen();
+            connection.refuseInContainer("getMessageListener");
+        });
+        return listener;
     }
 
     @Override
@@ -287,7 +291,8 @@ class ParleySession implements SessionForms {
     }
 
     @Override
-    public void run() { Failures.simplifiedRun(() -> connection.refuseInContainer("run"));
+    public void run() {
+        Failures.simplifiedRun(() -> connection.refuseInContainer("run"));
         MessageListener current = listener;
         if (current == null) {
             loaded.giveBack();

@@ -115,11 +115,15 @@ public final class ParleyXaResource implements XAResource {
         if ((flags & TMSTARTRSCAN) == 0) {
             return new Xid[0];
         }
-        return call(new Request.XaRecover()).stream().map(ParleyXaResource::xidOf).toArray(Xid[]::new);
+        return call(new Request.XaRecover()).stream()
+                .map(ParleyXaResource::xidOf)
+                .toArray(Xid[]::new);
     }
 
     @Override
-public void forget(Xid xid) throws XAException { call(new Request.XaForget(branchOf(xid))); }
+    public void forget(Xid xid) throws XAException {
+        call(new Request.XaForget(branchOf(xid)));
+    }
 
     @Override
     public boolean isSameRM(@Nullable XAResource other) {
@@ -152,16 +156,20 @@ public void forget(Xid xid) throws XAException { call(new Request.XaForget(branc
                 case Errors.XA_UNKNOWN_BRANCH -> XAException.XAER_NOTA;
                 case Errors.XA_DUPLICATE_BRANCH -> XAException.XAER_DUPID;
                 case Errors.XA_PROTOCOL -> XAException.XAER_PROTO;
-                case Errors.HEURISTIC_COMMIT -> XAException.XA_HEURCOM; case Errors.HEURISTIC_ROLLBACK -> XAException.XA_HEURRB; case Errors.ROLLED_BACK -> XAException.XA_RBROLLBACK;
+                case Errors.HEURISTIC_COMMIT -> XAException.XA_HEURCOM;
+                case Errors.HEURISTIC_ROLLBACK -> XAException.XA_HEURRB;
+                case Errors.ROLLED_BACK -> XAException.XA_RBROLLBACK;
                 default -> XAException.XAER_RMFAIL;
             };
             throw failure(code, e.getMessage(), e);
         }
     }
 
-    public static Xid xidOf(Branch branch) { return new BranchXid(branch); }
+    public static Xid xidOf(Branch branch) {
+        return new BranchXid(branch);
+    }
 
-public static Branch branchOf(@Nullable Xid xid) throws XAException {
+    public static Branch branchOf(@Nullable Xid xid) throws XAException {
         if (xid == null) {
             throw failure(XAException.XAER_INVAL, "The Xid is null.", null);
         }

@@ -1,21 +1,21 @@
 package io.parley.jms;
 
 import io.parley.api.Activation;
-import java.util.concurrent.atomic.AtomicInteger;
+import io.parley.api.Procedure;
 import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Request;
 import io.parley.jms.activation.Feed;
 import io.parley.jms.activation.Handler;
+import io.parley.jms.activation.Monitor;
+import io.parley.jms.activation.Starter;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.Session;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import jakarta.jms.Message;
-import io.parley.jms.activation.Monitor;
-import org.jspecify.annotations.Nullable;
-import io.parley.api.Procedure;
-import io.parley.engine.port.Request;
-import jakarta.jms.Session;
-import io.parley.jms.activation.Starter;
 
 /** A {@link Procedure} in a plain program. Each delivery gets a transacted context of its own. */
 final class RegisteredProcedure implements Handler, Activation {
@@ -50,7 +50,9 @@ final class RegisteredProcedure implements Handler, Activation {
 
     @Override
     public synchronized Feed bind() {
-        if (client == null || client.port().hasEnded()) { client = factory.open(); }
+        if (client == null || client.port().hasEnded()) {
+            client = factory.open();
+        }
         client.port().call(new Request.Use(client.database()));
         return Feed.ofProcedure(client, name, false, null);
     }
@@ -60,7 +62,10 @@ final class RegisteredProcedure implements Handler, Activation {
         Thread thread = Thread.currentThread();
         ClassLoader before = thread.getContextClassLoader();
         thread.setContextClassLoader(loader);
-        try (ParleyContext context = new ParleyContext(new ParleyConnection(from.share(from.database()), null), Session.SESSION_TRANSACTED, new AtomicInteger(1))) {
+        try (ParleyContext context = new ParleyContext(
+                new ParleyConnection(from.share(from.database()), null),
+                Session.SESSION_TRANSACTED,
+                new AtomicInteger(1))) {
             SessionWork work = context.session().work;
             from.port().call(new Request.Adopt(hold, work.transaction()));
             try {
@@ -81,7 +86,9 @@ final class RegisteredProcedure implements Handler, Activation {
         monitor.stop();
         starter.close();
         synchronized (this) {
-            if (client != null) { client.close(); }
+            if (client != null) {
+                client.close();
+            }
             client = null;
         }
     }

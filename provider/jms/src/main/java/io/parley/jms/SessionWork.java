@@ -2,7 +2,6 @@ package io.parley.jms;
 
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Blame;

@@ -1,9 +1,8 @@
 package io.parley.sql;
 
-import java.util.ArrayList;
 import io.parley.engine.port.Errors;
+import java.util.ArrayList;
 import java.util.List;
-
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.TerminalNode;
 
@@ -38,19 +37,31 @@ final class Names {
     static List<String> parts(String origin, BrokerSqlParser.QualifiedContext qualified, int maxParts) {
         List<String> parts = new ArrayList<>(List.of(""));
         for (var child : qualified.children) {
-            if (child instanceof BrokerSqlParser.NameContext name) { parts.set(parts.size() - 1, of(name)); } else { parts.add(""); }
+            if (child instanceof BrokerSqlParser.NameContext name) {
+                parts.set(parts.size() - 1, of(name));
+            } else {
+                parts.add("");
+            }
         }
         if (parts.size() > maxParts) {
-            throw position(origin, qualified.start).error(Errors.TOO_MANY_NAME_PARTS, "This name may have at most " + maxParts + " parts. Put brackets around a name that contains dots.");
+            throw position(origin, qualified.start)
+                    .error(
+                            Errors.TOO_MANY_NAME_PARTS,
+                            "This name may have at most " + maxParts
+                                    + " parts. Put brackets around a name that contains dots.");
         }
-        if (parts.get(parts.size() - 1).isEmpty()) { throw position(origin, qualified.stop).error(Errors.SYNTAX, "A name is missing here."); }
+        if (parts.get(parts.size() - 1).isEmpty()) {
+            throw position(origin, qualified.stop).error(Errors.SYNTAX, "A name is missing here.");
+        }
         return parts;
     }
 
     /** {@code [schema.]name} without the default schema. */
     static String inSchema(List<String> parts) {
         String name = parts.get(parts.size() - 1);
-        return parts.size() == 1 || parts.get(0).isEmpty() || parts.get(0).equalsIgnoreCase("dbo") ? name : parts.get(0) + "." + name;
+        return parts.size() == 1 || parts.get(0).isEmpty() || parts.get(0).equalsIgnoreCase("dbo")
+                ? name
+                : parts.get(0) + "." + name;
     }
 
     static boolean isOn(BrokerSqlParser.OnOffContext onOff) {

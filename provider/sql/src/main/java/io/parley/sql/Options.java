@@ -1,20 +1,20 @@
 package io.parley.sql;
 
-import io.parley.engine.catalog.Definition;
-import java.util.Locale;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.catalog.Address;
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Definition.Activation;
 import io.parley.engine.catalog.Definition.PoisonAction;
 import io.parley.engine.catalog.Definition.PoisonHandling;
 import io.parley.engine.catalog.Definition.Priority;
 import io.parley.engine.catalog.Definition.Queue;
-import io.parley.engine.catalog.Definition.Activation;
 import io.parley.engine.catalog.Definition.Route;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Limits;
 import java.util.List;
+import java.util.Locale;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,18 +34,25 @@ final class Options {
     Queue queue(Queue before, BrokerSqlParser.@Nullable QueueOptionsContext options) {
         boolean enabled = before.enabled();
         boolean retention = before.retention();
-        PoisonHandling poison = before.poison(); Activation activation = before.activation();
+        PoisonHandling poison = before.poison();
+        Activation activation = before.activation();
         for (var option : options == null ? List.<BrokerSqlParser.QueueOptionContext>of() : options.queueOption()) {
             switch (option.start.getType()) {
                 case BrokerSqlLexer.STATUS -> enabled = Names.isOn(option.onOff());
                 case BrokerSqlLexer.RETENTION -> retention = Names.isOn(option.onOff());
                 case BrokerSqlLexer.POISON_MESSAGE_HANDLING -> poison = poison(poison, option.poisonOption());
-                default -> activation = activation(activation, option, options != null && options.getParent() instanceof BrokerSqlParser.CreateQueueContext);
+                default ->
+                    activation = activation(
+                            activation,
+                            option,
+                            options != null && options.getParent() instanceof BrokerSqlParser.CreateQueueContext);
             }
         }
-        return new Queue(before.name(), enabled, retention, poison, activation); }
+        return new Queue(before.name(), enabled, retention, poison, activation);
+    }
 
-    private @Nullable Activation activation(@Nullable Activation given, BrokerSqlParser.QueueOptionContext context, boolean creating) {
+    private @Nullable Activation activation(
+            @Nullable Activation given, BrokerSqlParser.QueueOptionContext context, boolean creating) {
         Activation before = requireNonNullElse(given, Activation.UNSET);
         Boolean enabled = creating ? Boolean.TRUE : before.enabled();
         String procedure = before.procedure();
@@ -55,12 +62,25 @@ final class Options {
             switch (option.start.getType()) {
                 case BrokerSqlLexer.STATUS -> enabled = Names.isOn(option.onOff());
                 case BrokerSqlLexer.PROCEDURE_NAME -> procedure = procedure(option.qualified());
-                case BrokerSqlLexer.MAX_QUEUE_READERS -> maxReaders = Names.number(origin, option.NUMBER(), "MAX_QUEUE_READERS", 0, Activation.MAX_READERS, Errors.OUT_OF_RANGE);
-                default -> executeAs = option.STRING() == null ? option.stop.getText().toUpperCase(Locale.ROOT) : "'" + Names.string(option.STRING()) + "'";
+                case BrokerSqlLexer.MAX_QUEUE_READERS ->
+                    maxReaders = Names.number(
+                            origin,
+                            option.NUMBER(),
+                            "MAX_QUEUE_READERS",
+                            0,
+                            Activation.MAX_READERS,
+                            Errors.OUT_OF_RANGE);
+                default ->
+                    executeAs = option.STRING() == null
+                            ? option.stop.getText().toUpperCase(Locale.ROOT)
+                            : "'" + Names.string(option.STRING()) + "'";
             }
         }
         if (creating && (procedure == null || maxReaders < 0 || executeAs == null)) {
-            throw error(context, Errors.SYNTAX, "In CREATE QUEUE, ACTIVATION needs PROCEDURE_NAME, MAX_QUEUE_READERS and EXECUTE AS. ALTER QUEUE takes any of them.");
+            throw error(
+                    context,
+                    Errors.SYNTAX,
+                    "In CREATE QUEUE, ACTIVATION needs PROCEDURE_NAME, MAX_QUEUE_READERS and EXECUTE AS. ALTER QUEUE takes any of them.");
         }
         return context.DROP() != null ? null : new Activation(enabled, procedure, maxReaders, executeAs);
     }
@@ -70,7 +90,10 @@ final class Options {
         List<String> parts = Names.parts(origin, qualified, 3);
         String name = Names.inSchema(parts.subList(Math.max(0, parts.size() - 2), parts.size()));
         if (parts.stream().anyMatch(part -> part.length() > Limits.NAME_CHARS)) {
-            throw error(qualified, Errors.NAME_TOO_LONG, "PROCEDURE_NAME has more than " + Limits.NAME_CHARS + " characters. Shorten it.");
+            throw error(
+                    qualified,
+                    Errors.NAME_TOO_LONG,
+                    "PROCEDURE_NAME has more than " + Limits.NAME_CHARS + " characters. Shorten it.");
         }
         if (parts.get(parts.size() - 1).startsWith("#")) {
             throw error(qualified, Errors.TEMPORARY_PROCEDURE, "PROCEDURE_NAME cannot be temporary. Remove the '#'.");
@@ -82,11 +105,23 @@ final class Options {
         String broker = Names.string(context.STRING(1)).strip();
         Matcher guid = GUID.matcher(broker);
         if (!guid.matches() && !broker.equalsIgnoreCase("current database")) {
-            throw error(context, Errors.BAD_BROKER_ID, "After the service comes 'current database' or a broker id in the form of a GUID, not '" + broker + "'.");
+            throw error(
+                    context,
+                    Errors.BAD_BROKER_ID,
+                    "After the service comes 'current database' or a broker id in the form of a GUID, not '" + broker
+                            + "'.");
         }
-        return new Definition.Notification(Names.of(context.name()), queue,
-            context.queueEvent().stream().map(event -> Definition.QueueEvent.valueOf(event.getText().toUpperCase(Locale.ROOT))).distinct().toList(),
-            context.FAN_IN() != null, Names.string(context.STRING(0)), guid.matches() ? UUID.fromString(guid.group(1)) : null);
+        return new Definition.Notification(
+                Names.of(context.name()),
+                queue,
+                context.queueEvent().stream()
+                        .map(event ->
+                                Definition.QueueEvent.valueOf(event.getText().toUpperCase(Locale.ROOT)))
+                        .distinct()
+                        .toList(),
+                context.FAN_IN() != null,
+                Names.string(context.STRING(0)),
+                guid.matches() ? UUID.fromString(guid.group(1)) : null);
     }
 
     private PoisonHandling poison(PoisonHandling before, List<BrokerSqlParser.PoisonOptionContext> options) {

@@ -102,7 +102,9 @@ public final class Script {
                         Kind.CONTRACT,
                         Kind.QUEUE,
                         Kind.SERVICE,
-                        Kind.ROUTE, Kind.PRIORITY, Kind.NOTIFICATION)
+                        Kind.ROUTE,
+                        Kind.PRIORITY,
+                        Kind.NOTIFICATION)
                 .indexOf(((Statement.Deploy) step.statement()).definition().kind());
     }
 

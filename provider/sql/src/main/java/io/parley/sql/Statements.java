@@ -72,7 +72,9 @@ final class Statements {
                     Names.of(service.name(0)),
                     inSchema(service.qualified(), 2),
                     service.contracts.stream().map(Names::of).toList());
-        } else if (context instanceof BrokerSqlParser.CreateNotificationContext notification) { return options.notification(notification, inSchema(notification.qualified(), 3)); } else if (context instanceof BrokerSqlParser.CreateTopicContext topic) {
+        } else if (context instanceof BrokerSqlParser.CreateNotificationContext notification) {
+            return options.notification(notification, inSchema(notification.qualified(), 3));
+        } else if (context instanceof BrokerSqlParser.CreateTopicContext topic) {
             return new Definition.Topic(Names.of(topic.name()));
         } else if (context instanceof BrokerSqlParser.CreateLoginContext login) {
             return security.created(login);
@@ -123,8 +125,14 @@ final class Statements {
         return new Statement.Alter(blank.kind(), change.apply(blank).name(), change);
     }
 
-    private Statement dropped(StatementContext context) { if (context instanceof BrokerSqlParser.DropNotificationContext drop) { String queue = inSchema(drop.qualified(), 3);
- return new Statement.Several(drop.name().stream().<Statement>map(name -> new Statement.Drop(Kind.NOTIFICATION, Definition.Notification.nameOf(Names.of(name), queue))).toList()); }
+    private Statement dropped(StatementContext context) {
+        if (context instanceof BrokerSqlParser.DropNotificationContext drop) {
+            String queue = inSchema(drop.qualified(), 3);
+            return new Statement.Several(drop.name().stream()
+                    .<Statement>map(name -> new Statement.Drop(
+                            Kind.NOTIFICATION, Definition.Notification.nameOf(Names.of(name), queue)))
+                    .toList());
+        }
         if (context instanceof BrokerSqlParser.DropInSchemaContext drop) {
             return drop.QUEUE() == null
                     ? new Statement.Drop(Kind.SCHEMA_COLLECTION, inSchema(drop.qualified(), 2))
@@ -210,7 +218,9 @@ final class Statements {
     /** {@code [[database.]schema.]name} as the catalog spells it (NAM-4). */
     private String inSchema(BrokerSqlParser.QualifiedContext qualified, int maxParts) {
         List<String> parts = Names.parts(origin, qualified, maxParts);
-        if (parts.size() == 3) { database = parts.remove(0); }
+        if (parts.size() == 3) {
+            database = parts.remove(0);
+        }
         return Names.inSchema(parts);
     }
 }

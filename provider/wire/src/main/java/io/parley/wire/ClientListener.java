@@ -23,8 +23,8 @@ public final class ClientListener implements Closeable {
     private static final int LOGIN_FRAME_BYTES = 8 << 10;
     private static final int BEATS_PER_TIMEOUT = 4;
 
-/** Shared, since one broker may have several listeners. */
-private static final AtomicLong LAST_LINK_ID = new AtomicLong();
+    /** Shared, since one broker may have several listeners. */
+    private static final AtomicLong LAST_LINK_ID = new AtomicLong();
 
     private final @Nullable Credentials credentials;
     private final LinkListener listener;
@@ -32,7 +32,6 @@ private static final AtomicLong LAST_LINK_ID = new AtomicLong();
     private final Threads threads = new Threads();
     private final RefusalLog refusals = new RefusalLog(LOG::warn, System::nanoTime);
     private final Set<Channel> strangers = ConcurrentHashMap.newKeySet();
-    
 
     /**
      * @param credentials null for no TLS

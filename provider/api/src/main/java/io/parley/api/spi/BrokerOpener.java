@@ -1,9 +1,8 @@
 package io.parley.api.spi;
 
 import io.parley.api.Activation;
-import io.parley.api.Procedure;
-
 import io.parley.api.EmbeddedBroker;
+import io.parley.api.Procedure;
 import jakarta.jms.ConnectionFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +14,6 @@ public interface BrokerOpener {
     /** A factory for a provider URL, with the login for connections that give none. */
     ConnectionFactory connectionFactory(String url, @Nullable String user, @Nullable String password);
 
-
-/** Registers a procedure. */
-Activation activate(ConnectionFactory factory, String name, Procedure procedure);
+    /** Registers a procedure. */
+    Activation activate(ConnectionFactory factory, String name, Procedure procedure);
 }

@@ -1,15 +1,15 @@
 package io.parley.cli.install;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import java.io.FileOutputStream;
-import java.nio.file.Files;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import static java.util.Objects.requireNonNull;
-
+import java.util.stream.IntStream;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
@@ -20,6 +20,7 @@ import javax.xml.transform.stream.StreamResult;
 import javax.xml.xpath.XPathConstants;
 import javax.xml.xpath.XPathExpressionException;
 import javax.xml.xpath.XPathFactory;
+import org.jspecify.annotations.Nullable;
 import org.w3c.dom.Document;
 import org.w3c.dom.Element;
 import org.xml.sax.SAXException;
@@ -32,7 +33,9 @@ final class Configuration {
 
     Configuration(Path file) throws IOException {
         this.file = file;
-        if (!Files.isRegularFile(file)) { throw InstallCommand.wrongCall(file + " does not exist. Check --server-dir and --config."); }
+        if (!Files.isRegularFile(file)) {
+            throw InstallCommand.wrongCall(file + " does not exist. Check --server-dir and --config.");
+        }
         try {
             DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultInstance();
             factory.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
@@ -44,23 +47,41 @@ final class Configuration {
         }
     }
 
-    @Nullable Element find(String path) { return (Element) evaluate(path, XPathConstants.NODE); }
+    @Nullable
+    Element find(String path) {
+        return (Element) evaluate(path, XPathConstants.NODE);
+    }
 
-    boolean has(String path) { return find(path) != null; }
+    boolean has(String path) {
+        return find(path) != null;
+    }
+
+    boolean declares(String namespace) {
+        var all = document.getElementsByTagName("*");
+        return IntStream.range(0, all.getLength())
+                .anyMatch(i -> ((Element) all.item(i)).getAttribute("xmlns").startsWith(namespace));
+    }
 
     /** Empty if there is nothing at the path. */
-    String text(String path) { return (String) requireNonNull(evaluate(path, XPathConstants.STRING)); }
+    String text(String path) {
+        return (String) requireNonNull(evaluate(path, XPathConstants.STRING));
+    }
 
     Element require(String path) {
         Element found = find(path);
-        if (found == null) { throw new BrokerException(Errors.STORAGE, file + " has no " + path + ". Start the server, and run this again."); }
+        if (found == null) {
+            throw new BrokerException(
+                    Errors.STORAGE, file + " has no " + path + ". Start the server, and run this again.");
+        }
         return found;
     }
 
     /** @param attributes names and values in turn */
     Element add(Element parent, String name, String... attributes) {
         Element child = document.createElement(name);
-        for (int i = 0; i < attributes.length; i += 2) { child.setAttribute(attributes[i], attributes[i + 1]); }
+        for (int i = 0; i < attributes.length; i += 2) {
+            child.setAttribute(attributes[i], attributes[i + 1]);
+        }
         parent.appendChild(child);
         parent.appendChild(document.createTextNode("\n"));
         return child;
@@ -69,10 +90,16 @@ final class Configuration {
     /** Replaces the file in one step, and keeps the old one beside it. */
     void save() throws IOException {
         Path next = file.resolveSibling(file.getFileName() + ".parley");
-        Files.copy(file, file.resolveSibling(file.getFileName() + ".before-parley"), StandardCopyOption.REPLACE_EXISTING, StandardCopyOption.COPY_ATTRIBUTES);
+        Files.copy(
+                file,
+                file.resolveSibling(file.getFileName() + ".before-parley"),
+                StandardCopyOption.REPLACE_EXISTING,
+                StandardCopyOption.COPY_ATTRIBUTES);
         Files.copy(file, next, StandardCopyOption.REPLACE_EXISTING, StandardCopyOption.COPY_ATTRIBUTES);
         try (FileOutputStream out = new FileOutputStream(next.toFile())) {
-            TransformerFactory.newDefaultInstance().newTransformer().transform(new DOMSource(document), new StreamResult(out));
+            TransformerFactory.newDefaultInstance()
+                    .newTransformer()
+                    .transform(new DOMSource(document), new StreamResult(out));
             out.getFD().sync();
         } catch (TransformerException e) {
             throw new IOException(next + " cannot be written: " + e.getMessage(), e);

@@ -1,8 +1,8 @@
 package io.parley.cli.install;
 
+import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 
 /**
  * What an installation should come to.
@@ -10,14 +10,15 @@ import java.nio.file.Path;
  * @param settings the adapter's properties
  * @param asDefault whether Parley becomes the default JMS provider; null for "unless another is in use"
  */
-record Wanted(Path rar, Map<String, String> settings, @Nullable Boolean asDefault, boolean dryRun) {
+record Wanted(
+        Path rar, Map<String, String> settings, @Nullable Boolean asDefault, boolean dryRun) {
     static final String FACTORY = "parley/ConnectionFactory";
     static final String DEAD_LETTERS = "parley/DeadLetters";
     static final int POOL_SIZE = 256;
 
     boolean isDefault(boolean otherInUse) {
         if (asDefault == null && otherInUse) {
-            System.err.println("The server's own JMS provider is in use, and stays the default. Add --default to change that.");
+            System.err.println("Another JMS provider is in use, and stays the default. Add --default to change that.");
         }
         return asDefault == null ? !otherInUse : asDefault;
     }

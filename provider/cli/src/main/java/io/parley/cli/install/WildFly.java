@@ -1,28 +1,29 @@
 package io.parley.cli.install;
 
-import io.parley.engine.catalog.Address;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.parley.engine.catalog.BuiltIns;
-import java.nio.file.Files;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.nio.file.InvalidPathException;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.nio.file.StandardCopyOption;
-import java.util.stream.Stream;
-import java.util.UUID;
+import static io.parley.cli.install.AdminTool.quote;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import static io.parley.cli.install.AdminTool.quote;
+import io.parley.engine.catalog.Address;
+import io.parley.engine.catalog.BuiltIns;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import org.jspecify.annotations.Nullable;
 
 /** Installs through {@code jboss-cli}, which embeds a stopped server. */
 final class WildFly {
@@ -48,83 +49,152 @@ final class WildFly {
     private final @Nullable Address controller;
     private final List<String> script = new ArrayList<>();
 
-    WildFly(Path given, @Nullable Path givenBase, @Nullable String givenName, @Nullable Address givenController) throws IOException {
+    WildFly(Path given, @Nullable Path givenBase, @Nullable String givenName, @Nullable Address givenController)
+            throws IOException {
         if (!Files.isRegularFile(given.resolve("jboss-modules.jar"))) {
-            throw InstallCommand.wrongCall(given + " has no jboss-modules.jar. Name the directory that WildFly was unpacked to.");
+            throw InstallCommand.wrongCall(
+                    given + " has no jboss-modules.jar. Name the directory that WildFly was unpacked to.");
         }
         home = given.toRealPath();
-        base = (givenBase == null ? home.resolve("standalone") : givenBase).toAbsolutePath().normalize();
-        List<String> running = ProcessHandle.allProcesses().flatMap(process -> process.info().arguments().stream()).map(List::of).filter(this::runsThis).findFirst().orElse(null);
-        String used = running == null ? null : option(running, "-c", option(running, "--server-config", "standalone.xml"));
+        base = (givenBase == null ? home.resolve("standalone") : givenBase)
+                .toAbsolutePath()
+                .normalize();
+        List<String> running = ProcessHandle.allProcesses()
+                .map(WildFly::argumentsOf)
+                .filter(this::runsThis)
+                .findFirst()
+                .orElse(null);
+        String used =
+                running == null ? null : option(running, "-c", option(running, "--server-config", "standalone.xml"));
         name = givenName != null ? givenName : requireNonNullElse(used, "standalone.xml");
         xml = new Configuration(base.resolve("configuration").resolve(name));
-        controller = givenController != null || running == null || !name.equals(used) ? givenController
-            : new Address(option(running, "-bmanagement", option(running, "-Djboss.bind.address.management", "127.0.0.1")),
-                number(running, "//socket-binding[@name='management-http']/@port") + number(running, "//socket-binding-group/@port-offset"));
+        controller = givenController != null || running == null || !name.equals(used)
+                ? givenController
+                : new Address(
+                        option(
+                                running,
+                                "-bmanagement",
+                                option(running, "-Djboss.bind.address.management", "127.0.0.1")),
+                        number(running, "//socket-binding[@name='management-http']/@port")
+                                + number(running, "//socket-binding-group/@port-offset"));
     }
 
     void install(Wanted wanted) throws IOException, InterruptedException {
         planServer(wanted);
         planAdapter(wanted);
+        planDefaults(wanted);
         AdminTool.show(script);
-        if (wanted.dryRun()) { return; }
+        if (wanted.dryRun()) {
+            return;
+        }
         boolean replaced = writeModule(wanted.rar());
-        if (!script.isEmpty()) { run(); }
-        System.err.println("Parley is " + (script.isEmpty() ? "already " : "") + "installed in " + base.resolve("configuration").resolve(name) + "."
-            + (controller != null && replaced ? " Its API has changed: restart the server." : ""));
+        if (!script.isEmpty()) {
+            run();
+        }
+        System.err.println("Parley is " + (script.isEmpty() ? "already " : "") + "installed in "
+                + base.resolve("configuration").resolve(name) + "."
+                + (controller != null && replaced ? " Its API has changed: restart the server." : ""));
     }
 
     private void planServer(Wanted wanted) {
-        String messaging = "//subsystem[starts-with(@xmlns,'urn:jboss:domain:messaging-activemq')]";
-        unless("//extension[@module='org.wildfly.extension.messaging-activemq']", "/extension=org.wildfly.extension.messaging-activemq:add");
-        unless(messaging, "/subsystem=messaging-activemq:add");
-        unless("//global-modules/module[@name='" + MODULE + "']", "/subsystem=ee:list-add(name=global-modules,value={name=" + MODULE + "})");
-        String binding = "//default-bindings[@jms-connection-factory='java:/" + Wanted.FACTORY + "']";
-        boolean asDefault = xml.has(binding) || wanted.isDefault(xml.has(messaging + "/*[self::server or self::pooled-connection-factory]"));
-        // Without a default adapter WildFly deploys no message-driven bean at all.
-        if (asDefault || !xml.has("//mdb/resource-adapter-ref")) {
-            unless("//mdb/resource-adapter-ref[@resource-adapter-name='parley.rar']", "/subsystem=ejb3:write-attribute(name=default-resource-adapter-name,value=parley.rar)");
+        unless(
+                "//extension[@module='org.wildfly.extension.messaging-activemq']",
+                "/extension=org.wildfly.extension.messaging-activemq:add");
+        if (!xml.declares("urn:jboss:domain:messaging-activemq")) {
+            script.add("/subsystem=messaging-activemq:add");
         }
+        unless(
+                "//global-modules/module[@name='" + MODULE + "']",
+                "/subsystem=ee:list-add(name=global-modules,value={name=" + MODULE + "})");
         if (!xml.has("//mdb/bean-instance-pool-ref")) {
-            unless("//strict-max-pool[@name='parley']", "/subsystem=ejb3/strict-max-bean-instance-pool=parley:add(max-pool-size=" + Wanted.POOL_SIZE + ")");
+            unless(
+                    "//strict-max-pool[@name='parley']",
+                    "/subsystem=ejb3/strict-max-bean-instance-pool=parley:add(max-pool-size=" + Wanted.POOL_SIZE + ")");
             script.add("/subsystem=ejb3:write-attribute(name=default-mdb-instance-pool,value=parley)");
         }
-        if (asDefault) {
-            unless(binding, "/subsystem=ee/service=default-bindings:write-attribute(name=jms-connection-factory,value=java:/" + Wanted.FACTORY + ")");
-        }
         // Servers that share a broker and a node identifier would roll back each other's branches.
-        if (!wanted.settings().getOrDefault("url", "").isEmpty() && xml.has("//core-environment[@node-identifier='${jboss.tx.node.id:1}']")) {
-            script.add("/subsystem=transactions:write-attribute(name=node-identifier,value=" + quote("${jboss.tx.node.id:" + UUID.randomUUID().toString().substring(24) + "}") + ")");
+        if (!wanted.settings().getOrDefault("url", "").isEmpty()
+                && xml.has("//core-environment[@node-identifier='${jboss.tx.node.id:1}']")) {
+            script.add("/subsystem=transactions:write-attribute(name=node-identifier,value="
+                    + quote("${jboss.tx.node.id:" + UUID.randomUUID().toString().substring(24) + "}") + ")");
+        }
+    }
+
+    /** Last, since every application depends on the defaults, and so must never find them without their adapter. */
+    private void planDefaults(Wanted wanted) {
+        String binding = "//default-bindings[@jms-connection-factory='java:/" + Wanted.FACTORY + "']";
+        boolean asDefault = xml.has(binding)
+                || wanted.isDefault(
+                        xml.has(
+                                "//pooled-connection-factory | //default-bindings[@jms-connection-factory] | //mdb/resource-adapter-ref[@resource-adapter-name!='parley.rar']"));
+        // Without a default adapter WildFly deploys no message-driven bean at all.
+        if (asDefault || !xml.has("//mdb/resource-adapter-ref")) {
+            unless(
+                    "//mdb/resource-adapter-ref[@resource-adapter-name='parley.rar']",
+                    "/subsystem=ejb3:write-attribute(name=default-resource-adapter-name,value=parley.rar)");
+        }
+        if (asDefault) {
+            unless(
+                    binding,
+                    "/subsystem=ee/service=default-bindings:write-attribute(name=jms-connection-factory,value=java:/"
+                            + Wanted.FACTORY + ")");
         }
     }
 
     private void planAdapter(Wanted wanted) throws IOException {
-        unless("//deployment[@name='parley.rar']/content[@sha1='" + sha1(wanted.rar()) + "']", "deploy " + quote(wanted.rar().toString()) + " --name=parley.rar --force");
+        unless(
+                "//deployment[@name='parley.rar']/content[@sha1='" + sha1(wanted.rar()) + "']",
+                "deploy " + quote(wanted.rar().toString()) + " --name=parley.rar --force");
         unless(ADAPTER_XML, ADAPTER + ":add(archive=parley.rar,transaction-support=XATransaction)");
         wanted.settings().forEach((setting, value) -> {
             String path = ADAPTER_XML + "/config-property[@name='" + setting + "']";
             if (!xml.text(path).strip().equals(value)) {
-                if (xml.has(path)) { script.add(ADAPTER + "/config-properties=" + setting + ":remove"); }
-                if (!value.isEmpty()) { script.add(ADAPTER + "/config-properties=" + setting + ":add(value=" + quote(value) + ")"); }
+                if (xml.has(path)) {
+                    script.add(ADAPTER + "/config-properties=" + setting + ":remove");
+                }
+                if (!value.isEmpty()) {
+                    script.add(ADAPTER + "/config-properties=" + setting + ":add(value=" + quote(value) + ")");
+                }
             }
         });
-        unless(ADAPTER_XML + "//connection-definition[@pool-name='parley']", ADAPTER + "/connection-definitions=parley:add(class-name=io.parley.rar.ParleyManagedConnectionFactory,jndi-name=java:/" + Wanted.FACTORY
-            + ",max-pool-size=" + Wanted.POOL_SIZE + ",validate-on-match=true,recovery-username=\"(adapter)\",recovery-password=unused)");
+        unless(
+                ADAPTER_XML + "//connection-definition[@pool-name='parley']",
+                ADAPTER
+                        + "/connection-definitions=parley:add(class-name=io.parley.rar.ParleyManagedConnectionFactory,jndi-name=java:/"
+                        + Wanted.FACTORY + ",max-pool-size=" + Wanted.POOL_SIZE
+                        + ",security-application=true,tracking=false,validate-on-match=true,recovery-username=\"(adapter)\",recovery-password=unused)");
         if (!xml.has(ADAPTER_XML + "//admin-object[@pool-name='dead-letters']")) {
-            script.add(ADAPTER + "/admin-objects=dead-letters:add(class-name=io.parley.rar.ParleyQueueObject,jndi-name=java:/" + Wanted.DEAD_LETTERS + ")");
+            script.add(ADAPTER
+                    + "/admin-objects=dead-letters:add(class-name=io.parley.rar.ParleyQueueObject,jndi-name=java:/"
+                    + Wanted.DEAD_LETTERS + ")");
         }
-        unless(ADAPTER_XML + "//admin-object[@pool-name='dead-letters']/config-property", ADAPTER + "/admin-objects=dead-letters/config-properties=name:add(value=" + BuiltIns.DEAD_LETTERS + ")");
+        unless(
+                ADAPTER_XML + "//admin-object[@pool-name='dead-letters']/config-property",
+                ADAPTER + "/admin-objects=dead-letters/config-properties=name:add(value=" + BuiltIns.DEAD_LETTERS
+                        + ")");
     }
 
     private void run() throws IOException, InterruptedException {
-        List<String> arguments = List.of("-Djboss.server.base.dir=" + base, "-jar", home.resolve("jboss-modules.jar").toString(), "-mp", home.resolve("modules").toString(), "org.jboss.as.cli", "--file=");
+        List<String> arguments = List.of(
+                "-Djboss.server.base.dir=" + base,
+                "-jar",
+                home.resolve("jboss-modules.jar").toString(),
+                "-mp",
+                home.resolve("modules").toString(),
+                "org.jboss.as.cli",
+                "--timeout=300000",
+                "--file=");
         if (controller == null) {
-            AdminTool.run(home, arguments, between(List.of("embed-server --server-config=" + quote(name)), "stop-embedded-server"));
+            AdminTool.run(
+                    home, arguments, between(List.of("embed-server --server-config=" + name), "stop-embedded-server"));
             return;
         }
         String connect = "connect " + controller.toString().substring("TCP://".length());
         try {
-            AdminTool.run(home, arguments, between(List.of(connect, "reload --start-mode=admin-only"), "reload --start-mode=normal"));
+            AdminTool.run(
+                    home,
+                    arguments,
+                    between(List.of(connect, "reload --start-mode=admin-only"), "reload --start-mode=normal"));
         } catch (IOException e) {
             try {
                 AdminTool.run(home, arguments, List.of(connect, "reload --start-mode=normal"));
@@ -135,18 +205,30 @@ final class WildFly {
         }
     }
 
-    private List<String> between(List<String> first, String last) { return Stream.of(first, script, List.of(last)).flatMap(List::stream).toList(); }
+    private List<String> between(List<String> first, String last) {
+        return Stream.of(first, script, List.of(last)).flatMap(List::stream).toList();
+    }
 
-    private void unless(String path, String command) { if (!xml.has(path)) { script.add(command); } }
+    private void unless(String path, String command) {
+        if (!xml.has(path)) {
+            script.add(command);
+        }
+    }
 
     /** True if it replaced another version. */
     private boolean writeModule(Path rar) throws IOException {
-        Path jar = Files.createDirectories(home.resolve("modules/io/parley/api/main")).resolve("parley-api.jar");
+        Path jar = Files.createDirectories(home.resolve("modules/io/parley/api/main"))
+                .resolve("parley-api.jar");
         try (ZipFile archive = new ZipFile(rar.toFile())) {
-            ZipEntry api = archive.stream().filter(entry -> entry.getName().startsWith("parley-api-")).findFirst().orElseThrow(() -> new IOException(rar + " is not Parley's adapter."));
+            ZipEntry api = archive.stream()
+                    .filter(entry -> entry.getName().startsWith("parley-api-"))
+                    .findFirst()
+                    .orElseThrow(() -> new IOException(rar + " is not Parley's adapter."));
             byte[] bytes = archive.getInputStream(api).readAllBytes();
             boolean existed = Files.exists(jar);
-            if (existed && Arrays.equals(bytes, Files.readAllBytes(jar))) { return false; }
+            if (existed && Arrays.equals(bytes, Files.readAllBytes(jar))) {
+                return false;
+            }
             Files.writeString(jar.resolveSibling("module.xml"), MODULE_XML);
             // A running server has the old file open, and must keep its content.
             Files.move(Files.write(jar.resolveSibling("parley-api.new"), bytes), jar, StandardCopyOption.ATOMIC_MOVE);
@@ -154,10 +236,23 @@ final class WildFly {
         }
     }
 
+    /** On Linux the JDK gives no arguments at all for a long command line. */
+    private static List<String> argumentsOf(ProcessHandle process) {
+        try {
+            return List.of(new String(
+                            Files.readAllBytes(Path.of("/proc", Long.toString(process.pid()), "cmdline")), UTF_8)
+                    .split("\0", -1));
+        } catch (IOException elsewhere) {
+            return process.info().arguments().map(List::of).orElse(List.of());
+        }
+    }
+
     private boolean runsThis(List<String> arguments) {
         String runningHome = option(arguments, "-Djboss.home.dir", "");
         try {
-            return arguments.contains("org.jboss.as.standalone") && Files.isSameFile(base, Path.of(option(arguments, "-Djboss.server.base.dir", runningHome + "/standalone")));
+            return arguments.contains("org.jboss.as.standalone")
+                    && Files.isSameFile(
+                            base, Path.of(option(arguments, "-Djboss.server.base.dir", runningHome + "/standalone")));
         } catch (IOException | InvalidPathException other) {
             return false;
         }

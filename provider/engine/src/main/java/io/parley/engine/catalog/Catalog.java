@@ -81,7 +81,11 @@ public final class Catalog {
     }
 
     /** The stored objects of a kind in all databases. */
-    public List<Entry> everywhere(Kind kind) { return objects.keySet().stream().flatMap(database -> entries(database, kind).stream()).toList(); }
+    public List<Entry> everywhere(Kind kind) {
+        return objects.keySet().stream()
+                .flatMap(database -> entries(database, kind).stream())
+                .toList();
+    }
 
     public List<Database> databases() {
         return all(INSTANCE, Kind.DATABASE, Database.class);

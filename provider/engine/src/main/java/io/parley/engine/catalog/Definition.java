@@ -97,24 +97,41 @@ public sealed interface Definition {
      *
      * @param executeAs {@code SELF}, {@code OWNER}, or a user's name in quotes
      */
-    record Activation(@Nullable Boolean enabled, @Nullable String procedure, int maxReaders, @Nullable String executeAs) {
+    record Activation(
+            @Nullable Boolean enabled,
+            @Nullable String procedure,
+            int maxReaders,
+            @Nullable String executeAs) {
         public static final Activation UNSET = new Activation(null, null, -1, null);
         public static final int MAX_READERS = 32_767;
 
         /** Whether it starts its procedure. */
-        public boolean isOn() { return Boolean.TRUE.equals(enabled) && procedure != null; }
+        public boolean isOn() {
+            return Boolean.TRUE.equals(enabled) && procedure != null;
+        }
     }
 
     /** Where messages wait. */
     @Tag(5)
-    record Queue(String name, boolean enabled, boolean retention, PoisonHandling poison, @Nullable Activation activation) implements Definition {
-        public Queue(String name, boolean enabled, boolean retention, PoisonHandling poison) { this(name, enabled, retention, poison, null); }
+    record Queue(
+            String name,
+            boolean enabled,
+            boolean retention,
+            PoisonHandling poison,
+            @Nullable Activation activation) implements Definition {
+        public Queue(String name, boolean enabled, boolean retention, PoisonHandling poison) {
+            this(name, enabled, retention, poison, null);
+        }
 
         /** One that a JMS client causes to be made. */
-        public static Queue forJms(String name) { return new Queue(name, true, false, PoisonHandling.PARK); }
+        public static Queue forJms(String name) {
+            return new Queue(name, true, false, PoisonHandling.PARK);
+        }
 
         @Override
-        public Kind kind() { return Kind.QUEUE; }
+        public Kind kind() {
+            return Kind.QUEUE;
+        }
     }
 
     /** A party to dialogs, and the contracts that it accepts as a target. */
@@ -231,9 +248,11 @@ public sealed interface Definition {
         }
     }
 
-
     /** What can happen to a queue. */
-    enum QueueEvent { QUEUE_ACTIVATION, BROKER_QUEUE_DISABLED }
+    enum QueueEvent {
+        QUEUE_ACTIVATION,
+        BROKER_QUEUE_DISABLED
+    }
 
     /**
      * An event notification. Its label is unique only on its queue.
@@ -241,13 +260,25 @@ public sealed interface Definition {
      * @param broker null for the current database
      */
     @Tag(14)
-    record Notification(String label, String queue, List<QueueEvent> events, boolean fanIn, String service, @Nullable UUID broker) implements Definition {
-        public static String nameOf(String label, String queue) { return label + "' on queue '" + Kind.QUEUE.key(queue); }
+    record Notification(
+            String label,
+            String queue,
+            List<QueueEvent> events,
+            boolean fanIn,
+            String service,
+            @Nullable UUID broker) implements Definition {
+        public static String nameOf(String label, String queue) {
+            return label + "' on queue '" + Kind.QUEUE.key(queue);
+        }
 
         @Override
-        public String name() { return nameOf(label, queue); }
+        public String name() {
+            return nameOf(label, queue);
+        }
 
         @Override
-        public Kind kind() { return Kind.NOTIFICATION; }
+        public Kind kind() {
+            return Kind.NOTIFICATION;
+        }
     }
 }

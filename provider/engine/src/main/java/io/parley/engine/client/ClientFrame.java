@@ -24,7 +24,12 @@ public sealed interface ClientFrame {
 
     /** The login is accepted. Either side gives the other up after {@code timeoutMillis} of silence. */
     @Tag(2)
-    record Welcome(UUID instance, long stamp, int heartbeatMillis, int timeoutMillis, @Nullable String proof) implements ClientFrame {}
+    record Welcome(
+            UUID instance,
+            long stamp,
+            int heartbeatMillis,
+            int timeoutMillis,
+            @Nullable String proof) implements ClientFrame {}
 
     /** A request. */
     @Tag(3)

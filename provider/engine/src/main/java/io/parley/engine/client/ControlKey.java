@@ -1,15 +1,16 @@
 package io.parley.engine.client;
 
-import java.security.GeneralSecurityException;
-import java.util.HexFormat;
-import javax.crypto.Mac;
-import java.util.regex.Matcher;
-import java.security.MessageDigest;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import javax.crypto.spec.SecretKeySpec;
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
 
 /** The port and secret of a running broker's control listener. Each side proves that it knows the secret, and never sends it. */
 public record ControlKey(int port, String secret) {
@@ -28,14 +29,22 @@ public record ControlKey(int port, String secret) {
         return given != null && MessageDigest.isEqual(expected.getBytes(UTF_8), given.getBytes(UTF_8));
     }
 
-    public String text() { return "1 " + port + " " + secret + "\n"; }
+    public String text() {
+        return "1 " + port + " " + secret + "\n";
+    }
 
-    public String clientProof(UUID client) { return proof("client " + client); }
+    public String clientProof(UUID client) {
+        return proof("client " + client);
+    }
 
-    public String brokerProof(UUID client) { return proof("broker " + client); }
+    public String brokerProof(UUID client) {
+        return proof("broker " + client);
+    }
 
     @Override
-    public String toString() { return "control port " + port; }
+    public String toString() {
+        return "control port " + port;
+    }
 
     private String proof(String claim) {
         try {

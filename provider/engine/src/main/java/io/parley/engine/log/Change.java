@@ -75,7 +75,9 @@ public sealed interface Change {
     record Prepared(
             Branch branch,
             List<Operation> operations,
-            List<GroupInfo> locks, @Nullable String login, long atMillis) implements Change {}
+            List<GroupInfo> locks,
+            @Nullable String login,
+            long atMillis) implements Change {}
 
     /** A branch is no longer in doubt: its places are free to go, or gone. */
     @Tag(17)
@@ -105,10 +107,10 @@ public sealed interface Change {
     @Tag(23)
     record Receipted(UUID slot, long transaction, long stamp) implements Change {}
 
-
     /** An operator completed a branch, whose transaction manager has yet to hear of it. */
     @Tag(24)
-    record Decided(Branch branch, boolean committed, @Nullable String login, long atMillis) implements Change {}
+    record Decided(
+            Branch branch, boolean committed, @Nullable String login, long atMillis) implements Change {}
 
     /** It has heard. */
     @Tag(25)

@@ -31,7 +31,11 @@ public record ErrorBody(int code, String description) {
     }
 
     /** Text as XML can hold it, cut to the length of a description. */
-    public static String escape(String text) { StringBuilder xml = new StringBuilder(); text.codePoints().limit(Limits.DESCRIPTION_CHARS).forEach(point -> escape(point, xml)); return xml.toString(); }
+    public static String escape(String text) {
+        StringBuilder xml = new StringBuilder();
+        text.codePoints().limit(Limits.DESCRIPTION_CHARS).forEach(point -> escape(point, xml));
+        return xml.toString();
+    }
 
     private static void escape(int point, StringBuilder xml) {
         switch (point) {

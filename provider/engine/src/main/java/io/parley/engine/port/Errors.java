@@ -66,11 +66,11 @@ public final class Errors {
     public static final int BUILT_IN = 9663;
     public static final int PORT_IN_USE = 9692;
     public static final int HAS_EXTERNAL_ACTIVATION = 9717;
-public static final int HAS_INTERNAL_ACTIVATION = 9718;
-public static final int OWN_DIALOGS_ERRORED = 9719;
+    public static final int HAS_INTERNAL_ACTIVATION = 9718;
+    public static final int OWN_DIALOGS_ERRORED = 9719;
     public static final int FAR_DIALOGS_ERRORED = 9720;
     public static final int TEMPORARY_PROCEDURE = 9742;
-public static final int BAD_ADDRESS = 9744;
+    public static final int BAD_ADDRESS = 9744;
     public static final int ROUTE_LIFETIME_OUT_OF_RANGE = 9746;
     public static final int ALTER_NOT_FOUND = 15151;
     public static final int LOGIN_FAILED = 18456;
@@ -96,8 +96,8 @@ public static final int BAD_ADDRESS = 9744;
     public static final int CONNECTION_LOST = 60017;
     public static final int BAD_SELECTOR = 60018;
     public static final int CLIENT_ID_IN_USE = 60019;
-public static final int HEURISTIC_COMMIT = 60020;
-public static final int HEURISTIC_ROLLBACK = 60021;
+    public static final int HEURISTIC_COMMIT = 60020;
+    public static final int HEURISTIC_ROLLBACK = 60021;
 
     private Errors() {}
 }

@@ -17,9 +17,9 @@ public final class Limits {
 
     public static final int HEADER_BYTES = 250 << 10;
     /** An activated reader's batch ends with the message that takes it past this size. */
-public static final int BATCH_BYTES = 16 << 20;
+    public static final int BATCH_BYTES = 16 << 20;
 
-public static final int OPEN_PER_CONNECTION = 10_000;
+    public static final int OPEN_PER_CONNECTION = 10_000;
     public static final int GROUP_STATE_BYTES = 256 << 10;
 
     /** Of a file in bytes, and of a text in characters. */

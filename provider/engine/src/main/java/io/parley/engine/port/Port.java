@@ -43,9 +43,11 @@ public interface Port extends AutoCloseable {
     default void onFailure(Consumer<BrokerException> listener) {}
 
     /** Whether it will never work again, as after a refused login. */
- default boolean hasEnded() { return false; }
+    default boolean hasEnded() {
+        return false;
+    }
 
-/** Whether two ports' XA resources may join one branch. */
+    /** Whether two ports' XA resources may join one branch. */
     default boolean sharesBranches(Port other) {
         return instance().equals(other.instance());
     }

@@ -154,7 +154,14 @@ public sealed interface Request<R> {
      * @param committed null while it is in doubt; else what an operator decided
      * @param destinations the queues and services that it received from or sent to
      */
-    record InDoubt(Branch branch, long sinceMillis, @Nullable Boolean committed, @Nullable String login, int received, int sent, List<String> destinations) {}
+    record InDoubt(
+            Branch branch,
+            long sinceMillis,
+            @Nullable Boolean committed,
+            @Nullable String login,
+            int received,
+            int sent,
+            List<String> destinations) {}
 
     /** Lists such branches. */
     @Tag(45)
@@ -257,7 +264,16 @@ public sealed interface Request<R> {
      * @param readers how many tasks this monitor may run on a queue that has no MAX_QUEUE_READERS
      */
     @Tag(42)
-    record Activate(long transaction, String database, Source source, @Nullable String procedure, UUID monitor, int readers, int max, long waitMillis) implements Work<Received> {}
+    record Activate(
+            long transaction,
+            String database,
+            Source source,
+            @Nullable String procedure,
+            UUID monitor,
+            int readers,
+            int max,
+            long waitMillis)
+            implements Work<Received> {}
 
     /** Makes a lease's next message a transaction's own. If the lease is lost, the transaction cannot commit. */
     @Tag(25)

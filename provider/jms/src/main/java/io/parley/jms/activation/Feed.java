@@ -1,8 +1,8 @@
 package io.parley.jms.activation;
 
+import io.parley.engine.port.Source;
 import io.parley.jms.Client;
 import org.jspecify.annotations.Nullable;
-import io.parley.engine.port.Source;
 
 /**
  * What a monitor watches.

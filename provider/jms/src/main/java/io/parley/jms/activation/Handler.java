@@ -1,8 +1,8 @@
 package io.parley.jms.activation;
 
 import io.parley.jms.Client;
-import java.util.List;
 import jakarta.jms.Message;
+import java.util.List;
 
 /** The application's side of a monitor. */
 public interface Handler {

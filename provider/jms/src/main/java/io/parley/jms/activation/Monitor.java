@@ -1,28 +1,27 @@
 package io.parley.jms.activation;
 
 import io.parley.engine.port.BrokerException;
-import io.parley.jms.Client;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Errors;
-import io.parley.jms.Failures;
-import java.util.HashSet;
-import io.parley.jms.Lender;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import jakarta.jms.Message;
-import io.parley.jms.Messages;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.UUID;
-
 import io.parley.engine.port.Request.Blame;
+import io.parley.jms.Client;
+import io.parley.jms.Failures;
+import io.parley.jms.Lender;
+import io.parley.jms.Messages;
+import jakarta.jms.Message;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The readers of one handler. One request always waits at the broker, on no thread; each group that it brings starts a
@@ -52,7 +51,9 @@ public final class Monitor {
     private @Nullable String lastFailure;
 
     private record Asked(Client client, long hold, CompletableFuture<Request.Received> answer) {
-        void release() { client.port().tell(new Request.Rollback(hold, Blame.UNSEEN)); }
+        void release() {
+            client.port().tell(new Request.Rollback(hold, Blame.UNSEEN));
+        }
     }
 
     /** @param readers the limit on a queue that has no MAX_QUEUE_READERS */
@@ -69,7 +70,9 @@ public final class Monitor {
         try {
             bind();
         } catch (BrokerException e) {
-            if (e.number() != Errors.UNAVAILABLE && e.number() != Errors.CONNECTION_LOST) { throw e; }
+            if (e.number() != Errors.UNAVAILABLE && e.number() != Errors.CONNECTION_LOST) {
+                throw e;
+            }
             warn(e);
             starter.start(this::rebind, RETRY_MILLIS);
         }
@@ -83,13 +86,17 @@ public final class Monitor {
         busy.remove(Thread.currentThread());
         long startNanos = System.nanoTime();
         try {
-            for (long leftMillis = STOP_MILLIS; !busy.isEmpty() && leftMillis > 0; leftMillis = STOP_MILLIS - (System.nanoTime() - startNanos) / 1_000_000) {
+            for (long leftMillis = STOP_MILLIS;
+                    !busy.isEmpty() && leftMillis > 0;
+                    leftMillis = STOP_MILLIS - (System.nanoTime() - startNanos) / 1_000_000) {
                 wait(leftMillis);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        if (!busy.isEmpty()) { LOG.warn("{} is still busy with {} deliveries as it is stopped.", name, busy.size()); }
+        if (!busy.isEmpty()) {
+            LOG.warn("{} is still busy with {} deliveries as it is stopped.", name, busy.size());
+        }
     }
 
     private void bind() {
@@ -102,7 +109,9 @@ public final class Monitor {
 
     private void rebind() {
         synchronized (this) {
-            if (stopping.getCount() == 0) { return; }
+            if (stopping.getCount() == 0) {
+                return;
+            }
             busy.add(Thread.currentThread());
         }
         try {
@@ -125,11 +134,24 @@ public final class Monitor {
 
     private synchronized @Nullable Asked ask(long waitMillis) {
         Feed from = feed;
-        if (from == null || stopping.getCount() == 0) { return null; }
+        if (from == null || stopping.getCount() == 0) {
+            return null;
+        }
         try {
             Port port = from.client().port();
             long hold = Port.join(port.submit(new Request.Begin(Request.NO_TRANSACTION, true)));
-            Asked asked = new Asked(from.client(), hold, port.submit(new Request.Activate(hold, from.client().database(), from.source(), from.procedure(), id, readers, batch, waitMillis)));
+            Asked asked = new Asked(
+                    from.client(),
+                    hold,
+                    port.submit(new Request.Activate(
+                            hold,
+                            from.client().database(),
+                            from.source(),
+                            from.procedure(),
+                            id,
+                            readers,
+                            batch,
+                            waitMillis)));
             waiting.add(asked);
             return asked;
         } catch (BrokerException e) {
@@ -149,7 +171,9 @@ public final class Monitor {
     private boolean serve(Asked asked) {
         List<Delivery> deliveries = await(asked);
         try {
-            if (!deliveries.isEmpty()) { deliver(asked, deliveries); }
+            if (!deliveries.isEmpty()) {
+                deliver(asked, deliveries);
+            }
             return !deliveries.isEmpty();
         } catch (Exception | Error e) {
             warn(e);
@@ -171,8 +195,12 @@ public final class Monitor {
             failure = e;
         }
         synchronized (this) {
-            if (!waiting.remove(asked)) { return List.of(); }
-            if (failure != null) { lost(failure); }
+            if (!waiting.remove(asked)) {
+                return List.of();
+            }
+            if (failure != null) {
+                lost(failure);
+            }
             busy.add(Thread.currentThread());
             watch();
             return deliveries;
@@ -182,7 +210,9 @@ public final class Monitor {
     private void deliver(Asked asked, List<Delivery> deliveries) throws Exception {
         List<Message> messages;
         try {
-            messages = deliveries.stream().map(delivery -> Messages.read(asked.client, delivery)).toList();
+            messages = deliveries.stream()
+                    .map(delivery -> Messages.read(asked.client, delivery))
+                    .toList();
         } catch (RuntimeException | Error e) {
             // A message that cannot be read counts as failed, or it would be first in line for ever.
             asked.client.port().tell(Failures.explanation(asked.hold, e));
@@ -195,7 +225,9 @@ public final class Monitor {
         } finally {
             Lender.leave();
         }
-        synchronized (this) { lastFailure = null; }
+        synchronized (this) {
+            lastFailure = null;
+        }
     }
 
     private synchronized void done() {
@@ -220,6 +252,10 @@ public final class Monitor {
     }
 
     private void pause() {
-        try { stopping.await(RETRY_MILLIS, TimeUnit.MILLISECONDS); } catch (InterruptedException e) { LOG.debug("{} was interrupted; only stop() ends it.", name, e); }
+        try {
+            stopping.await(RETRY_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            LOG.debug("{} was interrupted; only stop() ends it.", name, e);
+        }
     }
 }

@@ -1,14 +1,14 @@
 package io.parley.jms.activation;
 
 import java.util.Collections;
-import java.util.concurrent.Executor;
 import java.util.IdentityHashMap;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.PriorityQueue;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.Set;
 
 /**
  * The one thread that asks for readers' threads. An executor may block, which the broker's threads must not.
@@ -27,7 +27,9 @@ public final class Starter implements Runnable {
 
     private record Due(long atNanos, Runnable task) {}
 
-    public Starter(Executor threads) { this.threads = threads; }
+    public Starter(Executor threads) {
+        this.threads = threads;
+    }
 
     public synchronized void start(Runnable task, long delayMillis) {
         if (!closed) {
@@ -44,18 +46,23 @@ public final class Starter implements Runnable {
 
     @Override
     public void run() {
-        for (Due next = take(); next != null; next = take()) { hand(next); }
+        for (Due next = take(); next != null; next = take()) {
+            hand(next);
+        }
     }
 
     /** Whether a task has long been waiting for a thread, so that busy readers should give theirs up. */
     synchronized boolean isStarved() {
-        return !unstarted.isEmpty() && unstarted.stream().anyMatch(each -> System.nanoTime() - each.atNanos > PATIENCE_MILLIS * 1_000_000);
+        return !unstarted.isEmpty()
+                && unstarted.stream().anyMatch(each -> System.nanoTime() - each.atNanos > PATIENCE_MILLIS * 1_000_000);
     }
 
     private void hand(Due next) {
         try {
             threads.execute(() -> {
-                synchronized (this) { unstarted.remove(next); }
+                synchronized (this) {
+                    unstarted.remove(next);
+                }
                 next.task.run();
             });
         } catch (RejectedExecutionException e) {
@@ -81,6 +88,10 @@ public final class Starter implements Runnable {
 
     @SuppressWarnings("WaitNotInLoop") // the callers loop
     private synchronized void sleep(long millis) {
-        try { wait(millis); } catch (InterruptedException e) { LOG.debug("Only close() stops the starter.", e); }
+        try {
+            wait(millis);
+        } catch (InterruptedException e) {
+            LOG.debug("Only close() stops the starter.", e);
+        }
     }
 }

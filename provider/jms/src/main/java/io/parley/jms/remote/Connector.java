@@ -1,7 +1,5 @@
 package io.parley.jms.remote;
 
-import java.util.function.Predicate;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,7 +32,8 @@ final class Connector {
 
     private final Dialler dialler;
     private final ClientFrame.Hello hello;
-    private final long patienceMillis; private final Predicate<ClientFrame.Welcome> genuine;
+    private final long patienceMillis;
+    private final Predicate<ClientFrame.Welcome> genuine;
     private volatile Channel channel;
     private volatile long connections;
     private volatile @Nullable BrokerException end;
@@ -41,7 +41,9 @@ final class Connector {
     private @Nullable BrokerException lastFailure;
 
     /** Makes the first connection, or fails at once. */
-    Connector(Dialler dialler, ClientFrame.Hello hello, long patienceMillis, Predicate<ClientFrame.Welcome> genuine) { this.genuine = genuine; this.dialler = dialler;
+    Connector(Dialler dialler, ClientFrame.Hello hello, long patienceMillis, Predicate<ClientFrame.Welcome> genuine) {
+        this.genuine = genuine;
+        this.dialler = dialler;
         this.hello = hello;
         this.patienceMillis = patienceMillis;
         channel = connect();
@@ -57,9 +59,11 @@ final class Connector {
         return 2 * connections + (channel.loss() == null ? 0 : 1);
     }
 
-    boolean hasEnded() { return end != null; }
+    boolean hasEnded() {
+        return end != null;
+    }
 
-void onFailure(Consumer<BrokerException> next) {
+    void onFailure(Consumer<BrokerException> next) {
         listener = next;
     }
 
@@ -183,7 +187,11 @@ void onFailure(Consumer<BrokerException> next) {
         for (Address address : dialler.addresses()) {
             try {
                 Channel opened = new Channel(dialler.dial(address), hello);
-                if (!genuine.test(opened.welcome)) { opened.drop("it is another broker."); throw new IOException("it is not the broker that was meant"); } Background.run(opened::readAnswers);
+                if (!genuine.test(opened.welcome)) {
+                    opened.drop("it is another broker.");
+                    throw new IOException("it is not the broker that was meant");
+                }
+                Background.run(opened::readAnswers);
                 return opened;
             } catch (IOException e) {
                 failures.add("Cannot connect to " + address.host() + ":" + address.port() + ": " + Channel.describe(e)

@@ -1,19 +1,18 @@
 package io.parley.jms.remote;
 
-import io.parley.engine.client.ControlKey;
-
-import io.parley.engine.port.BrokerException;
 import io.parley.engine.client.ClientFrame;
+import io.parley.engine.client.ControlKey;
+import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.parley.jms.Locator;
-import java.util.Map;
-import java.nio.file.NoSuchFileException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.parley.engine.port.Port;
+import io.parley.jms.Locator;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Map;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Reaches the broker that is running on a data directory, with full rights. */
 public final class ControlPorts {
@@ -27,16 +26,27 @@ public final class ControlPorts {
         } catch (NoSuchFileException e) {
             return null;
         } catch (IOException e) {
-            throw new BrokerException(Errors.STORAGE, directory.resolve(ControlKey.FILE) + " cannot be read: " + e + ". Run this as the user that runs the broker.", e);
+            throw new BrokerException(
+                    Errors.STORAGE,
+                    directory.resolve(ControlKey.FILE) + " cannot be read: " + e
+                            + ". Run this as the user that runs the broker.",
+                    e);
         }
-        if (key == null) { return null; }
+        if (key == null) {
+            return null;
+        }
         UUID client = UUID.randomUUID();
         try {
-            return new RemotePort(new Connector(new Dialler(new Locator("tcp://127.0.0.1:" + key.port(), Map.of())), new ClientFrame.Hello(client, null, key.clientProof(client)), 0,
-                welcome -> ControlKey.matches(key.brokerProof(client), welcome.proof())));
+            return new RemotePort(new Connector(
+                    new Dialler(new Locator("tcp://127.0.0.1:" + key.port(), Map.of())),
+                    new ClientFrame.Hello(client, null, key.clientProof(client)),
+                    0,
+                    welcome -> ControlKey.matches(key.brokerProof(client), welcome.proof())));
         } catch (BrokerException e) {
             // A crash leaves the file behind, and the port may be anybody's by now.
-            if (e.number() == Errors.UNAVAILABLE || e.number() == Errors.LOGIN_FAILED) { return null; }
+            if (e.number() == Errors.UNAVAILABLE || e.number() == Errors.LOGIN_FAILED) {
+                return null;
+            }
             throw e;
         }
     }

@@ -152,10 +152,12 @@ final class RemotePort implements Port {
     }
 
     @Override
-public boolean hasEnded() { return connector.hasEnded(); }
+    public boolean hasEnded() {
+        return connector.hasEnded();
+    }
 
-@Override
-public void awaitConnection() {
+    @Override
+    public void awaitConnection() {
         connector.await();
     }
 
@@ -198,7 +200,8 @@ public void awaitConnection() {
         } else if (request instanceof Request.XaCommit commit) {
             unfinished.remove(commit.branch());
         } else if (request instanceof Request.XaRollback rollback) {
-            unfinished.remove(rollback.branch()); }
+            unfinished.remove(rollback.branch());
+        }
         closeIfUnused();
     }
 

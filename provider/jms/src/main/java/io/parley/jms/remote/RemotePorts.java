@@ -24,6 +24,7 @@ public final class RemotePorts implements PortProvider {
         return new RemotePort(new Connector(
                 new Dialler(locator),
                 new ClientFrame.Hello(UUID.randomUUID(), user, password),
-                locator.millis("reconnectTimeout", 30_000), welcome -> true));
+                locator.millis("reconnectTimeout", 30_000),
+                welcome -> true));
     }
 }

@@ -25,7 +25,12 @@ public final class Main {
     public static void main(String[] args) throws InterruptedException {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> signalled = true));
         try {
-            run(Path.of(args[0]), args[1].equals("once"), Platform.valueOf(args[2]), Platform.valueOf(args[3]), args.length > 4 ? read(args[4]) : STARTER);
+            run(
+                    Path.of(args[0]),
+                    args[1].equals("once"),
+                    Platform.valueOf(args[2]),
+                    Platform.valueOf(args[3]),
+                    args.length > 4 ? read(args[4]) : STARTER);
         } catch (IOException e) {
             // Ctrl-C takes the servers away from under whatever was using them, which is no news.
             if (!signalled) {
@@ -51,7 +56,8 @@ public final class Main {
         }
     }
 
-    private static void run(Path build, boolean once, Platform ofA, Platform ofB, Table table) throws IOException, InterruptedException {
+    private static void run(Path build, boolean once, Platform ofA, Platform ofB, Table table)
+            throws IOException, InterruptedException {
         Workspace workspace = new Workspace();
         Servers servers = workspace.createServers(build, ofA, ofB);
         Table copy;

@@ -1,14 +1,15 @@
 package io.parley.examples.tablesync.launcher;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.net.ServerSocket;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /** A copy of Payara's stock domain that listens only on loopback, joins no cluster and calls nobody. */
 public final class PayaraDomain {
@@ -25,7 +26,11 @@ public final class PayaraDomain {
         try (Stream<Path> paths = Files.walk(stock)) {
             for (Path path : paths.toList()) {
                 Path copy = base.resolve(stock.relativize(path).toString());
-                if (Files.isDirectory(path)) { Files.createDirectories(copy); } else { Files.copy(path, copy); }
+                if (Files.isDirectory(path)) {
+                    Files.createDirectories(copy);
+                } else {
+                    Files.copy(path, copy);
+                }
             }
         }
         Files.writeString(file, confine(Files.readString(file), httpPort, adminPort == 0 ? freePort() : adminPort));
@@ -34,47 +39,76 @@ public final class PayaraDomain {
     /** The same changes, for any {@code domain.xml}. */
     public static String confine(String domain, int httpPort, int adminPort) throws IOException {
         return domain.replace("address=\"0.0.0.0\"", "address=\"127.0.0.1\"")
-            .replace("port=\"8080\"", "address=\"127.0.0.1\" port=\"" + httpPort + "\"")
-            .replace("port=\"4848\"", "address=\"127.0.0.1\" port=\"" + adminPort + "\"")
-            .replace("port=\"8181\"", "enabled=\"false\" port=\"8181\"")
-            .replace("port=\"8686\"", "enabled=\"false\" port=\"8686\"")
-            .replace("port=\"3700\"", "port=\"" + freePort() + "\"")
-            .replace("port=\"3820\"", "enabled=\"false\" port=\"3820\"")
-            .replace("port=\"3920\"", "enabled=\"false\" port=\"3920\"")
-            .replace(";AUTO_SERVER=TRUE", "")
-            .replaceAll("<hazelcast-config-specific-configuration[^>]*?(/?)>", "<hazelcast-config-specific-configuration enabled=\"false\"$1>")
-            .replaceFirst("<payara-executor-service-configuration", "<phone-home-runtime-configuration enabled=\"false\"/><jms-service type=\"DISABLED\"/><payara-executor-service-configuration")
-            .replace("<jvm-options>-Xmx512m</jvm-options>", "<jvm-options>-Xmx768m</jvm-options><jvm-options>-XX:+UseSerialGC</jvm-options><jvm-options>-XX:TieredStopAtLevel=1</jvm-options>");
+                .replace("port=\"8080\"", "address=\"127.0.0.1\" port=\"" + httpPort + "\"")
+                .replace("port=\"4848\"", "address=\"127.0.0.1\" port=\"" + adminPort + "\"")
+                .replace("port=\"8181\"", "enabled=\"false\" port=\"8181\"")
+                .replace("port=\"8686\"", "enabled=\"false\" port=\"8686\"")
+                .replace("port=\"3700\"", "port=\"" + freePort() + "\"")
+                .replace("port=\"3820\"", "enabled=\"false\" port=\"3820\"")
+                .replace("port=\"3920\"", "enabled=\"false\" port=\"3920\"")
+                .replace(";AUTO_SERVER=TRUE", "")
+                .replaceAll(
+                        "<hazelcast-config-specific-configuration[^>]*?(/?)>",
+                        "<hazelcast-config-specific-configuration enabled=\"false\"$1>")
+                .replaceFirst(
+                        "<payara-executor-service-configuration",
+                        "<phone-home-runtime-configuration enabled=\"false\"/><jms-service type=\"DISABLED\"/><payara-executor-service-configuration")
+                .replace(
+                        "<jvm-options>-Xmx512m</jvm-options>",
+                        "<jvm-options>-Xmx768m</jvm-options><jvm-options>-XX:+UseSerialGC</jvm-options><jvm-options>-XX:TieredStopAtLevel=1</jvm-options>");
     }
 
     /** Puts an XA database behind {@code java:comp/DefaultDataSource}. */
     public void setDefaultDatabase(String className, String url) throws IOException {
-        String pool = "<jdbc-connection-pool name=\"XA\" res-type=\"javax.sql.XADataSource\" steady-pool-size=\"0\" max-pool-size=\"64\" datasource-classname=\"" + className + "\">"
-            + "<property name=\"URL\" value=\"" + url.replace("&", "&amp;") + "\"/><property name=\"user\" value=\"sa\"/><property name=\"password\" value=\"sa\"/></jdbc-connection-pool>";
-        Files.writeString(file, Files.readString(file).replace("pool-name=\"H2Pool\"", "pool-name=\"XA\"").replace("</resources>", pool + "</resources>"));
+        String pool =
+                "<jdbc-connection-pool name=\"XA\" res-type=\"javax.sql.XADataSource\" steady-pool-size=\"0\" max-pool-size=\"64\" datasource-classname=\""
+                        + className + "\">" + "<property name=\"URL\" value=\"" + url.replace("&", "&amp;")
+                        + "\"/><property name=\"user\" value=\"sa\"/><property name=\"password\" value=\"sa\"/></jdbc-connection-pool>";
+        Files.writeString(
+                file,
+                Files.readString(file)
+                        .replace("pool-name=\"H2Pool\"", "pool-name=\"XA\"")
+                        .replace("</resources>", pool + "</resources>"));
     }
 
     /** The server's own command line, so that it can be our child and not asadmin's. */
     public List<String> command(Map<String, String> properties) throws IOException {
-        List<String> lines = java(List.of("-jar", home.resolve("glassfish/lib/client/appserver-cli.jar").toString(), "start-domain", "--dry-run", "--domaindir", requireNonNull(base.getParent()).toString(), base.getFileName().toString()));
-        List<String> command = new ArrayList<>(lines.stream().dropWhile(line -> !line.endsWith("java")).takeWhile(line -> !line.isBlank() && !line.startsWith("Command ")).toList());
+        List<String> lines = java(List.of(
+                "-jar",
+                home.resolve("glassfish/lib/client/appserver-cli.jar").toString(),
+                "start-domain",
+                "--dry-run",
+                "--domaindir",
+                requireNonNull(base.getParent()).toString(),
+                base.getFileName().toString()));
+        List<String> command = new ArrayList<>(lines.stream()
+                .dropWhile(line -> !line.endsWith("java"))
+                .takeWhile(line -> !line.isBlank() && !line.startsWith("Command "))
+                .toList());
         int stdin = command.indexOf("-read-stdin");
-        if (stdin >= 0) { command.subList(stdin, stdin + 2).clear(); }
+        if (stdin >= 0) {
+            command.subList(stdin, stdin + 2).clear();
+        }
         properties.forEach((key, value) -> command.add(1, "-D" + key + "=" + value));
         return command;
     }
 
     static List<String> java(List<String> arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1"));
+        List<String> command = new ArrayList<>(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1"));
         command.addAll(arguments);
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         process.getOutputStream().close();
         List<String> lines = process.inputReader().lines().toList();
-        if (process.onExit().join().exitValue() != 0) { throw new IOException("Payara cannot be set up:\n" + String.join("\n", lines)); }
+        if (process.onExit().join().exitValue() != 0) {
+            throw new IOException("Payara cannot be set up:\n" + String.join("\n", lines));
+        }
         return lines;
     }
 
     private static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, Servers.loopback())) { return socket.getLocalPort(); }
+        try (ServerSocket socket = new ServerSocket(0, 1, Servers.loopback())) {
+            return socket.getLocalPort();
+        }
     }
 }

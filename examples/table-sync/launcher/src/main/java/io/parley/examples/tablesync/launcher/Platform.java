@@ -7,8 +7,12 @@ public enum Platform {
 
     private final String label;
 
-    Platform(String label) { this.label = label; }
+    Platform(String label) {
+        this.label = label;
+    }
 
     @Override
-    public String toString() { return label; }
+    public String toString() {
+        return label;
+    }
 }

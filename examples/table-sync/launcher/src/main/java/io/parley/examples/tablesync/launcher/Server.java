@@ -1,19 +1,15 @@
 package io.parley.examples.tablesync.launcher;
 
-import java.util.HashMap;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.wildfly.core.launcher.StandaloneCommandBuilder;
 
 /** One server process with Parley and the application, and its own directory. Any thread may use it. */
 public final class Server implements AutoCloseable {
@@ -36,11 +32,17 @@ public final class Server implements AutoCloseable {
     private boolean closed;
 
     /** Lays out a new server directory, {@code base}, from the launcher's build directory. */
-    Server(String name, Platform platform, Path build, Path base, int httpPort, Map<String, String> given) throws IOException {
- this.name = name; this.base = base; this.app = new AppClient(name, httpPort);
- Map<String, String> properties = new HashMap<>(given);
- properties.put("parley.dataDir", base.resolve("parley").toString());
- this.installation = platform == Platform.WILDFLY ? new WildFlyInstallation(build, base, httpPort, properties) : new PayaraInstallation(build, base, httpPort, properties, app); }
+    Server(String name, Platform platform, Path build, Path base, int httpPort, Map<String, String> given)
+            throws IOException {
+        this.name = name;
+        this.base = base;
+        this.app = new AppClient(name, httpPort);
+        Map<String, String> properties = new HashMap<>(given);
+        properties.put("parley.dataDir", base.resolve("parley").toString());
+        this.installation = platform == Platform.WILDFLY
+                ? new WildFlyInstallation(build, base, httpPort, properties)
+                : new PayaraInstallation(build, base, httpPort, properties, app);
+    }
 
     public AppClient app() {
         return app;
@@ -116,10 +118,9 @@ public final class Server implements AutoCloseable {
         Files.copy(other.base.resolve("parley/certs/instance.pem"), trusted.resolve(other.name + ".pem"));
     }
 
-    
-    
-
-    private synchronized String bootOutcome() { return installation.bootOutcome(); }
+    private synchronized String bootOutcome() {
+        return installation.bootOutcome();
+    }
 
     private String firstError() throws IOException {
         return new String(Files.readAllBytes(log()), UTF_8)

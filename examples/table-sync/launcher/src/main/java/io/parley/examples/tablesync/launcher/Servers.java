@@ -24,9 +24,16 @@ public final class Servers implements AutoCloseable {
                 ServerSocket linkB = freePort()) {
             String link = "127.0.0.1:" + linkB.getLocalPort();
             a = new Server(
-                    "A", ofA, build, directory.resolve("a"), httpA.getLocalPort(), Map.of("targetAddress", "TCP://" + link));
+                    "A",
+                    ofA,
+                    build,
+                    directory.resolve("a"),
+                    httpA.getLocalPort(),
+                    Map.of("targetAddress", "TCP://" + link));
             b = new Server(
-                    "B", ofB, build,
+                    "B",
+                    ofB,
+                    build,
                     directory.resolve("b"),
                     httpB.getLocalPort(),
                     Map.of("targetAddress", "LOCAL", "parley.endpoint", link));

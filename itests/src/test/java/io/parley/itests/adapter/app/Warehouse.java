@@ -1,4 +1,4 @@
-package io.parley.itests.wildfly;
+package io.parley.itests.adapter.app;
 
 import jakarta.annotation.Resource;
 import jakarta.ejb.ActivationConfigProperty;
@@ -11,7 +11,6 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -30,7 +29,7 @@ public class Warehouse implements MessageListener {
     static final List<Delivery> DELIVERIES = new CopyOnWriteArrayList<>();
 
     @Inject
-    @JMSConnectionFactory("java:/parley/ConnectionFactory")
+    @JMSConnectionFactory("parley/ConnectionFactory")
     private JMSContext context;
 
     @Inject
@@ -52,7 +51,7 @@ public class Warehouse implements MessageListener {
             } else if (body.equals(FLAKY) && count == 2) {
                 throw new EJBException("This failure is part of the test");
             }
-        } catch (JMSException | SQLException e) {
+        } catch (JMSException e) {
             throw new EJBException(e);
         }
     }

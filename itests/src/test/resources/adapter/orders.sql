@@ -5,3 +5,8 @@ CREATE QUEUE ShopQueue;
 CREATE QUEUE WarehouseQueue;
 CREATE SERVICE Shop ON QUEUE ShopQueue;
 CREATE SERVICE Warehouse ON QUEUE WarehouseQueue (Ordering);
+CREATE QUEUE CounterQueue;
+CREATE SERVICE Counter ON QUEUE CounterQueue ([DEFAULT]);
+CREATE QUEUE SelfManagedQueue;
+CREATE SERVICE SelfManaged ON QUEUE SelfManagedQueue ([DEFAULT]);
+CREATE QUEUE AfterSlow;

@@ -1,4 +1,4 @@
-package io.parley.itests.wildfly;
+package io.parley.itests.adapter.app;
 
 import jakarta.ejb.ActivationConfigProperty;
 import jakarta.ejb.MessageDriven;

@@ -1,4 +1,4 @@
-package io.parley.itests.wildfly;
+package io.parley.itests.adapter.app;
 
 import jakarta.ejb.ActivationConfigProperty;
 import jakarta.ejb.EJBException;
@@ -8,7 +8,6 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
 import jakarta.resource.AdministeredObjectDefinition;
-import java.sql.SQLException;
 
 /** Inserts each reply. It finds its queue through an administered object. */
 @AdministeredObjectDefinition(
@@ -36,7 +35,7 @@ public class Shop implements MessageListener {
     public void onMessage(Message message) {
         try {
             ledger.insert("replies", message.getBody(String.class));
-        } catch (JMSException | SQLException e) {
+        } catch (JMSException e) {
             throw new EJBException(e);
         }
     }

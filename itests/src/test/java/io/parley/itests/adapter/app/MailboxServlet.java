@@ -1,4 +1,4 @@
-package io.parley.itests.wildfly;
+package io.parley.itests.adapter.app;
 
 import jakarta.inject.Inject;
 import jakarta.jms.JMSConnectionFactory;
@@ -16,7 +16,7 @@ public class MailboxServlet extends HttpServlet {
     private static final long serialVersionUID = 1;
 
     @Inject
-    @JMSConnectionFactory("java:/parley/ConnectionFactory")
+    @JMSConnectionFactory("parley/ConnectionFactory")
     private JMSContext context;
 
     @Override

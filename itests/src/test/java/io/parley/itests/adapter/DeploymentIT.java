@@ -1,0 +1,177 @@
+package io.parley.itests.adapter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.parley.api.EmbeddedBroker;
+import io.parley.examples.tablesync.launcher.Platform;
+import io.parley.itests.adapter.app.Bodies;
+import io.parley.itests.adapter.app.Echo;
+import io.parley.itests.adapter.app.EchoServlet;
+import io.parley.itests.adapter.app.IdleBean;
+import io.parley.itests.adapter.app.MailboxServlet;
+import io.parley.itests.adapter.app.Mistyped;
+import io.parley.itests.adapter.app.Misvalued;
+import java.io.File;
+import java.io.IOException;
+import java.net.http.HttpRequest;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jboss.shrinkwrap.api.ShrinkWrap;
+import org.jboss.shrinkwrap.api.asset.StringAsset;
+import org.jboss.shrinkwrap.api.spec.EnterpriseArchive;
+import org.jboss.shrinkwrap.api.spec.WebArchive;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** From a stock server that is running, through installation, to good and bad deployments. The last test stops the adapter. */
+@ParameterizedClass
+@EnumSource(Platform.class)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class DeploymentIT {
+    private static Database database;
+    private static AppServer server;
+
+    DeploymentIT(Platform platform) {}
+
+    @BeforeParameterizedClassInvocation
+    static void installIntoARunningServer(Platform platform) throws IOException {
+        database = new Database();
+        server = AppServer.of(platform, database);
+        server.start();
+        server.install();
+    }
+
+    @AfterParameterizedClassInvocation(injectArguments = false)
+    static void stop() throws IOException {
+        server.close();
+        database.close();
+    }
+
+    @Test
+    void aSecondInstallationChangesNothing() throws IOException {
+        assertThat(server.install()).startsWith("Parley is already installed");
+    }
+
+    @Test
+    void aWrongActivationPropertyFailsTheDeploymentWithTheChoices() {
+        assertThatThrownBy(() -> server.deploy(
+                        server.export(Deployments.war("mistyped", "").addClass(Mistyped.class))))
+                .hasMessageContainingAll(
+                        "destinaton does not exist", "Did you mean", "destinationLookup, destinationType");
+        assertThatThrownBy(() -> server.deploy(
+                        server.export(Deployments.war("misvalued", "").addClass(Misvalued.class))))
+                .hasMessageContaining("acknowledgeMode must be Auto-acknowledge or Dups-ok-acknowledge");
+    }
+
+    @Test
+    void aMalformedDefinitionsFileFailsTheDeployment() {
+        assertThatThrownBy(() -> server.deploy(mailbox("QUEUE Letters;", "QUEUE Letters WITH STATUS = SOMETIMES;")))
+                .hasMessageContainingAll("META-INF/parley.sql, line 4", "SOMETIMES");
+    }
+
+    @Test
+    void aChangedContractFailsTheDeploymentAndLeavesWaitingMessagesAlone() throws Exception {
+        server.deploy(mailbox("", ""));
+        post("mailbox", "before");
+        server.undeploy("mailbox.war");
+        assertThatThrownBy(() -> server.deploy(mailbox("SENT BY INITIATOR", "SENT BY ANY")))
+                .hasMessageContainingAll("META-INF/parley.sql, line 3", "SENT BY INITIATOR", "SENT BY ANY");
+
+        server.deploy(mailbox("", ""));
+        post("mailbox", "after");
+        assertThat(List.of(server.get("/mailbox/letters"), server.get("/mailbox/letters")))
+                .containsExactly("before", "after");
+        server.undeploy("mailbox.war");
+    }
+
+    @Test
+    void anEarBringsItsOwnAdapter() throws Exception {
+        WebArchive war = Deployments.war("shop", Deployments.text("probe.sql"))
+                .addClass(Echo.class)
+                .addClass(EchoServlet.class)
+                .addClass(Bodies.class)
+                .addAsWebInfResource(new StringAsset(Deployments.text("jboss-ejb3.xml")), "jboss-ejb3.xml")
+                .addAsWebInfResource(
+                        new StringAsset(Deployments.text("glassfish-ejb-jar.xml")), "glassfish-ejb-jar.xml");
+        server.deployEar(server.export(ShrinkWrap.create(EnterpriseArchive.class, "shop.ear")
+                .addAsModule(AppServer.RAR.toFile())
+                .addAsModule(war)));
+
+        assertThat(server.get("/shop/echo")).isEqualTo("echo of hello");
+        assertThat(server.base.resolve("shop/manifest")).exists();
+        server.undeployEar();
+    }
+
+    @Test
+    @org.junit.jupiter.api.Order(Integer.MAX_VALUE)
+    void twentyRedeploymentsLoseNothingAndLeaveNoThreadFileOrLock() throws Exception {
+        Path probe = server.export(Deployments.probe());
+        server.deploy(probe);
+        server.get("/probe/reset");
+        for (int round = 1; round <= 20; round++) {
+            for (int key = 0; key < 5; key++) {
+                server.get("/probe/send?to=Counter&body=1&key=" + key);
+            }
+            server.redeployAdapter(probe);
+        }
+        await().atMost(AppServer.PATIENCE)
+                .untilAsserted(() -> assertThat(server.get("/probe/totals")).isEqualTo("[20, 20, 20, 20, 20]"));
+        assertThat(threads()).containsOnlyOnce("\"parley-log\"").containsOnlyOnce("activation.Starter.run");
+
+        server.undeploy("probe.war");
+        server.stopAdapter();
+        await().atMost(AppServer.PATIENCE)
+                .untilAsserted(() -> assertThat(threads().lines())
+                        .noneMatch(line -> line.startsWith("\"parley-") || line.contains("io.parley.")));
+        assertThat(openFiles()).noneMatch(file -> file.startsWith(server.data().toString()));
+        EmbeddedBroker.open(server.data()).close();
+    }
+
+    private static Path mailbox(String text, String replacement) {
+        return server.export(
+                Deployments.war("mailbox", Deployments.text("mailbox.sql").replace(text, replacement))
+                        .addClasses(IdleBean.class, MailboxServlet.class));
+    }
+
+    private static void post(String application, String letter) throws IOException, InterruptedException {
+        assertThat(server.send(AppServer.request(server.httpPort, "/" + application + "/letters")
+                                .POST(HttpRequest.BodyPublishers.ofString(letter)))
+                        .statusCode())
+                .isEqualTo(200);
+    }
+
+    private static String threads() throws IOException {
+        Process jcmd = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
+                        Long.toString(server.pid()),
+                        "Thread.print")
+                .start();
+        String dump = new String(jcmd.getInputStream().readAllBytes(), UTF_8);
+        assertThat(dump).contains("Full thread dump");
+        return dump;
+    }
+
+    /** Empty where there is no /proc. */
+    private static List<String> openFiles() {
+        File[] links = requireNonNullElse(new File("/proc/" + server.pid() + "/fd").listFiles(), new File[0]);
+        return Stream.of(links)
+                .map(link -> {
+                    try {
+                        return link.getCanonicalPath();
+                    } catch (IOException closed) {
+                        return "";
+                    }
+                })
+                .toList();
+    }
+}

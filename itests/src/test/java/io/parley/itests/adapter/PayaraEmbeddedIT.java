@@ -1,0 +1,6 @@
+package io.parley.itests.adapter;
+
+import io.parley.itests.adapter.app.AdapterSuite;
+
+/** The suite on Payara Server, with the broker inside it. */
+public class PayaraEmbeddedIT extends AdapterSuite {}

@@ -1,0 +1,118 @@
+package io.parley.itests.adapter;
+
+import io.parley.api.EmbeddedBroker;
+import io.parley.examples.tablesync.launcher.Platform;
+import java.io.IOException;
+import org.jboss.arquillian.container.spi.ConfigurationException;
+import org.jboss.arquillian.container.spi.client.container.ContainerConfiguration;
+import org.jboss.arquillian.container.spi.client.container.DeployableContainer;
+import org.jboss.arquillian.container.spi.client.container.DeploymentException;
+import org.jboss.arquillian.container.spi.client.container.LifecycleException;
+import org.jboss.arquillian.container.spi.client.protocol.ProtocolDescription;
+import org.jboss.arquillian.container.spi.client.protocol.metadata.HTTPContext;
+import org.jboss.arquillian.container.spi.client.protocol.metadata.ProtocolMetaData;
+import org.jboss.arquillian.container.spi.client.protocol.metadata.Servlet;
+import org.jboss.arquillian.core.api.annotation.Observes;
+import org.jboss.arquillian.core.spi.LoadableExtension;
+import org.jboss.arquillian.test.spi.event.suite.BeforeClass;
+import org.jboss.shrinkwrap.api.Archive;
+
+/**
+ * Gives Arquillian the server that a test class names, set up by {@code parley install}. The vendors' own containers
+ * cannot share one class path.
+ */
+public class SuiteContainer implements DeployableContainer<SuiteContainer.Unconfigured>, LoadableExtension {
+    private static volatile String wanted;
+
+    private Database database;
+    private EmbeddedBroker remote;
+    private AppServer server;
+
+    public static class Unconfigured implements ContainerConfiguration {
+        @Override
+        public void validate() throws ConfigurationException {}
+    }
+
+    public static class Chooser {
+        public void choose(@Observes(precedence = 100) BeforeClass event) {
+            wanted = event.getTestClass().getJavaClass().getSimpleName();
+        }
+    }
+
+    @Override
+    public void register(ExtensionBuilder builder) {
+        builder.service(DeployableContainer.class, SuiteContainer.class).observer(Chooser.class);
+    }
+
+    @Override
+    public Class<Unconfigured> getConfigurationClass() {
+        return Unconfigured.class;
+    }
+
+    @Override
+    public ProtocolDescription getDefaultProtocol() {
+        return new ProtocolDescription("Servlet 5.0");
+    }
+
+    @Override
+    public void start() throws LifecycleException {
+        try {
+            database = new Database();
+            server = AppServer.of(wanted.startsWith("WildFly") ? Platform.WILDFLY : Platform.PAYARA, database);
+            if (wanted.contains("Remote")) {
+                int port = AppServer.freePort();
+                remote = EmbeddedBroker.open("file:" + server.base.resolve("remote") + "?listen=127.0.0.1:" + port);
+                remote.execute("CREATE LOGIN server WITH PASSWORD = 'a \"b\" \\ c:d=e' GRANT CONTROL SERVER TO server");
+                server.install(
+                        "url=tls://127.0.0.1:" + port + "?trust=" + server.base.resolve("remote/certs/instance.pem"),
+                        "userName=server",
+                        "password=a \"b\" \\ c:d=e");
+            } else {
+                server.install();
+            }
+            server.start();
+        } catch (IOException | RuntimeException | AssertionError e) {
+            stop();
+            throw new LifecycleException("The server did not start.", e);
+        }
+    }
+
+    @Override
+    public void stop() throws LifecycleException {
+        try (Database closedLast = database;
+                EmbeddedBroker closedNext = remote;
+                AppServer closedFirst = server) {
+            database = null;
+            remote = null;
+            server = null;
+        } catch (IOException e) {
+            throw new LifecycleException("The database did not stop.", e);
+        }
+    }
+
+    @Override
+    public ProtocolMetaData deploy(Archive<?> archive) throws DeploymentException {
+        try {
+            server.deploy(server.export(archive));
+        } catch (IOException | InterruptedException e) {
+            stopAfter(e);
+            throw new DeploymentException(e.getMessage(), e);
+        }
+        return new ProtocolMetaData()
+                .addContext(new HTTPContext("127.0.0.1", server.httpPort)
+                        .add(new Servlet("ArquillianServletRunnerEE9", "/suite")));
+    }
+
+    @Override
+    public void undeploy(Archive<?> archive) {
+        // The server is about to be killed.
+    }
+
+    private void stopAfter(Exception failure) {
+        try {
+            stop();
+        } catch (LifecycleException e) {
+            failure.addSuppressed(e);
+        }
+    }
+}

@@ -1,0 +1,166 @@
+package io.parley.itests.adapter;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.Gson;
+import java.io.IOException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.stream.Stream;
+import org.wildfly.core.launcher.StandaloneCommandBuilder;
+
+/** WildFly on its stock {@code standalone.xml}. */
+final class WildFlyServer extends AppServer {
+    private static final Path HOME = BUILD.resolve("wildfly");
+    private static final String DATASOURCE = """
+        <xa-datasource jndi-name="java:jboss/datasources/ExampleDS" pool-name="ExampleDS">
+          <xa-datasource-property name="URL">%s</xa-datasource-property>
+          <xa-datasource-class>%s</xa-datasource-class>
+          <driver>driver.jar</driver>
+          <xa-pool><max-pool-size>64</max-pool-size></xa-pool>
+          <security user-name="sa" password="sa"/>
+        </xa-datasource>""";
+
+    WildFlyServer(Path base, Database database) throws IOException {
+        super(base);
+        Path configuration = Files.createDirectory(base.resolve("configuration"));
+        try (Stream<Path> files = Files.list(HOME.resolve("standalone/configuration"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                Files.copy(file, configuration.resolve(file.getFileName()));
+            }
+        }
+        Path xml = configuration.resolve("standalone.xml");
+        Files.writeString(
+                xml,
+                Files.readString(xml)
+                        .replace(
+                                "<http-interface http-authentication-factory=\"management-http-authentication\"",
+                                "<http-interface")
+                        .replaceFirst(
+                                "(?s)<datasource .*?</datasource>",
+                                Matcher.quoteReplacement(
+                                        DATASOURCE.formatted(database.url(base), GatedDataSource.class.getName()))));
+        database.writeDriver(Files.createDirectory(base.resolve("deployments")).resolve("driver.jar"));
+    }
+
+    @Override
+    List<String> command() {
+        return StandaloneCommandBuilder.of(HOME)
+                .setBaseDirectory(base)
+                .setJavaOptions(
+                        "-Xmx768m",
+                        "-XX:+UseSerialGC",
+                        "-XX:TieredStopAtLevel=1",
+                        "-Djava.net.preferIPv4Stack=true",
+                        "-DRecoveryEnvironmentBean.periodicRecoveryPeriod=3",
+                        "-DRecoveryEnvironmentBean.recoveryBackoffPeriod=1",
+                        "-DJTAEnvironmentBean.orphanSafetyInterval=5000",
+                        "-Djboss.http.port=" + httpPort,
+                        "-Djboss.https.port=" + freePort(),
+                        "-Djboss.management.http.port=" + adminPort)
+                .build();
+    }
+
+    @Override
+    boolean hasBooted() throws IOException, InterruptedException {
+        return run("", "read-attribute", Map.of("name", "server-state")).contains("running");
+    }
+
+    @Override
+    List<String> home() {
+        return List.of("--wildfly", HOME.toString());
+    }
+
+    @Override
+    Path data() {
+        return base.resolve("data/parley");
+    }
+
+    @Override
+    void deploy(Path file) throws IOException, InterruptedException {
+        run(
+                "deployment=" + file.getFileName(),
+                "add",
+                Map.of(
+                        "enabled",
+                        true,
+                        "content",
+                        List.of(Map.of("url", file.toUri().toString()))));
+    }
+
+    @Override
+    void undeploy(String name) throws IOException, InterruptedException {
+        run("deployment=" + name, "remove", Map.of());
+    }
+
+    @Override
+    void redeployAdapter(Path application) throws IOException, InterruptedException {
+        undeploy(application.getFileName().toString());
+        run("deployment=parley.rar", "redeploy", Map.of());
+        deploy(application);
+    }
+
+    @Override
+    void stopAdapter() throws IOException, InterruptedException {
+        undeployDespiteDependants("parley.rar");
+    }
+
+    @Override
+    void deployEar(Path ear) throws IOException, InterruptedException {
+        String adapter = "subsystem=resource-adapters/resource-adapter=shop.ear#parley.rar";
+        run(adapter, "add", Map.of("archive", "shop.ear#parley.rar", "transaction-support", "XATransaction"));
+        run(
+                adapter + "/config-properties=dataDir",
+                "add",
+                Map.of("value", base.resolve("shop").toString()));
+        run(
+                adapter + "/connection-definitions=shop",
+                "add",
+                Map.of(
+                        "class-name",
+                        "io.parley.rar.ParleyManagedConnectionFactory",
+                        "jndi-name",
+                        "java:/shop/ConnectionFactory",
+                        "recovery-username",
+                        "(adapter)",
+                        "recovery-password",
+                        "unused"));
+        deploy(ear);
+    }
+
+    @Override
+    void undeployEar() throws IOException, InterruptedException {
+        undeployDespiteDependants("shop.ear");
+    }
+
+    private void undeployDespiteDependants(String name) throws InterruptedException {
+        try {
+            run(
+                    "deployment=" + name,
+                    "undeploy",
+                    Map.of("operation-headers", Map.of("rollback-on-runtime-failure", false)));
+        } catch (IOException e) {
+            assertThat(e).hasMessageContainingAll("WFLYCTL0441", "\"rolled-back\" : false");
+        }
+    }
+
+    private String run(String address, String operation, Map<String, Object> parameters)
+            throws IOException, InterruptedException {
+        Map<String, Object> body = new HashMap<>(parameters);
+        body.put("operation", operation);
+        body.put("address", address.isEmpty() ? List.of() : List.of(address.split("[/=]")));
+        HttpResponse<String> response = send(request(adminPort, "/management")
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString(new Gson().toJson(body))));
+        if (response.statusCode() != 200) {
+            throw new IOException(response.body().replace("\\/", "/"));
+        }
+        return response.body();
+    }
+}
