@@ -77,6 +77,13 @@
       <version>7.3.4.Final</version>
       <scope>test</scope>
     </dependency>
+    <!-- Narayana expects its host to bring this. -->
+    <dependency>
+      <groupId>org.jboss.logging</groupId>
+      <artifactId>jboss-logging</artifactId>
+      <version>3.6.3.Final</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>

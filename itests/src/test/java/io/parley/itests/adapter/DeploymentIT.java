@@ -137,10 +137,12 @@ class DeploymentIT {
         EmbeddedBroker.open(server.data()).close();
     }
 
+    /** Payara cannot reuse the name of a deployment that failed. */
     private static Path mailbox(String text, String replacement) {
-        return server.export(
-                Deployments.war("mailbox", Deployments.text("mailbox.sql").replace(text, replacement))
-                        .addClasses(IdleBean.class, MailboxServlet.class));
+        return server.export(Deployments.war(
+                        text.isEmpty() ? "mailbox" : "faulty" + text.length(),
+                        Deployments.text("mailbox.sql").replace(text, replacement))
+                .addClasses(IdleBean.class, MailboxServlet.class));
     }
 
     private static void post(String application, String letter) throws IOException, InterruptedException {

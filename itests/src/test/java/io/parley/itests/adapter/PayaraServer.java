@@ -36,7 +36,8 @@ final class PayaraServer extends AppServer {
 
     @Override
     List<String> command() throws IOException {
-        return domain.command(Map.of());
+        // Otherwise it takes commands while the adapter is still loading.
+        return domain.command(Map.of("fish.payara.ready-after-applications", "true"));
     }
 
     @Override
