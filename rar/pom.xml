@@ -61,8 +61,8 @@
         <configuration>
           <archive>
             <manifestEntries>
-              <!-- WildFly hides sun.misc.Unsafe from the journal and Netty without this. -->
-              <Dependencies>jdk.unsupported</Dependencies>
+              <!-- WildFly hides sun.misc.Unsafe from the journal and Netty, and Kerberos, without this. -->
+              <Dependencies>jdk.unsupported,java.security.jgss,jdk.security.auth</Dependencies>
             </manifestEntries>
           </archive>
         </configuration>

@@ -17,6 +17,12 @@ public interface DialogBuilder {
     /** Makes the dialog fail on both sides after this long, rounded up to whole seconds. */
     DialogBuilder lifetime(Duration lifetime);
 
+    /**
+     * Keeps its messages in this instance until a remote service binding secures them. With a binding, they are secured
+     * anyway.
+     */
+    DialogBuilder encrypted();
+
     /** Puts it in the same group as another dialog of the initiating service. */
     DialogBuilder relatedTo(Dialog dialog);
 

@@ -14,18 +14,13 @@ import org.jspecify.annotations.Nullable;
  * How an embedded broker runs.
  *
  * @param directory null for one in memory
- * @param endpoint where it accepts links from other instances, if anywhere
+ *
  */
 record BrokerOptions(
-        @Nullable Path directory,
-        @Nullable Address endpoint,
-        ClientOptions clients,
-        Settings settings,
-        boolean control,
-        boolean links) {
+        @Nullable Path directory, LinkOptions links, ClientOptions clients, Settings settings, boolean control) {
     private static final Map<String, Function<BrokerOptions, Object>> VALUES = Map.of(
             "endpoint",
-            options -> String.valueOf(options.endpoint),
+            options -> String.valueOf(options.links.endpoint()),
             "listen",
             options -> String.valueOf(options.clients.listen()),
             "anonymous",
@@ -56,16 +51,16 @@ record BrokerOptions(
                 Runtime.getRuntime().maxMemory() / 3);
         return new BrokerOptions(
                 directory,
-                endpoint,
+                LinkOptions.of(options, endpoint),
                 ClientOptions.of(options, directory != null),
                 settings,
-                options.isOn("control", true, Errors.BAD_ARGUMENT),
-                true);
+                options.isOn("control", true, Errors.BAD_ARGUMENT));
     }
 
     /** For a directory that the command line opens for a moment. */
     BrokerOptions offline() {
-        return new BrokerOptions(directory, null, clients, settings, true, false);
+        return new BrokerOptions(
+                directory, new LinkOptions(false, null, links.keyFile(), null), clients, settings, true);
     }
 
     static @Nullable Address address(Locator options, String option, int defaultPort) {

@@ -76,7 +76,9 @@ final class EmbeddedPort implements Port {
                 login -> Kind.LOGIN.key(login.name()).equals(Kind.LOGIN.key(user))
                         && login.enabled()
                         && running().passwords().matches(login.passwordHash(), requireNonNullElse(password, ""));
-        if (!logins.isEmpty()
+        if (logins.stream()
+                        .anyMatch(each ->
+                                !((Definition.Login) each).passwordHash().isEmpty())
                 && logins.stream().map(Definition.Login.class::cast).noneMatch(matches)) {
             throw Passwords.refusal(user);
         }

@@ -7,23 +7,28 @@ import io.parley.engine.Check;
 import io.parley.engine.Check.Verdict;
 import io.parley.engine.Engine;
 import io.parley.engine.Host;
+import io.parley.engine.Sealing;
 import io.parley.engine.Selector;
+import io.parley.engine.TransportSettings;
 import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.codec.FormatException;
-import io.parley.engine.link.Frame;
+import io.parley.engine.link.Packet;
 import io.parley.engine.log.Row;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Content;
 import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Limits;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Target;
 import io.parley.store.Store;
 import io.parley.store.StoreSettings;
 import io.parley.wire.Credentials;
+import io.parley.wire.Vault;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.BitSet;
 import java.util.List;
@@ -50,6 +55,8 @@ final class Instance implements Host, AutoCloseable {
     private final ExecutorService browsing = Threads.lazy("parley-browser");
     private final Thread clock;
     private final Engine engine;
+    private final @Nullable Path directory;
+    private Vault vault = Vault.inMemory();
     private @Nullable Network network;
     private @Nullable Clients clients;
     private @Nullable Control control;
@@ -59,6 +66,7 @@ final class Instance implements Host, AutoCloseable {
     /** Takes over the storage, and closes it if it cannot start. */
     Instance(Storage storage, BrokerOptions options, Consumer<Instance> prepare, Consumer<Throwable> onFailure) {
         this.storage = storage;
+        this.directory = options.directory();
         reading = new Reading(storage);
         engine = new Engine(this, options.settings(), 1 + (new SecureRandom().nextLong() >>> 2));
         writer = new Writer(engine, storage, onFailure);
@@ -102,6 +110,16 @@ final class Instance implements Host, AutoCloseable {
         return requireNonNull(passwords);
     }
 
+    KeyStatements keys() {
+        return new KeyStatements(vault, directory == null ? Path.of("") : directory.resolve("certs"));
+    }
+
+    /** Waits until the endpoint is as its definition says. Returns why it does not listen, or null. */
+    @Nullable
+    String awaitEndpoint() {
+        return network == null ? null : network.endpoint.await();
+    }
+
     Validator validator() {
         return validator;
     }
@@ -125,7 +143,7 @@ final class Instance implements Host, AutoCloseable {
         if (request instanceof Request.Send send
                 && !send.type().equals(BuiltIns.DEFAULT)
                 && send.rest().isEmpty()) {
-            Check check = writer.check(any -> engine.checkFor(send));
+            Check check = writer.ask(any -> engine.checkFor(send));
             verdict = check == null ? null : validator.validate(check, Content.decode(send.content()));
         }
         return writer.submit(caller, request, verdict, Set.of());
@@ -169,7 +187,11 @@ final class Instance implements Host, AutoCloseable {
         helper.execute(() -> {
             Verdict verdict;
             try {
-                verdict = validator.validate(check, Content.decode(reading.whole(pieces)));
+                verdict = pieces.size() > Limits.VALIDATED_BYTES / Limits.PIECE_BYTES
+                        ? new Verdict(
+                                check,
+                                "it is over the " + (Limits.VALIDATED_BYTES >> 20) + " MiB that can be validated.")
+                        : validator.validate(check, Content.decode(reading.whole(pieces)));
             } catch (BrokerException | FormatException e) {
                 verdict = new Verdict(check, e.getMessage());
             }
@@ -198,18 +220,35 @@ final class Instance implements Host, AutoCloseable {
                     "No links open while a broker is in memory, or while only the command line has its directory open.";
             helper.execute(() -> writer.run(false, (any, nowMillis) -> engine.dialFailed(nowMillis, address, reason)));
         } else {
-            network.dial(address);
+            network.endpoint.dial(address);
         }
     }
 
     @Override
-    public void hangUp(long link) {
-        requireNonNull(network).hangUp(link);
+    public void hangUp(long link, String reason) {
+        requireNonNull(network).hangUp(link, reason);
     }
 
     @Override
-    public void transmit(long link, Frame frame, List<Long> pieces) {
-        requireNonNull(network).transmit(link, frame, pieces);
+    public void configure(TransportSettings settings) {
+        if (network != null) {
+            network.endpoint.configure(settings);
+        }
+    }
+
+    @Override
+    public String newSecret() {
+        return vault.newKey();
+    }
+
+    @Override
+    public boolean relay(long link, Packet packet, long limitBytes) {
+        return requireNonNull(network).relay(link, packet, limitBytes);
+    }
+
+    @Override
+    public void transmit(long link, Packet packet, List<Long> pieces, @Nullable Sealing sealing) {
+        requireNonNull(network).transmit(link, packet, pieces, sealing);
     }
 
     @Override
@@ -267,11 +306,13 @@ final class Instance implements Host, AutoCloseable {
 
     private void start(BrokerOptions options, Consumer<Instance> prepare) throws IOException {
         storage.recover(engine);
-        Credentials credentials = options.directory() == null || !options.links()
+        Credentials credentials = options.directory() == null
                 ? null
-                : Credentials.open(options.directory().resolve("certs"));
-        if (credentials != null) {
-            network = new Network(credentials, writer, reading, validator);
+                : Credentials.open(
+                        options.directory().resolve("certs"), options.links().keyFile());
+        vault = credentials == null ? vault : credentials.vault();
+        if (credentials != null && options.links().enabled()) {
+            network = new Network(credentials, options.links(), writer, reading, validator);
         }
         writer.run(false, Engine::start);
         storage.start(writer);
@@ -279,8 +320,8 @@ final class Instance implements Host, AutoCloseable {
         Port.join(submit(Caller.LOCAL, new Request.Count()));
         passwords = new Passwords(id());
         prepare.accept(this);
-        if (network != null && options.endpoint() != null) {
-            network.listen(options.endpoint());
+        if (network != null) {
+            network.endpoint.open();
         }
         if (options.clients().listen() != null) {
             clients = new Clients(

@@ -1,10 +1,9 @@
 package io.parley.broker;
 
-import static java.util.Objects.requireNonNull;
-
 import io.parley.engine.Check;
 import io.parley.engine.Check.Verdict;
-import io.parley.engine.catalog.Address;
+import io.parley.engine.Opening;
+import io.parley.engine.Sealing;
 import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.codec.FormatException;
 import io.parley.engine.link.Frame;
@@ -15,7 +14,7 @@ import io.parley.engine.port.Errors;
 import io.parley.wire.Credentials;
 import io.parley.wire.Link;
 import io.parley.wire.Transport;
-import java.io.IOException;
+import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,84 +22,77 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Joins the engine to the wire: bodies are read, and arrivals validated, outside the writer's turn. */
+/** Joins the engine to the wire: bodies are read and sealed, and arrivals opened and validated, outside the writer's turn. */
 final class Network implements Transport.Listener, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Network.class);
+
+    final NetworkEndpoint endpoint;
 
     private final Writer writer;
     private final Reading reading;
     private final Validator validator;
+    private final Seals seals;
+    private final Relaying relaying = new Relaying(() -> System.nanoTime() / 1_000_000);
     private final Map<Long, Link> links = new ConcurrentHashMap<>();
     private final Transport transport;
 
-    Network(Credentials credentials, Writer writer, Reading reading, Validator validator) {
+    Network(Credentials credentials, LinkOptions options, Writer writer, Reading reading, Validator validator) {
         this.writer = writer;
         this.reading = reading;
         this.validator = validator;
+        this.seals = new Seals(credentials.vault());
         this.transport = Transport.start(credentials, this);
+        this.endpoint = new NetworkEndpoint(transport, this, credentials, options);
     }
 
-    void listen(Address address) {
-        try {
-            LOG.info(
-                    "Parley accepts links from other instances on {}.",
-                    transport.listen(address.host(), address.port()));
-        } catch (IOException e) {
-            throw new BrokerException(Errors.PORT_IN_USE, String.valueOf(e.getMessage()), e);
-        }
-    }
-
-    void dial(String text) {
-        Address address = requireNonNull(Address.parse(text));
-        transport.dial(address.host(), address.port(), text);
-    }
-
-    void hangUp(long id) {
+    void hangUp(long id, String reason) {
         Link link = links.get(id);
         if (link != null) {
-            link.close("it was idle");
+            link.close(reason);
         }
     }
 
-    void transmit(long id, Frame frame, List<Long> pieces) {
+    void transmit(long id, Packet packet, List<Long> pieces, @Nullable Sealing sealing) {
         Link link = links.get(id);
         if (link != null) {
-            link.send(() -> encode(frame, pieces));
+            link.send(() -> encode(packet, pieces, sealing));
         }
+    }
+
+    boolean relay(long id, Packet packet, long limitBytes) {
+        Link link = links.get(id);
+        return link == null || relaying.relay(link, packet, limitBytes);
     }
 
     @Override
     public void up(Link link) {
         links.put(link.id(), link);
-        writer.run(false, (engine, nowMillis) -> engine.linkUp(nowMillis, link.id(), link.tag()));
+        writer.run(false, (engine, nowMillis) -> engine.linkUp(nowMillis, link.id(), link.tag(), link.login()));
     }
 
     @Override
     public void received(Link link, byte[] bytes) {
-        Packet packet;
-        Content content;
         try {
-            packet = Packet.decode(bytes);
-            content = Content.decode(packet.content());
+            Packet packet = Packet.decode(bytes);
+            if (!(packet.frame() instanceof Frame.Addressed)
+                    || (packet.circuit() != 0
+                            && Boolean.TRUE.equals(writer.ask(engine -> engine.relays(link.id(), packet))))) {
+                writer.run(false, (engine, nowMillis) -> engine.received(nowMillis, link.id(), packet, null, null));
+            } else {
+                Seals.Opened opened = open(packet);
+                deliver(link, opened == null ? packet : opened.packet(), opened == null ? null : opened.secret());
+            }
         } catch (FormatException e) {
             LOG.warn("The link to {} is closed, because {}.", link.peer(), e.getMessage());
             link.close("it sent what this release cannot read: " + e.getMessage());
-            return;
         }
-        Check check = packet.frame() instanceof Frame.Transfer transfer
-                        && !transfer.type().equals(BuiltIns.DEFAULT)
-                ? writer.check(engine -> engine.checkFor(transfer))
-                : null;
-        Verdict verdict = check == null ? null : validator.validate(check, content);
-        writer.run(
-                packet.content().length > 0,
-                (engine, nowMillis) -> engine.received(nowMillis, link.id(), packet, verdict));
     }
 
     @Override
     public void down(Link link, String reason) {
         links.remove(link.id());
         writer.run(false, (engine, nowMillis) -> engine.linkDown(nowMillis, link.id(), reason));
+        relaying.down(link.id());
     }
 
     @Override
@@ -110,15 +102,45 @@ final class Network implements Transport.Listener, AutoCloseable {
 
     @Override
     public void close() {
+        endpoint.close();
         transport.close();
     }
 
-    private byte @Nullable [] encode(Frame frame, List<Long> pieces) {
+    private void deliver(Link link, Packet packet, @Nullable String secret) {
+        Verdict verdict = packet.frame() instanceof Frame.Transfer transfer
+                        && transfer.isLast()
+                        && (packet.seal() == null || secret != null)
+                ? validate(transfer, Content.decode(packet.content()))
+                : null;
+        writer.run(
+                packet.content().length > 0,
+                (engine, nowMillis) -> engine.received(nowMillis, link.id(), packet, verdict, secret));
+    }
+
+    private @Nullable Verdict validate(Frame.Transfer transfer, Content content) {
+        Check check = transfer.type().equals(BuiltIns.DEFAULT) ? null : writer.ask(engine -> engine.checkFor(transfer));
+        return check == null ? null : validator.validate(check, content);
+    }
+
+    /** Null if it is not sealed, or cannot be opened. */
+    private Seals.@Nullable Opened open(Packet packet) {
+        Opening opening = packet.seal() == null ? null : writer.ask(engine -> engine.openingOf(packet));
         try {
-            return new Packet(frame, reading.whole(pieces)).encode();
-        } catch (BrokerException e) {
-            if (e.number() != Errors.MESSAGE_GONE) {
-                LOG.error("A message cannot be read for transmission, so its dialog waits: {}", e.getMessage());
+            return opening == null || opening instanceof Opening.Impossible ? null : seals.open(packet, opening);
+        } catch (GeneralSecurityException e) {
+            LOG.warn("A frame of a secured dialog was dropped: {}", e.getMessage());
+            return null;
+        }
+    }
+
+    private byte @Nullable [] encode(Packet packet, List<Long> pieces, @Nullable Sealing sealing) {
+        try {
+            Packet whole = pieces.isEmpty() ? packet : packet.with(reading.whole(pieces), null);
+            return (sealing == null ? whole : seals.seal(whole, sealing)).encode();
+        } catch (BrokerException | GeneralSecurityException e) {
+            if (!(e instanceof BrokerException refusal && refusal.number() == Errors.MESSAGE_GONE)) {
+                LOG.error(
+                        "A message cannot be read or sealed for transmission, so its dialog waits: {}", e.getMessage());
             }
             return null;
         }

@@ -47,6 +47,9 @@ final class Passwords implements Script.Hasher {
     }
 
     boolean matches(String stored, String password) {
+        if (stored.isEmpty()) {
+            return hash("", password).isEmpty();
+        }
         if (hasPassed(stored, password)) {
             return true;
         }

@@ -3,7 +3,6 @@ package io.parley.broker;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.engine.Caller;
-import io.parley.engine.Check;
 import io.parley.engine.Check.Verdict;
 import io.parley.engine.Engine;
 import io.parley.engine.Reply;
@@ -106,11 +105,11 @@ final class Writer {
         turn(bringsBody, nowMillis -> command.accept(engine, nowMillis));
     }
 
-    @Nullable
-    Check check(Function<Engine, @Nullable Check> question) {
-        AtomicReference<@Nullable Check> check = new AtomicReference<>();
-        turn(false, nowMillis -> check.set(question.apply(engine)));
-        return check.get();
+    /** Null if the writer has stopped. */
+    <T> @Nullable T ask(Function<Engine, @Nullable T> question) {
+        AtomicReference<@Nullable T> answer = new AtomicReference<>();
+        turn(false, nowMillis -> answer.set(question.apply(engine)));
+        return answer.get();
     }
 
     List<Selector> selectors(String database, String topic) {

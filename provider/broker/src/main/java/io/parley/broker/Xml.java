@@ -99,7 +99,7 @@ final class Xml {
             reader.setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false);
             reader.setProperty(XMLConstants.ACCESS_EXTERNAL_DTD, "");
             reader.setProperty("jdk.xml.entityExpansionLimit", MAX_EXPANSIONS);
-            reader.setProperty("jdk.xml.totalEntitySizeLimit", Limits.DIALOG_MESSAGE_BYTES);
+            reader.setProperty("jdk.xml.totalEntitySizeLimit", Limits.VALIDATED_BYTES);
             reader.setProperty("jdk.xml.maxGeneralEntitySizeLimit", 0);
             reader.setProperty("jdk.xml.maxParameterEntitySizeLimit", MAX_EXPANDED_CHARS);
             reader.setProperty("jdk.xml.maxElementDepth", 0);

@@ -41,6 +41,10 @@ public final class Relay implements AutoCloseable {
         return "tcp://127.0.0.1:" + server.getLocalPort();
     }
 
+    public int port() {
+        return server.getLocalPort();
+    }
+
     public long lostBytes() {
         return lostBytes.get();
     }

@@ -301,8 +301,8 @@ class DialogsTest extends Rules {
         Frame.Transfer zero = (Frame.Transfer) sent.frame();
         // Parley sends nothing more before the first ack, so the early message is made here.
         Frame one = new Frame.Transfer(
-                zero.to(), zero.fromBroker(), null, zero.terms(), 1, zero.type(), false, zero.stamp(), 0, 0, 0);
-        world.replay(new World.Flying(node, far, sent.link(), new Packet(one, Tx.content("1")).encode()));
+                zero.to(), zero.fromBroker(), null, zero.terms(), 1, zero.type(), false, zero.stamp(), 0, 0, 0, 0, 0);
+        world.inject(node, far, new Packet(one, 0).with(Tx.content("1"), null));
         world.settle();
         EndpointView target = far.endpoints().get(0);
         assertThat(target.state()).isEqualTo(DialogState.STARTED_INBOUND);

@@ -27,6 +27,9 @@ public final class NetworkSimulation {
         add("a", List.of("a", "b", "c"));
         add("b", List.of("a", "c"));
         add("c", List.of("c"));
+        if (seed % 2 == 0) {
+            forwardThroughB();
+        }
     }
 
     /** Returns a digest of everything that crossed the network. */
@@ -48,6 +51,16 @@ public final class NetworkSimulation {
                 .forEach(target -> node.execute(
                         "CREATE ROUTE %s WITH SERVICE_NAME = 'to-%<s', ADDRESS = 'TCP://%<s'".formatted(target)));
         all.add(new Applications(node, promises, targets));
+    }
+
+    /** Then a reaches c only through b, which crashes like the others. */
+    private void forwardThroughB() {
+        all.get(0).node.execute("ALTER ROUTE c WITH ADDRESS = 'TCP://b'");
+        all.get(1).node.execute("""
+                CREATE ENDPOINT e STATE = STARTED AS TCP (LISTENER_PORT = 4022) FOR SERVICE_BROKER (MESSAGE_FORWARDING = ENABLED)
+                GRANT SEND TO public
+                USE msdb CREATE ROUTE c WITH SERVICE_NAME = 'to-c', ADDRESS = 'TCP://c'
+                """);
     }
 
     private String run() {
@@ -101,6 +114,10 @@ public final class NetworkSimulation {
         for (int left = 1 + random.nextInt(8); left > 0 && !world.flying.isEmpty(); left--) {
             int index = random.nextInt(4) == 0 ? random.nextInt(world.flying.size()) : 0;
             int fate = random.nextInt(20);
+            if (!world.flying.get(index).isForEndpoint()) {
+                index = 0;
+                fate = 2;
+            }
             World.Flying packet = fate == 0 ? world.flying.get(index) : world.flying.remove(index);
             if (fate != 1) {
                 world.deliver(packet);
@@ -117,8 +134,7 @@ public final class NetworkSimulation {
                 applications.boot();
             }
         }
-        // A lost Hello leaves a link useless, which a real connection cannot be.
-        world.cutAll();
+
         for (int round = 0;
                 round < 400 && !(promises.allConsumed() && all.stream().allMatch(Applications::isIdle));
                 round++) {

@@ -4,15 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.parley.broker.Keys;
 import io.parley.broker.Validations;
 import io.parley.engine.Batch;
 import io.parley.engine.Caller;
 import io.parley.engine.Check;
 import io.parley.engine.Engine;
 import io.parley.engine.Host;
+import io.parley.engine.Sealing;
 import io.parley.engine.Selector;
 import io.parley.engine.Settings;
+import io.parley.engine.TransportSettings;
 import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.catalog.Definition;
 import io.parley.engine.link.Frame;
 import io.parley.engine.link.Packet;
 import io.parley.engine.log.Batches;
@@ -45,7 +49,10 @@ public final class Node implements Host {
     public final World world;
     public final String name;
     public final List<String> warnings = new ArrayList<>();
+    public final Keys keys;
     public boolean diskFull;
+    /** Whether it has no room for what it forwards. */
+    public boolean congested;
 
     /** Who makes the requests. */
     public Caller caller = Caller.LOCAL;
@@ -58,9 +65,15 @@ public final class Node implements Host {
     private final List<Runnable> whenDurable = new ArrayList<>();
     private Map<Long, byte[]> checkpointedBodies = Map.of();
     private Map<Long, byte[]> bodies = new HashMap<>();
+    private TransportSettings transport = TransportSettings.NONE;
     private long boots;
 
     Node(World world, String name, Settings settings) {
+        this(world, name, settings, new Keys());
+    }
+
+    private Node(World world, String name, Settings settings, Keys keys) {
+        this.keys = keys;
         this.world = world;
         this.name = name;
         this.settings = settings;
@@ -80,6 +93,20 @@ public final class Node implements Host {
         engine = null;
         whenDurable.clear();
         world.cutWhere(connection -> connection.dialler() == this || connection.acceptor() == this);
+    }
+
+    /** A copy of its data directory under the same login, which is not yet running or reachable. */
+    public Node copy() {
+        Node copy = new Node(world, name, settings, keys);
+        copy.disk.addAll(disk);
+        copy.checkpointedBodies = checkpointedBodies;
+        copy.boots = boots + 1000;
+        return copy;
+    }
+
+    boolean listens() {
+        Definition.NetworkEndpoint endpoint = transport.endpoint();
+        return endpoint == null || (endpoint.state() == Definition.EndpointState.STARTED && endpoint.port() != 0);
     }
 
     public void restart() {
@@ -266,9 +293,16 @@ public final class Node implements Host {
         }
     }
 
-    void receive(long link, Packet packet) {
-        Check check = packet.frame() instanceof Frame.Transfer transfer ? engine.checkFor(transfer) : null;
-        engine.received(world.nowMillis, link, packet, Validations.validate(check, packet.content()));
+    void receive(long link, Packet sealed) {
+        Keys.Clear clear = sealed.seal() == null || engine.relays(link, sealed)
+                ? new Keys.Clear(sealed, null)
+                : keys.open(sealed, engine.openingOf(sealed));
+        Packet packet = clear.packet();
+        Check check =
+                packet.frame() instanceof Frame.Transfer transfer && (packet.seal() == null || clear.secret() != null)
+                        ? engine.checkFor(transfer)
+                        : null;
+        engine.received(world.nowMillis, link, packet, Validations.validate(check, packet.content()), clear.secret());
     }
 
     @Override
@@ -308,15 +342,38 @@ public final class Node implements Host {
     }
 
     @Override
-    public void hangUp(long link) {
-        world.errands.add(() -> world.cutWhere(connection -> connection.id() == link));
+    public void hangUp(long link, String reason) {
+        world.hangUp(link, reason);
     }
 
     @Override
-    public void transmit(long link, Frame frame, List<Long> pieces) {
+    public void configure(TransportSettings next) {
+        transport = next;
+        if (next.endpoint() != null && next.endpoint().state() != Definition.EndpointState.STARTED) {
+            world.errands.add(
+                    () -> world.cutWhere(connection -> connection.dialler() == this || connection.acceptor() == this));
+        }
+    }
+
+    @Override
+    public String newSecret() {
+        return keys.newSecret();
+    }
+
+    @Override
+    public boolean relay(long link, Packet packet, long limitBytes) {
+        if (!congested) {
+            world.transmit(this, link, packet.encode());
+        }
+        return !congested;
+    }
+
+    @Override
+    public void transmit(long link, Packet packet, List<Long> pieces, Sealing sealing) {
         byte[] content = whole(pieces);
         if (content != null) {
-            world.transmit(this, link, new Packet(frame, content).encode());
+            world.transmit(
+                    this, link, keys.seal(packet.with(content, null), sealing).encode());
         }
     }
 

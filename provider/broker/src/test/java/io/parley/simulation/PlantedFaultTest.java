@@ -46,7 +46,7 @@ class PlantedFaultTest {
                         "Network",
                         "delivered once",
                         "Arrivals",
-                        Map.of("frame.stamp() < core.state.floors.getOrDefault(arrival.from, 0L)", "false")),
+                        Map.of("frame.stamp() < core.state.floors.getOrDefault(parcel.link().peer, 0L)", "false")),
                 new Fault("Network", "delivered", "Ledger", Map.of("after(core.state.stamp, output)", "output.run()")),
                 new Fault("Model", "one holder per group", "Group", sharedGroups),
                 new Fault(

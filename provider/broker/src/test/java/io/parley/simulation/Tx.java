@@ -146,7 +146,12 @@ public record Tx(Node node, long id, String database, Branch branch) {
     }
 
     void define(List<Step> steps, boolean alone) {
-        steps.forEach(step -> node.call(new Request.Define(id, step.database(), step.statement(), alone)));
+        steps.forEach(step -> node.call(new Request.Define(
+                id,
+                step.database(),
+                node.keys.resolve(
+                        step.statement(), kind -> node.call(new Request.ListDefinitions(id, step.database(), kind))),
+                alone)));
     }
 
     public Tx prepare() {

@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.function.Predicate;
 
 /** Real engines on a simulated clock and network. Everything that happens follows from the seed. */
@@ -28,22 +27,38 @@ public final class World {
     /** Every packet ever sent, for replays and for tests to look at. */
     public final List<Flying> history = new ArrayList<>();
 
+    public final List<String> dials = new ArrayList<>();
+
     public long nowMillis = START_MILLIS;
 
-    /** Which packets {@link #settle} loses. */
+    /** Which packets for endpoints {@link #settle} loses. */
     public Predicate<Flying> loses = packet -> false;
 
     private long lastLink;
 
+    /** Each end has a link id of its own, so that a node can connect to itself. */
     record Connection(long id, Node dialler, Node acceptor) {
-        Node other(Node node) {
-            return node == dialler ? acceptor : dialler;
+        boolean has(long link) {
+            return link / 2 == id;
+        }
+
+        Node at(long link) {
+            return link % 2 == 0 ? dialler : acceptor;
         }
     }
 
+    /** The link is the receiver's. */
     public record Flying(Node from, Node to, long link, byte[] bytes) {
+        public Packet packet() {
+            return Packet.decode(bytes);
+        }
+
         public Frame frame() {
-            return Packet.decode(bytes).frame();
+            return packet().frame();
+        }
+        /** Greetings and circuits rely on their connection's order, and are never retried on it. */
+        boolean isForEndpoint() {
+            return frame() instanceof Frame.Addressed;
         }
     }
 
@@ -70,7 +85,7 @@ public final class World {
                 return;
             } else {
                 Flying next = flying.remove(0);
-                if (!loses.test(next)) {
+                if (!next.isForEndpoint() || !loses.test(next)) {
                     deliver(next);
                 }
             }
@@ -97,12 +112,34 @@ public final class World {
 
     /** Delivers an old packet again, over whatever connects its two nodes now. */
     public void replay(Flying old) {
+        if (old.isForEndpoint()) {
+            inject(old.from, old.to, old.packet());
+        }
+    }
+
+    /** Delivers a packet as if a node had sent it, if the two are connected. */
+    public void inject(Node from, Node to, Packet packet) {
         for (Connection connection : connections) {
-            if (Set.of(connection.dialler, connection.acceptor).equals(Set.of(old.from, old.to))) {
-                deliver(new Flying(old.from, old.to, connection.id, old.bytes));
-                return;
+            for (long link : new long[] {2 * connection.id, 2 * connection.id + 1}) {
+                if (connection.at(link) == to && connection.at(link ^ 1) == from) {
+                    to.receive(link, packet);
+                    return;
+                }
             }
         }
+    }
+
+    public int connectionCount() {
+        return connections.size();
+    }
+
+    /** Lets an address lead to another node. */
+    public void point(String name, Node node) {
+        nodes.put("TCP://" + name + ":4022", node);
+    }
+
+    public <F extends Frame> List<Flying> sent(Class<F> type) {
+        return history.stream().filter(each -> type.isInstance(each.frame())).toList();
     }
 
     public void cutAll() {
@@ -110,42 +147,62 @@ public final class World {
     }
 
     void deliver(Flying packet) {
-        if (connections.stream().anyMatch(connection -> connection.id == packet.link)) {
+        if (connections.stream().anyMatch(connection -> connection.has(packet.link))) {
             packet.to.receive(packet.link, Packet.decode(packet.bytes));
         }
     }
 
     void dial(Node from, String address) {
         Engine dialling = from.engine;
+        dials.add(address);
         errands.add(() -> {
             Node to = nodes.get(address);
             if (from.engine != dialling) {
                 return;
             }
-            if (to == null || to.engine == null) {
+            if (to == null || to.engine == null || !to.listens()) {
                 dialling.dialFailed(nowMillis, address, "connection refused");
             } else {
-                connections.add(new Connection(++lastLink, from, to));
-                dialling.linkUp(nowMillis, lastLink, address);
-                to.engine.linkUp(nowMillis, lastLink, null);
+                Connection connection = new Connection(++lastLink, from, to);
+                connections.add(connection);
+                dialling.linkUp(nowMillis, 2 * connection.id, address, to.name);
+                to.engine.linkUp(nowMillis, 2 * connection.id + 1, null, from.name);
             }
+        });
+    }
+
+    /** What was sent before still arrives. */
+    void hangUp(long link, String reason) {
+        errands.add(() -> {
+            List<Flying> last =
+                    flying.stream().filter(packet -> packet.link == (link ^ 1)).toList();
+            flying.removeAll(last);
+            last.forEach(this::deliver);
+            connections.stream()
+                    .filter(connection -> connection.has(link))
+                    .toList()
+                    .forEach(connection -> cut(connection, reason));
         });
     }
 
     void transmit(Node from, long link, byte[] bytes) {
         for (Connection connection : connections) {
-            if (connection.id == link) {
-                flying.add(new Flying(from, connection.other(from), link, bytes));
+            if (connection.has(link)) {
+                flying.add(new Flying(from, connection.at(link ^ 1), link ^ 1, bytes));
                 history.add(flying.get(flying.size() - 1));
             }
         }
     }
 
-    void cut(Connection connection) {
+    private void cut(Connection connection) {
+        cut(connection, "connection reset");
+    }
+
+    private void cut(Connection connection, String reason) {
         connections.remove(connection);
-        for (Node node : List.of(connection.dialler, connection.acceptor)) {
-            if (node.engine != null) {
-                node.engine.linkDown(nowMillis, connection.id, "connection reset");
+        for (long link : new long[] {2 * connection.id, 2 * connection.id + 1}) {
+            if (connection.at(link).engine != null) {
+                connection.at(link).engine.linkDown(nowMillis, link, reason);
             }
         }
     }

@@ -15,7 +15,13 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.Version.class,
-        subcommands = {ServerCommand.class, InstallCommand.class, SqlCommand.class, InDoubtCommand.class},
+        subcommands = {
+            ServerCommand.class,
+            InstallCommand.class,
+            SqlCommand.class,
+            InDoubtCommand.class,
+            PairCommand.class
+        },
         description = "Ordered, transactional conversations between services.")
 public final class Main {
     /** The version in the jar's manifest. */

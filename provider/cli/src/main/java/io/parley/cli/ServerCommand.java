@@ -51,7 +51,8 @@ final class ServerCommand implements Callable<Integer> {
     @Option(
             names = "--option",
             paramLabel = "NAME=VALUE",
-            description = "clientTimeout, maxClients, idleTimeout or closedRetention, as in a provider URL.")
+            description =
+                    "clientTimeout, maxClients, idleTimeout, closedRetention, keyFile, keytab or principal, as in a provider URL.")
     private Map<String, String> options = new LinkedHashMap<>();
 
     @Override
@@ -60,7 +61,8 @@ final class ServerCommand implements Callable<Integer> {
             throw new BrokerException(
                     Errors.BAD_ARGUMENT, "This release has no web console. Leave out --console, or give it off.");
         }
-        List<String> known = List.of("clientTimeout", "maxClients", "idleTimeout", "closedRetention");
+        List<String> known = List.of(
+                "clientTimeout", "maxClients", "idleTimeout", "closedRetention", "keyFile", "keytab", "principal");
         for (String name : options.keySet()) {
             if (!known.contains(name)) {
                 throw new BrokerException(

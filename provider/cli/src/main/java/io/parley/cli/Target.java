@@ -33,8 +33,20 @@ final class Target {
             description = "The login for --url. Its password is PARLEY_PASSWORD, or else asked for.")
     private @Nullable String user;
 
+    private String passwordVariable = "PARLEY_PASSWORD";
+
     /** The database that the URL names, once it is open. */
     String database = BuiltIns.DEFAULT_DATABASE;
+
+    /** The other broker of a command that has two. */
+    static Target second(@Nullable Path data, @Nullable String url, @Nullable String user) {
+        Target target = new Target();
+        target.data = data;
+        target.url = url;
+        target.user = user;
+        target.passwordVariable = "PARLEY_TO_PASSWORD";
+        return target;
+    }
 
     /** @param creates whether a directory that does not exist becomes a new instance */
     Port open(boolean creates) {
@@ -59,12 +71,12 @@ final class Target {
 
     @SuppressWarnings("SystemConsoleNull") // it is null without a terminal on Java 17
     private String password() {
-        String given = System.getenv("PARLEY_PASSWORD");
+        String given = System.getenv(passwordVariable);
         Console console = System.console();
         char[] typed = given != null || console == null ? null : console.readPassword("Password for %s: ", user);
         if (given == null && typed == null) {
             throw new BrokerException(
-                    Errors.BAD_ARGUMENT, "Login '" + user + "' needs a password. Set PARLEY_PASSWORD.");
+                    Errors.BAD_ARGUMENT, "Login '" + user + "' needs a password. Set " + passwordVariable + ".");
         }
         return given == null ? new String(requireNonNull(typed)) : given;
     }

@@ -14,7 +14,10 @@ import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.DialogSpec;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Target;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /** Checks the caller's permissions. They are looked up at each request, so a REVOKE takes effect at once. */
@@ -22,6 +25,11 @@ final class Access {
     private static final String CLIENT_QUEUE = Kind.QUEUE.key(BuiltIns.CLIENT_QUEUE);
 
     private final Core core;
+
+    /** By database and login, as of {@link #usersVersion} of the catalog. */
+    private final Map<List<String>, List<String>> users = new HashMap<>();
+
+    private long usersVersion = -1;
 
     Access(Core core) {
         this.core = core;
@@ -32,8 +40,7 @@ final class Access {
         if (!controlsServer()
                 && core.state.catalog.all(database, Kind.GRANT, Definition.Grant.class).stream()
                         .map(grant -> Kind.LOGIN.key(grant.login()))
-                        .noneMatch(
-                                login -> login.equals(core.caller.login()) || login.equals(Definition.Grant.PUBLIC))) {
+                        .noneMatch(granteesOf(requireNonNull(core.caller.login()), database)::contains)) {
             throw denied("use database '" + database + "'", "a GRANT of anything in it");
         }
     }
@@ -146,13 +153,8 @@ final class Access {
         if (controlsServer()) {
             return;
         }
-        for (String login : List.of(requireNonNull(core.caller.login()), Definition.Grant.PUBLIC)) {
-            for (Permission given : List.of(permission, Permission.CONTROL)) {
-                if (isGranted(database, new Definition.Grant(login, given, kind, name))
-                        || isGranted(database, new Definition.Grant(login, given, Kind.DATABASE, ""))) {
-                    return;
-                }
-            }
+        if (allows(granteesOf(requireNonNull(core.caller.login()), database), permission, database, kind, name)) {
+            return;
         }
         Definition known = core.state.catalog.find(database, kind, name);
         String shown = known == null ? name : known.name();
@@ -162,6 +164,37 @@ final class Access {
                         (permission == Permission.SEND ? "send to " : "receive from ") + kind.label() + " '" + shown
                                 + "'",
                         "GRANT " + permission + " ON " + kind + "::[" + shown + "]");
+    }
+
+    /** A login, its users in the database, and public. */
+    List<String> granteesOf(String login, String database) {
+        List<String> grantees = new ArrayList<>(List.of(login, Definition.Grant.PUBLIC));
+        if (usersVersion != core.state.catalogVersion) {
+            usersVersion = core.state.catalogVersion;
+            users.clear();
+            for (Entry entry : core.state.catalog.everywhere(Kind.USER)) {
+                if (entry.definition() instanceof Definition.User user && user.login() != null) {
+                    users.computeIfAbsent(
+                                    List.of(entry.database(), Kind.LOGIN.key(user.login())), any -> new ArrayList<>())
+                            .add(Definition.Grant.USER + Kind.USER.key(user.name()));
+                }
+            }
+        }
+        grantees.addAll(users.getOrDefault(List.of(database, login), List.of()));
+        return grantees;
+    }
+
+    boolean allows(List<String> grantees, Permission permission, String database, Kind kind, String name) {
+        for (String grantee : grantees) {
+            for (Permission given : List.of(permission, Permission.CONTROL)) {
+                if (isGranted(database, new Definition.Grant(grantee, given, kind, name))
+                        || (!kind.isOfInstance()
+                                && isGranted(database, new Definition.Grant(grantee, given, Kind.DATABASE, "")))) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     private boolean isGranted(String database, Definition.Grant grant) {

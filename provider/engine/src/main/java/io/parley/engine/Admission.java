@@ -130,13 +130,14 @@ final class Admission {
 
     /** Where a new dialog from the network goes, by the routes of msdb (RTE-1). */
     Router.Way incoming(Frame.Transfer transfer) {
-        Frame.Terms terms = transfer.terms();
-        Router.Way way =
-                core.router.route(BuiltIns.MSDB, terms.toService(), transfer.toBroker(), terms.namesBroker(), 0);
-        return way instanceof Router.Remote
-                ? new Router.Delayed("Its route in msdb for service '" + terms.toService()
-                        + "' is not LOCAL, and it does not forward.")
-                : way;
+        return core.router.route(
+                BuiltIns.MSDB,
+                transfer.terms().toService(),
+                transfer.toBroker(),
+                transfer.terms().namesBroker(),
+                transfer.terms().key() == null
+                        ? transfer.to().conversation().hashCode()
+                        : transfer.terms().key().hashCode());
     }
 
     private static ErrorBody error(int number, String description) {

@@ -25,7 +25,14 @@ final class Applier {
 
     Applier(Core core) {
         this.core = core;
-        on(Change.InstanceCreated.class, change -> core.state.instance = change.instance());
+        on(Change.InstanceCreated.class, change -> {
+            core.state.instance = change.instance();
+            core.state.name = change.instance();
+        });
+        on(Change.Started.class, this::started);
+        on(Change.PeerSeen.class, change -> core.state.marks.put(change.peer(), change.mark()));
+        on(Change.LossAccepted.class, change -> core.state.loss = change);
+        on(Change.Renamed.class, change -> core.state.name = change.name());
         on(Change.Defined.class, this::defined);
         on(Change.Dropped.class, this::dropped);
         on(Change.BodyStored.class, this::bodyStored);
@@ -59,6 +66,13 @@ final class Applier {
 
     private <C extends Change> void on(Class<C> type, Consumer<C> handler) {
         handlers.put(type, change -> handler.accept(type.cast(change)));
+    }
+
+    private void started(Change.Started change) {
+        core.state.epochs.add(change);
+        if (core.state.epochs.size() > History.MAX_EPOCHS) {
+            core.state.epochs.remove();
+        }
     }
 
     private void defined(Change.Defined change) {

@@ -1,6 +1,7 @@
 package io.parley.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.Check.Verdict;
 import io.parley.engine.catalog.BuiltIns;
@@ -25,29 +26,32 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Takes in frames, from a link or from a dialog within the instance: each message once and in order (DLG-1). */
+/** Takes in messages, from a link or from a dialog within the instance: each message once and in order (DLG-1). */
 final class Arrivals {
-    private static final ErrorBody GONE = new ErrorBody(
-            -Errors.FAR_ENDPOINT_GONE,
-            "The far endpoint is closed or gone. A message that it had not acknowledged may or may not have been delivered.");
 
     private final Core core;
 
     /**
      * A message on its way in.
      *
+     * @param parcel null within the instance
      * @param payload stores the content when first asked
      * @param database where a new dialog goes, if the sender's routes have settled that; null from the network
      * @param unchecked told which check is missing, when the verdict is not for the right one
      */
     private record Arrival(
             Frame.Transfer frame,
-            UUID from,
+            @Nullable Parcel parcel,
             boolean hasContent,
             Supplier<Payload> payload,
-            @Nullable Verdict verdict,
+            Supplier<@Nullable Verdict> verdict,
             @Nullable String database,
-            Consumer<Check> unchecked) {}
+            Consumer<Check> unchecked) {
+        @Nullable
+        Link link() {
+            return parcel == null ? null : parcel.link();
+        }
+    }
 
     Arrivals(Core core) {
         this.core = core;
@@ -55,44 +59,78 @@ final class Arrivals {
 
     /** Returns the answer to send back, if any. */
     @Nullable
-    Frame fromNetwork(Packet packet, @Nullable Verdict verdict, UUID from) {
-        if (packet.frame() instanceof Frame.Transfer transfer) {
-            with(
-                    transfer.to(),
-                    from,
-                    endpoint -> acknowledged(
-                            endpoint, new Frame.Ack(transfer.to(), transfer.fromBroker(), transfer.next()), from));
-            BrokerException full = core.bodies.full();
-            if (full != null && !BuiltIns.isSystemType(transfer.type())) {
-                return new Frame.Refusal(transfer.to().far(), full.getMessage());
-            }
-            // With the wrong verdict there is no answer, and the sender's retry gets the right one.
-            return transfer(new Arrival(
-                    transfer,
-                    from,
-                    packet.content().length > 0,
-                    () -> core.store(packet.content(), transfer.type())
-                            .timed(core.nowMillis, transfer.delayMillis(), transfer.liveMillis()),
-                    verdict,
-                    null,
-                    check -> {}));
+    Frame fromNetwork(Parcel parcel) {
+        Packet packet = parcel.packet();
+        Frame.Addressee to = ((Frame.Addressed) packet.frame()).to();
+        Endpoint endpoint = core.state.conversations.get(to);
+        Frame frame = packet.frame();
+        if (endpoint != null
+                && (packet.seal() != null || endpoint.info.secret() != null)
+                && (parcel.secret() == null || !parcel.secret().equals(endpoint.info.secret()))) {
+            // XMT-8.
+            frame = packet.seal() == null ? Answers.unsealed(endpoint, frame) : null;
         }
-        return control(packet.frame(), from, "The far instance does not take them yet: ");
+        if (!(frame instanceof Frame.Transfer transfer)) {
+            return frame == null ? null : core.answers.control(frame, parcel.link());
+        }
+        if (endpoint != null && core.answers.heeds(endpoint, parcel.link())) {
+            core.answers.acknowledged(
+                    endpoint, new Frame.Ack(to, transfer.fromBroker(), transfer.next()), parcel.link());
+        }
+        BrokerException full = core.bodies.full();
+        if (full != null && !BuiltIns.isSystemType(transfer.type())) {
+            return new Frame.Refusal(to.far(), full.getMessage());
+        }
+        Frame answer = transfer(
+                transfer.fragments() == 0 || BuiltIns.isSystemType(transfer.type())
+                        ? whole(transfer, parcel)
+                        : fragment(transfer, parcel));
+        core.assemblies.passed(
+                to,
+                answer instanceof Frame.Ack ack ? ack.next() : answer instanceof Frame.Failure ? Long.MAX_VALUE : 0);
+        return answer;
+    }
+
+    /** With the wrong verdict there is no answer, and the sender's retry gets the right one. */
+    private Arrival whole(Frame.Transfer frame, Parcel parcel) {
+        byte[] content = parcel.packet().content();
+        return new Arrival(
+                frame,
+                parcel,
+                content.length > 0,
+                () -> timed(core.store(content, frame.type()), frame),
+                parcel::verdict,
+                null,
+                check -> {});
+    }
+
+    private Arrival fragment(Frame.Transfer frame, Parcel parcel) {
+        Supplier<Payload> whole = () -> timed(core.assemblies.whole(frame.to()), frame);
+        return new Arrival(
+                frame,
+                parcel,
+                true,
+                whole,
+                () -> core.state.bodies.verdict(whole.get().body()),
+                null,
+                check -> core.assemblies.check(frame.to(), check));
+    }
+
+    private Payload timed(Payload payload, Frame.Transfer frame) {
+        return payload.timed(core.nowMillis, frame.delayMillis(), frame.liveMillis());
     }
 
     void deliverHere(Frame.Transfer transfer, Payload payload, String database, Consumer<Check> unchecked) {
-        Verdict verdict = core.state.bodies.verdict(payload.body());
         Frame answer = transfer(new Arrival(
-                transfer, core.state.instance, payload.body() != 0, () -> payload, verdict, database, unchecked));
+                transfer,
+                null,
+                payload.body() != 0,
+                () -> payload,
+                () -> core.state.bodies.verdict(payload.body()),
+                database,
+                unchecked));
         if (answer != null) {
-            fromHere(answer);
-        }
-    }
-
-    void fromHere(Frame frame) {
-        Frame next = frame;
-        while (next != null) {
-            next = control(next, core.state.instance, "");
+            core.answers.fromHere(answer);
         }
     }
 
@@ -102,31 +140,43 @@ final class Arrivals {
         if (endpoint == null) {
             return toUnknown(arrival);
         }
-        if (!isFrom(endpoint, arrival.from)) {
-            return refusal(frame, "The dialog belongs to another instance.");
+        if (!core.answers.heeds(endpoint, arrival.link())) {
+            Link link = arrival.link();
+            return endpoint.info.initiator()
+                            && link != null
+                            && endpoint.info.farInstance() != null
+                            && !endpoint.info.farInstance().equals(link.instance)
+                    ? new Frame.Failure(
+                            frame.to().far(),
+                            new ErrorBody(
+                                    -Errors.OTHER_BROKER_ANSWERED,
+                                    "Another instance of the service answered the dialog first."),
+                            0)
+                    : refusal(frame, "The dialog belongs to another instance, or its route there leads another way.");
         }
         Definition.Database database = core.state.databaseOf(endpoint);
         if (!database.enabled()) {
             return refusal(frame, Router.disabled(database));
         }
-        pin(endpoint, frame.fromBroker(), arrival.from);
+        core.answers.pin(endpoint, frame.fromBroker(), arrival.link());
 
         if (frame.type().equals(BuiltIns.ERROR)) {
             core.lifecycle.raise(endpoint, arrival.payload, null);
             return new Frame.Ack(frame.to().far(), database.broker(), frame.sequence() + 1);
         }
         long expected = endpoint.progress.received();
-        if (frame.sequence() < expected || frame.sequence() > expected + Transmitter.WINDOW) {
-            return ack(endpoint);
+        if (frame.sequence() < expected
+                || frame.sequence() > expected + (frame.fragments() == 0 ? Transmitter.WINDOW : 0)) {
+            return core.answers.ack(endpoint);
         }
         return switch (endpoint.state()) {
             case STARTED_OUTBOUND, STARTED_INBOUND, CONVERSING -> accept(endpoint, arrival);
             case DISCONNECTED_OUTBOUND -> toEnded(endpoint, arrival);
-            case ERROR -> failure(endpoint, Objects.requireNonNullElse(endpoint.progress.failure(), GONE));
+            case ERROR -> failure(endpoint, Objects.requireNonNullElse(endpoint.progress.failure(), Answers.GONE));
             case DISCONNECTED_INBOUND, CLOSED ->
                 frame.type().equals(BuiltIns.END_DIALOG) && frame.sequence() == expected
                         ? new Frame.Ack(frame.to().far(), database.broker(), expected + 1)
-                        : failure(endpoint, GONE);
+                        : failure(endpoint, Answers.GONE);
         };
     }
 
@@ -138,39 +188,71 @@ final class Arrivals {
             return new Frame.Ack(back, State.NO_ID, frame.sequence() + 1);
         }
         if (frame.to().initiator() || frame.firstAcked()) {
-            return new Frame.Failure(back, GONE, 0);
+            return new Frame.Failure(back, Answers.GONE, 0);
         }
-        String database = arrival.database;
-        if (database == null) {
-            if (frame.stamp() < core.state.floors.getOrDefault(arrival.from, 0L)) {
-                return refusal(
-                        frame,
-                        "The message is older than dialogs already closed there. If this lasts, this instance was restored from an old copy.");
-            }
-            Router.Way way = core.admission.incoming(frame);
-            if (way instanceof Router.Delayed delayed) {
-                return refusal(frame, delayed.reason());
-            }
-            database = ((Router.Local) way).database();
+        if (arrival.parcel == null) {
+            return begin(arrival, requireNonNull(arrival.database), null);
         }
-        ErrorBody rejection = core.admission.checkDialog(database, frame.terms());
+        Frame answer = beginFromNetwork(arrival, arrival.parcel);
+        return answer instanceof Frame.Refusal refusal && !refusal.stranger()
+                ? new Frame.Refusal(back, refusal.reason(), true, false, null)
+                : answer;
+    }
+
+    private @Nullable Frame beginFromNetwork(Arrival arrival, Parcel parcel) {
+        Frame.Transfer frame = arrival.frame;
+        String service = frame.terms().toService();
+        if (frame.stamp() < core.state.floors.getOrDefault(parcel.link().peer, 0L)) {
+            return refusal(frame, "The message is older than dialogs already closed there.");
+        }
+        Router.Way way = core.admission.incoming(frame);
+        if (way instanceof Router.Remote remote) {
+            String obstacle = core.forwarder.obstacle(service);
+            return new Frame.Refusal(
+                    frame.to().far(),
+                    requireNonNullElse(obstacle, "It forwards them."),
+                    true,
+                    obstacle == null,
+                    remote.broker());
+        } else if (way instanceof Router.Delayed delayed) {
+            return refusal(frame, delayed.reason());
+        }
+        String database = ((Router.Local) way).database();
+        Opening opening =
+                parcel.packet().seal() == null ? null : core.secrecy.introduced(parcel.packet(), database, service);
+        if (core.state.catalog.service(database, service) == null) {
+            return begin(arrival, database, null);
+        }
+        if (opening instanceof Opening.Impossible impossible) {
+            return refusal(frame, impossible.reason());
+        }
+        if (opening != null && parcel.secret() == null) {
+            return refusal(frame, "The message failed its integrity check, or the private key for it cannot be used.");
+        }
+        return begin(arrival, database, core.secrecy.checkSend(database, service, parcel.link(), opening));
+    }
+
+    private @Nullable Frame begin(Arrival arrival, String database, @Nullable ErrorBody denial) {
+        Frame.Transfer frame = arrival.frame;
+        Frame.Addressee back = frame.to().far();
+        ErrorBody rejection = denial == null ? core.admission.checkDialog(database, frame.terms()) : denial;
         if (rejection != null) {
             return new Frame.Failure(back, rejection, 0);
         }
         Definition.Service service = requireNonNull(
                 core.state.catalog.service(database, frame.terms().toService()));
-        String home = database;
         return screen(
                 arrival,
                 database,
                 service.queue(),
                 frame.terms().contract(),
                 error -> new Frame.Failure(back, error, 0),
-                () -> enqueue(open(arrival, home, service), arrival));
+                () -> enqueue(open(arrival, database, service), arrival));
     }
 
     private Endpoint open(Arrival arrival, String database, Definition.Service service) {
         Frame.Terms terms = arrival.frame.terms();
+        Parcel parcel = arrival.parcel;
         UUID handle = core.host.newId();
         UUID group = terms.key() == null ? core.host.newId() : Groups.keyed(database, service, terms.key());
         core.groups.put(Groups.of(group, database, service, terms.key()));
@@ -183,14 +265,15 @@ final class Arrivals {
                 terms.contract(),
                 terms.fromService(),
                 arrival.frame.fromBroker(),
-                arrival.from,
+                parcel == null ? core.state.instance : parcel.link().instance,
                 group,
                 Priorities.level(core.state.catalog, database, terms.contract(), service.name(), terms.fromService()),
                 core.nowMillis + Math.min(terms.lifetimeLeftMillis(), 1000L * DialogSpec.DEFAULT_LIFETIME_SECONDS),
                 handle,
                 terms.managed(),
                 terms.key(),
-                false)));
+                false,
+                parcel == null ? null : new EndpointInfo.Reach(parcel.link().peer, null, parcel.secret()))));
         Endpoint endpoint = requireNonNull(core.state.endpoint(handle));
         long settled = arrival.database == null ? 0 : Progress.SETTLED_LOCALLY;
         core.emit(
@@ -228,13 +311,20 @@ final class Arrivals {
         }
         ErrorBody error = core.admission.checkType(
                 database, contract, frame.type(), !frame.to().initiator());
+        Frame partial = error == null && frame.fragments() != 0 && arrival.parcel != null
+                ? core.assemblies.gather(frame, arrival.parcel)
+                : null;
+        if (partial != null) {
+            return partial;
+        }
         Check check = error == null && arrival.hasContent ? core.admission.checkOf(database, frame.type()) : null;
         if (check != null) {
-            if (arrival.verdict == null || !arrival.verdict.check().equals(check)) {
+            Verdict verdict = arrival.verdict.get();
+            if (verdict == null || !verdict.check().equals(check)) {
                 arrival.unchecked.accept(check);
                 return null;
             }
-            error = Admission.checkBody(frame.type(), arrival.verdict);
+            error = Admission.checkBody(frame.type(), verdict);
         }
         return error == null ? admit.get() : reject.apply(error);
     }
@@ -242,7 +332,7 @@ final class Arrivals {
     /** XMT-11. An early message is left unanswered: those before it must have their turn. */
     private Frame reject(Endpoint endpoint, Frame.Transfer frame, ErrorBody error) {
         if (frame.sequence() > endpoint.progress.received()) {
-            return ack(endpoint);
+            return core.answers.ack(endpoint);
         }
         Frame answer = failure(endpoint, error);
         if (endpoint.state() == DialogState.STARTED_INBOUND) {
@@ -267,7 +357,7 @@ final class Arrivals {
         } else if (early(endpoint, sequence) == null) {
             core.addRow(endpoint, Shelf.EARLY, arrival.payload.get(), sequence);
         }
-        return ack(endpoint);
+        return core.answers.ack(endpoint);
     }
 
     private static @Nullable Row early(Endpoint endpoint, long sequence) {
@@ -305,118 +395,17 @@ final class Arrivals {
         if (endpoint.info.managed()) {
             return Lifecycle.owesError(endpoint)
                     ? refusal(arrival.frame, "It has ended the dialog with an error.")
-                    : failure(endpoint, GONE);
+                    : failure(endpoint, Answers.GONE);
         }
         if (arrival.frame.sequence() > progress.received()) {
-            return ack(endpoint);
+            return core.answers.ack(endpoint);
         }
         core.emit(endpoint, progress.withSequences(progress.sent(), progress.received() + 1));
-        Frame ack = ack(endpoint);
+        Frame ack = core.answers.ack(endpoint);
         if (arrival.frame.type().equals(BuiltIns.END_DIALOG)) {
             core.lifecycle.farEnded(endpoint);
         }
         return ack;
-    }
-
-    private @Nullable Frame control(Frame frame, UUID from, String refusalPrefix) {
-        if (frame instanceof Frame.Ack ack) {
-            Endpoint endpoint = find(ack.to(), from);
-            if (endpoint != null) {
-                acknowledged(endpoint, ack, from);
-            }
-            // Nothing else will tell a fire-and-forget target that it may forget the dialog.
-            boolean gone = ack.to().initiator() && !core.state.conversations.containsKey(ack.to());
-            return gone ? new Frame.Settled(ack.to().far(), core.state.stamp) : null;
-        } else if (frame instanceof Frame.Refusal refusal) {
-            with(refusal.to(), from, endpoint -> core.transmitter.refused(endpoint, refusalPrefix + refusal.reason()));
-        } else if (frame instanceof Frame.Failure failure) {
-            with(failure.to(), from, endpoint -> failed(endpoint, failure));
-        } else if (frame instanceof Frame.Settled settled) {
-            with(settled.to(), from, endpoint -> settle(endpoint, settled.stamp()));
-        } else if (frame instanceof Frame.Closed closed) {
-            with(closed.to(), from, endpoint -> settle(endpoint, closed.stamp()));
-            Endpoint endpoint = core.state.conversations.get(closed.to());
-            boolean mayRepeat = endpoint != null && Transmitter.hasWork(endpoint);
-            return mayRepeat ? null : new Frame.Settled(closed.to().far(), core.state.stamp);
-        } else if (frame instanceof Frame.Quiet quiet) {
-            Endpoint endpoint = find(quiet.to(), from);
-            boolean gone = endpoint == null
-                    ? !core.state.conversations.containsKey(quiet.to())
-                    : endpoint.state() == DialogState.CLOSED;
-            if (gone) {
-                return new Frame.Failure(quiet.to().far(), GONE, 0);
-            }
-            return endpoint == null ? null : core.retirement.farIsQuiet(endpoint, quiet);
-        }
-        return null;
-    }
-
-    private void acknowledged(Endpoint endpoint, Frame.Ack ack, UUID from) {
-        if (ack.next() <= 0 || ack.next() > endpoint.progress.sent()) {
-            return;
-        }
-        pin(endpoint, ack.fromBroker(), from);
-        if (endpoint.info.initiator() && !endpoint.progress.has(Progress.FIRST_ACKED)) {
-            core.emit(endpoint, endpoint.progress.withFlag(Progress.FIRST_ACKED));
-        }
-        core.transmitter.acknowledged(endpoint, ack.next());
-        if (endpoint.state() == DialogState.DISCONNECTED_OUTBOUND && endpoint.lane.size(Shelf.OUTBOUND) == 0) {
-            if (!endpoint.info.managed()) {
-                core.lifecycle.close(endpoint);
-            } else if (endpoint.progress.failure() != null) {
-                core.lifecycle.farEnded(endpoint);
-            }
-        }
-    }
-
-    private void failed(Endpoint endpoint, Frame.Failure failure) {
-        core.transmitter.acknowledged(endpoint, Math.min(failure.next(), endpoint.progress.sent()));
-        boolean ignored = endpoint.state() == DialogState.DISCONNECTED_INBOUND
-                && !endpoint.info.managed()
-                && failure.error().code() == -Errors.FAR_ENDPOINT_GONE;
-        if (endpoint.info.managed()
-                && endpoint.state() == DialogState.CONVERSING
-                && failure.error().code() == -Errors.FAR_ENDPOINT_GONE
-                && core.retirement.isDrained(endpoint)) {
-            core.lifecycle.close(endpoint);
-        } else if (!ignored) {
-            core.lifecycle.raise(endpoint, failure.error());
-        }
-    }
-
-    /** RTE-6. */
-    private void pin(Endpoint endpoint, UUID broker, UUID instance) {
-        if (endpoint.info.farInstance() == null) {
-            core.emit(new Change.EndpointPut(endpoint.info.withFar(broker, instance)));
-        }
-    }
-
-    private void settle(Endpoint endpoint, long stamp) {
-        if (endpoint.progress.settledStamp() == 0 && stamp > 0) {
-            core.emit(endpoint, endpoint.progress.withPurge(endpoint.progress.purgeAtMillis(), stamp));
-        }
-    }
-
-    private void with(Frame.Addressee to, UUID from, Consumer<Endpoint> action) {
-        Endpoint endpoint = find(to, from);
-        if (endpoint != null) {
-            action.accept(endpoint);
-        }
-    }
-
-    private @Nullable Endpoint find(Frame.Addressee to, UUID from) {
-        Endpoint endpoint = core.state.conversations.get(to);
-        return endpoint != null && isFrom(endpoint, from) ? endpoint : null;
-    }
-
-    private static boolean isFrom(Endpoint endpoint, UUID instance) {
-        return endpoint.info.farInstance() == null
-                || endpoint.info.farInstance().equals(instance);
-    }
-
-    private Frame ack(Endpoint endpoint) {
-        return new Frame.Ack(
-                endpoint.addressee().far(), core.state.databaseOf(endpoint).broker(), endpoint.progress.received());
     }
 
     private static Frame failure(Endpoint endpoint, ErrorBody error) {

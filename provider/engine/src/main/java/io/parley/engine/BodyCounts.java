@@ -53,6 +53,10 @@ final class BodyCounts {
                 .toList();
     }
 
+    List<Long> rest(long body) {
+        return rests.isEmpty() ? List.of() : rests.getOrDefault(body, List.of());
+    }
+
     List<Long> pieces(long body) {
         List<Long> rest = rests.isEmpty() ? null : rests.get(body);
         return rest != null

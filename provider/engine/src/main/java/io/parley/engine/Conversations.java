@@ -35,7 +35,7 @@ final class Conversations {
     EndpointView begin(Request.BeginDialog request, Call call) {
         core.access.begin(call.database(), request.dialog());
         core.bodies.requireRoom();
-        Definition.Service from = check(request.dialog(), call);
+        Definition.Service from = check(request.dialog(), call.catalog(), call.database());
         UUID groupId = request.relatedGroup() == null ? core.host.newId() : request.relatedGroup();
         if (request.relatedDialog() != null) {
             groupId = lock(request.relatedDialog(), call).lane.group.id;
@@ -48,9 +48,9 @@ final class Conversations {
     }
 
     /** Checks this side of a new dialog, never the target (DLG-3), and returns the initiating service. */
-    static Definition.Service check(DialogSpec dialog, Call call) {
-        Entry from = call.catalog().require(call.database(), Kind.SERVICE, dialog.from(), Errors.SERVICE_NOT_FOUND);
-        call.catalog().require(call.database(), Kind.CONTRACT, dialog.contract(), Errors.CONTRACT_NOT_FOUND);
+    static Definition.Service check(DialogSpec dialog, Catalog catalog, String database) {
+        Entry from = catalog.require(database, Kind.SERVICE, dialog.from(), Errors.SERVICE_NOT_FOUND);
+        catalog.require(database, Kind.CONTRACT, dialog.contract(), Errors.CONTRACT_NOT_FOUND);
         if (dialog.to().isEmpty() || dialog.to().length() > Limits.REMOTE_NAME_CHARS) {
             throw new BrokerException(
                     Errors.BAD_SERVICE_NAME,
@@ -83,7 +83,8 @@ final class Conversations {
                 line == null ? handle : line,
                 line != null,
                 line == null ? null : group.key(),
-                dialog.encrypted());
+                dialog.encrypted(),
+                null);
     }
 
     Done end(Request.End request, Call call) {

@@ -53,6 +53,16 @@ final class Core {
     final Tasks tasks = new Tasks(this);
     final Notifications notifications = new Notifications(this);
     final Heuristics heuristics = new Heuristics(this);
+    final Switchboard switchboard = new Switchboard(this);
+    final History history = new History(this);
+    final Circuits circuits = new Circuits(this);
+    final Forwarder forwarder = new Forwarder(this);
+    final Ways ways = new Ways(this);
+    final Answers answers = new Answers(this);
+    final Assemblies assemblies = new Assemblies(this);
+    final Secrecy secrecy = new Secrecy(this);
+    final Configuration configuration = new Configuration(this);
+    final Transport transport = new Transport(this);
 
     long nowMillis;
     long turn;

@@ -116,12 +116,18 @@ final class Definer {
     }
 
     /** A service may be in another instance, so a grant on one is by name alone. */
-    private void permit(Definition.Grant grant, boolean granted, Call call) {
-        if (!Kind.LOGIN.key(grant.login()).equals(Definition.Grant.PUBLIC)) {
+    private void permit(Definition.Grant named, boolean granted, Call call) {
+        boolean user =
+                named.on() != Kind.ENDPOINT && call.catalog().find(call.database(), Kind.USER, named.login()) != null;
+        Definition.Grant grant = user
+                ? new Definition.Grant(
+                        Definition.Grant.USER + named.login(), named.permission(), named.on(), named.object())
+                : named;
+        if (!user && !Kind.LOGIN.key(grant.login()).equals(Definition.Grant.PUBLIC)) {
             call.catalog().require(Catalog.INSTANCE, Kind.LOGIN, grant.login(), Errors.ALTER_NOT_FOUND);
         }
-        if (grant.on() == Kind.QUEUE || grant.on() == Kind.TOPIC) {
-            call.catalog().require(call.database(), grant.on(), grant.object(), Errors.ALTER_NOT_FOUND);
+        if (grant.on() == Kind.QUEUE || grant.on() == Kind.TOPIC || grant.on() == Kind.ENDPOINT) {
+            call.catalog().require(homeOf(grant.on(), true, call), grant.on(), grant.object(), Errors.ALTER_NOT_FOUND);
         }
         boolean has = call.catalog().find(call.database(), Kind.GRANT, grant.name()) != null;
         if (granted && !has) {
@@ -176,9 +182,10 @@ final class Definer {
         Definition definition = changeable(home, drop.kind(), drop.name(), Errors.DROP_NOT_FOUND, call)
                 .definition();
         DefinitionRules.checkUnused(definition, call.catalog(), home);
+        SecurityRules.checkUnused(definition, call.catalog(), home);
         if (definition instanceof Database) {
             String database = Kind.DATABASE.key(definition.name());
-            core.staging.stage(call.transaction(), new Operation.ResetDialogs(database, true));
+            core.staging.stage(call.transaction(), new Operation.ResetDialogs(database, true, false));
             for (Kind kind : Kind.values()) {
                 for (Entry entry : call.catalog().entries(database, kind)) {
                     core.staging.stage(
@@ -196,7 +203,8 @@ final class Definer {
         Database before = (Database) entry.definition();
         UUID broker = reset.newBroker() ? core.host.newId() : before.broker();
         core.staging.stage(
-                call.transaction(), new Operation.ResetDialogs(Kind.DATABASE.key(before.name()), reset.newBroker()));
+                call.transaction(),
+                new Operation.ResetDialogs(Kind.DATABASE.key(before.name()), reset.newBroker(), true));
         stage(entry.with(new Database(before.name(), broker, true, before.honorsPriority())), call);
     }
 
@@ -213,6 +221,10 @@ final class Definer {
 
     private void put(Entry entry, Call call) {
         DefinitionRules.check(entry.definition(), call.catalog(), entry.database());
+        SecurityRules.check(entry.definition(), call.catalog(), entry.database(), core.nowMillis);
+        if (entry.definition() instanceof Definition.Subscription subscription && subscription.selector() != null) {
+            core.host.compile(subscription.selector());
+        }
         if (entry.definition() instanceof Route route && route.lifetimeSeconds() > 0 && route.expiresAtMillis() == 0) {
             long expiresAtMillis = core.nowMillis + 1000L * route.lifetimeSeconds();
             stage(
@@ -222,7 +234,9 @@ final class Definer {
                             route.broker(),
                             route.lifetimeSeconds(),
                             expiresAtMillis,
-                            route.address())),
+                            route.address(),
+                            route.mirror(),
+                            route.keepConnected())),
                     call);
         } else {
             stage(entry, call);

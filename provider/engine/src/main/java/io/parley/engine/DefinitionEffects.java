@@ -1,5 +1,6 @@
 package io.parley.engine;
 
+import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Definition.Service;
 import io.parley.engine.catalog.Entry;
@@ -46,6 +47,8 @@ final class DefinitionEffects {
             altered(entry.database(), old, (Service) after);
         } else if (after instanceof Definition.Queue queue && queue.enabled()) {
             core.state.queue(entry.database(), Kind.QUEUE.key(queue.name())).rollbacks = 0;
+        } else if (after instanceof Definition.NetworkEndpoint endpoint && endpoint.notice() != null) {
+            core.host.warn("Endpoint '" + endpoint.name() + "': " + endpoint.notice());
         } else if (after instanceof Definition.Route) {
             // Dialogs that are waiting on a dead address may have a better one now.
             core.state
@@ -95,6 +98,7 @@ final class DefinitionEffects {
                         .forEach(this::empty);
             case TOPIC -> dropSubscriptions(database, key);
             case DATABASE -> dropDatabase(key);
+            case SUBSCRIPTION -> core.topics.cancel(database, key);
             case ROUTE ->
                 core.state
                         .endpointsOf(database, endpoint -> endpoint.flight != null)
@@ -103,6 +107,9 @@ final class DefinitionEffects {
         }
         core.emit(new Change.Dropped(database, drop.kind(), drop.name()));
         dropGrants(database, drop.kind(), key);
+        if (drop.kind() == Kind.LOGIN) {
+            orphanUsers(key);
+        }
         if (drop.kind() == Kind.QUEUE) {
             core.notifications.queueDropped(database, key);
         }
@@ -117,6 +124,7 @@ final class DefinitionEffects {
         if (kind == Kind.TOPIC) {
             dropSubscriptions(database, name);
         } else if (kind == Kind.SUBSCRIPTION) {
+            core.topics.cancel(database, name);
             dropNow(database, Kind.QUEUE, name);
         } else {
             QueueState queue = core.state.queue(database, name);
@@ -139,14 +147,24 @@ final class DefinitionEffects {
                 ? core.state.catalog.databases().stream()
                         .map(each -> Kind.DATABASE.key(each.name()))
                         .toList()
-                : List.of(database);
+                : List.of(kind == Kind.ENDPOINT ? BuiltIns.MASTER : database);
         for (String home : databases) {
             for (Definition.Grant grant : core.state.catalog.all(home, Kind.GRANT, Definition.Grant.class)) {
-                if (kind == Kind.LOGIN
-                        ? kind.key(grant.login()).equals(key)
+                if ((kind == Kind.LOGIN || kind == Kind.USER)
+                        ? kind.key(grant.login()).equals(kind == Kind.USER ? Definition.Grant.USER + key : key)
                         : grant.on() == kind && kind.key(grant.object()).equals(key)) {
                     core.emit(new Change.Dropped(home, Kind.GRANT, grant.name()));
                 }
+            }
+        }
+    }
+
+    private void orphanUsers(String login) {
+        for (Entry entry : core.state.catalog.everywhere(Kind.USER)) {
+            if (entry.definition() instanceof Definition.User user
+                    && user.login() != null
+                    && Kind.LOGIN.key(user.login()).equals(login)) {
+                core.emit(new Change.Defined(entry.with(new Definition.User(user.name(), null, null))));
             }
         }
     }
@@ -196,6 +214,9 @@ final class DefinitionEffects {
                 core.lifecycle.breakOff(endpoint, near, far);
             }
         }
+        if (reset.ofBroker()) {
+            core.emit(new Change.LossAccepted(core.nowMillis, reset.remove()));
+        }
     }
 
     private void empty(Group group) {
@@ -211,6 +232,9 @@ final class DefinitionEffects {
         core.waiters.wakeAll();
         core.leases.recallAll();
         core.transmitter.retryDelayed();
-        core.links.broadcast(new Frame.Changed());
+        core.transport.changed();
+        core.links.keepRoutes();
+        core.forwarder.reroute();
+        core.links.broadcast(new Frame.Changed(core.router.brokers()));
     }
 }

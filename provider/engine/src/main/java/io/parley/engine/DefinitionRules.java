@@ -25,7 +25,7 @@ final class DefinitionRules {
     private final String database;
     private final Definition definition;
 
-    private DefinitionRules(Definition definition, Catalog catalog, String database) {
+    DefinitionRules(Definition definition, Catalog catalog, String database) {
         this.definition = definition;
         this.catalog = catalog;
         this.database = database;
@@ -48,6 +48,9 @@ final class DefinitionRules {
             rules.checkActivation(queue);
         } else if (definition instanceof Definition.Notification notification) {
             rules.checkNotification(notification);
+        } else if (definition instanceof Definition.Subscription subscription && subscription.dialog() != null) {
+            catalog.require(database, Kind.TOPIC, subscription.topic(), Errors.ALTER_NOT_FOUND);
+            Conversations.check(subscription.dialog(), catalog, database);
         }
     }
 
@@ -69,14 +72,23 @@ final class DefinitionRules {
                         Service.class,
                         service -> service.contracts().contains(key));
                 rules.refuseUser(Kind.PRIORITY, Priority.class, priority -> isIt.test(priority.contract()));
+                rules.refuseUser(
+                        Kind.SUBSCRIPTION,
+                        Definition.Subscription.class,
+                        each -> each.dialog() != null && isIt.test(each.dialog().contract()));
             }
             case QUEUE -> {
                 rules.checkName();
                 rules.refuseUser(Kind.SERVICE, Service.class, service -> isIt.test(service.queue()));
             }
             case TOPIC -> rules.checkName();
-            case SERVICE ->
+            case SERVICE -> {
                 rules.refuseUser(Kind.PRIORITY, Priority.class, priority -> isIt.test(priority.localService()));
+                rules.refuseUser(
+                        Kind.SUBSCRIPTION,
+                        Definition.Subscription.class,
+                        each -> each.dialog() != null && isIt.test(each.dialog().from()));
+            }
             case DATABASE -> {
                 if (BuiltIns.DATABASES.contains(key)) {
                     throw rules.refusal(Errors.BUILT_IN, "is built in, and cannot be dropped.");
@@ -86,7 +98,7 @@ final class DefinitionRules {
         }
     }
 
-    private <D extends Definition> void refuseUser(Kind kind, Class<D> type, Predicate<D> uses) {
+    <D extends Definition> void refuseUser(Kind kind, Class<D> type, Predicate<D> uses) {
         for (D user : catalog.all(database, kind, type)) {
             if (uses.test(user)) {
                 throw refusal(
@@ -100,8 +112,11 @@ final class DefinitionRules {
     /** NAM-3, NAM-4. */
     private void checkName() {
         Kind kind = definition.kind();
-        String name =
-                definition instanceof Definition.Notification notification ? notification.label() : definition.name();
+        String name = definition instanceof Definition.Notification notification
+                ? notification.label()
+                : definition instanceof Definition.Subscription subscription
+                        ? subscription.name().split("' on topic '", -1)[0]
+                        : definition.name();
         boolean inSchema = kind == Kind.QUEUE || kind == Kind.SCHEMA_COLLECTION;
         int dot = inSchema ? name.indexOf('.') : -1;
         int longest = Math.max(dot, name.length() - dot - 1);
@@ -184,6 +199,20 @@ final class DefinitionRules {
     }
 
     private void checkRoute(Route route) {
+        if (route.mirror() != null && !route.address().startsWith("TCP")) {
+            throw refusal(Errors.MIRROR_OF_LOCAL, "has a MIRROR_ADDRESS, so its ADDRESS must be 'TCP://host:port'.");
+        } else if (route.mirror() != null && (route.service() == null || route.broker() == null)) {
+            throw refusal(
+                    Errors.MIRROR_NEEDS_BROKER, "has a MIRROR_ADDRESS, so needs a SERVICE_NAME and a BROKER_INSTANCE.");
+        } else if (route.address().equals(route.mirror())) {
+            throw refusal(Errors.MIRROR_IS_ADDRESS, "has the same ADDRESS and MIRROR_ADDRESS. Remove one.");
+        } else if (route.address().equals(Route.TRANSPORT) && route.service() != null) {
+            throw refusal(
+                    Errors.TRANSPORT_WITH_SERVICE,
+                    "takes its address from the service's name, so cannot have a SERVICE_NAME.");
+        } else if (route.keepConnected() && !route.address().startsWith("TCP")) {
+            throw refusal(Errors.BAD_ADDRESS, "has KEEP_CONNECTED, so its ADDRESS must be 'TCP://host:port'.");
+        }
         if (route.service() != null) {
             Limits.check(
                     "SERVICE_NAME",
@@ -227,7 +256,7 @@ final class DefinitionRules {
         }
     }
 
-    private BrokerException refusal(int number, String what) {
+    BrokerException refusal(int number, String what) {
         return new BrokerException(number, "The " + definition.kind().label() + " '" + definition.name() + "' " + what);
     }
 }

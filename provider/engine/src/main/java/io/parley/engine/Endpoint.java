@@ -1,5 +1,6 @@
 package io.parley.engine;
 
+import io.parley.engine.codec.ByteWriter;
 import io.parley.engine.link.Frame;
 import io.parley.engine.log.EndpointInfo;
 import io.parley.engine.log.Progress;
@@ -38,6 +39,8 @@ final class Endpoint {
     /** How often it stands on the agenda; only the last place counts. */
     int touches;
 
+    private @Nullable UUID shown;
+
     Endpoint(EndpointInfo info, Group group, TypeNames types) {
         this.info = info;
         this.lane = new Lane(info.handle(), group, this, types);
@@ -49,6 +52,17 @@ final class Endpoint {
 
     DialogState state() {
         return progress.state();
+    }
+
+    /** What applications know the conversation by. The id in frames stays secret, since it lets a peer move the dialog. */
+    UUID conversation() {
+        if (shown == null) {
+            ByteWriter id = new ByteWriter(16);
+            id.writeFixedLong(info.conversation().getMostSignificantBits());
+            id.writeFixedLong(info.conversation().getLeastSignificantBits());
+            shown = UUID.nameUUIDFromBytes(id.toByteArray());
+        }
+        return shown;
     }
 
     Frame.Addressee addressee() {

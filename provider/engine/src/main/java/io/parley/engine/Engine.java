@@ -40,10 +40,13 @@ public final class Engine {
         core.ledger.durable(core.state.stamp);
         turn(nowMillis, () -> {
             core.definer.bootstrap();
+            core.history.start();
             core.state.bodies.recovered();
             core.claims.dropLeftovers();
             core.state.groups.values().forEach(core.agenda::touch);
             core.state.endpoints.values().forEach(core.agenda::touch);
+            core.transport.changed();
+            core.links.keepRoutes();
         });
     }
 
@@ -82,32 +85,48 @@ public final class Engine {
 
     /** The check that this message will need when it arrives. */
     public @Nullable Check checkFor(Frame.Transfer transfer) {
-        return core.admission.checkFor(transfer);
+        return transfer.fragments() == 0 ? core.admission.checkFor(transfer) : null;
+    }
+
+    /** Whether a packet only passes through. */
+    public boolean relays(long link, Packet packet) {
+        return core.forwarder.relays(link, packet.circuit());
+    }
+
+    /** What a sealed packet can be opened with, if anything. */
+    public @Nullable Opening openingOf(Packet packet) {
+        return core.secrecy.openingOf(packet);
     }
 
     public void checked(long nowMillis, long body, Verdict verdict) {
-        turn(nowMillis, () -> core.transmitter.checked(body, verdict));
+        turn(nowMillis, () -> {
+            core.transmitter.checked(body, verdict);
+            core.assemblies.checked(body);
+        });
     }
 
     public void selected(long nowMillis, long question, BitSet matches) {
         turn(nowMillis, () -> core.selections.answered(question, matches));
     }
 
-    /** @param address what was dialled; null if the peer dialled */
-    public void linkUp(long nowMillis, long link, @Nullable String address) {
-        turn(nowMillis, () -> core.links.up(link, address));
+    /** @param address what was dialled; null if the peer dialled
+     * @param login who the peer has proved to be
+     */
+    public void linkUp(long nowMillis, long link, @Nullable String address, String login) {
+        turn(nowMillis, () -> core.links.connected(link, address, login));
     }
 
     public void linkDown(long nowMillis, long link, String reason) {
-        turn(nowMillis, () -> core.links.down(link, reason));
+        turn(nowMillis, () -> core.links.disconnected(link, reason));
     }
 
     public void dialFailed(long nowMillis, String address, String reason) {
         turn(nowMillis, () -> core.links.dialFailed(address, reason));
     }
 
-    public void received(long nowMillis, long link, Packet packet, @Nullable Verdict verdict) {
-        turn(nowMillis, () -> core.links.received(link, packet, verdict));
+    /** @param secret what a sealed packet was opened with; null if that failed */
+    public void received(long nowMillis, long link, Packet packet, @Nullable Verdict verdict, @Nullable String secret) {
+        turn(nowMillis, () -> core.switchboard.received(link, packet, verdict, secret));
     }
 
     /** Lets time pass. Call it by {@link #nextDeadlineMillis}. */

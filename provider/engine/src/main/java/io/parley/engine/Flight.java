@@ -26,4 +26,13 @@ final class Flight {
     /** Why nothing is sent until then; null if the wait is only for an acknowledgement. */
     @Nullable
     String delay;
+
+    /** Why nothing is sent although the link is up. */
+    @Nullable
+    String hold;
+
+    /** How many fragments of the first message have been sent, and how many the far side has. */
+    int fragmentsSent;
+
+    int fragmentsGot;
 }

@@ -1,9 +1,10 @@
 package io.parley.engine;
 
-import io.parley.engine.link.Frame;
+import io.parley.engine.link.Packet;
 import io.parley.engine.log.Row;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The world around an engine. It is called by the writer, so nothing here may block or call back in. */
 public interface Host {
@@ -29,10 +30,19 @@ public interface Host {
     /** Asks for {@link Engine#linkUp} or {@link Engine#dialFailed}. */
     void dial(String address);
 
-    void hangUp(long link);
+    void hangUp(long link, String reason);
 
-    /** Sends a frame with the content of these pieces. It is skipped if the link or a piece has gone. */
-    void transmit(long link, Frame frame, List<Long> pieces);
+    /** The endpoint, or whom it trusts, has changed. */
+    void configure(TransportSettings settings);
+
+    /** A new dialog secret, encrypted under the service key. */
+    String newSecret();
+
+    /** Sends a packet with the content of these pieces. It is skipped if the link or a piece has gone. */
+    void transmit(long link, Packet packet, List<Long> pieces, @Nullable Sealing sealing);
+
+    /** Passes another instance's packet on. False if the packets that wait for that already fill the limit. */
+    boolean relay(long link, Packet packet, long limitBytes);
 
     /** Something that an operator should know. */
     void warn(String text);

@@ -1,6 +1,6 @@
 package io.parley.engine;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Definition;
@@ -153,6 +153,18 @@ final class Lifecycle {
         }
     }
 
+    /** Gives up a dialog whose two sides no longer agree on what has happened, and tells the far side nothing. */
+    void abandon(Endpoint endpoint, ErrorBody error) {
+        raise(endpoint, error);
+        if (!endpoint.deleted) {
+            if (owesError(endpoint)) {
+                core.clear(endpoint.lane, Shelf.OUTBOUND);
+            }
+            core.emit(
+                    endpoint, endpoint.progress.withPurge(endpoint.progress.purgeAtMillis(), Progress.SETTLED_LOCALLY));
+        }
+    }
+
     /** An endpoint that has ended learns that its far side has too. */
     void farEnded(Endpoint endpoint) {
         if (endpoint.info.managed()) {
@@ -187,6 +199,7 @@ final class Lifecycle {
         }
         core.deadlines.tend(endpoint.lane);
         core.notifications.tend(endpoint);
+        core.configuration.tend(endpoint);
         long nextMillis = Alarms.NEVER;
         if (!endpoint.deleted) {
             nextMillis = endpoint.state() == DialogState.CLOSED
@@ -256,7 +269,7 @@ final class Lifecycle {
         if (progress.purgeAtMillis() > core.nowMillis) {
             return progress.purgeAtMillis();
         }
-        UUID far = requireNonNull(endpoint.info.farInstance());
+        UUID far = requireNonNullElse(endpoint.info.peer(), core.state.instance);
         if (!endpoint.info.initiator() && progress.settledStamp() > core.state.floors.getOrDefault(far, 0L)) {
             core.emit(new Change.FloorRaised(far, progress.settledStamp()));
         }

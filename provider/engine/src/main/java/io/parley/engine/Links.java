@@ -2,10 +2,12 @@ package io.parley.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.Check.Verdict;
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
 import io.parley.engine.link.Frame;
 import io.parley.engine.link.Packet;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,104 +19,184 @@ import org.jspecify.annotations.Nullable;
 /** Dials, keeps and closes links, and shares each among its dialogs. */
 final class Links {
     static final long REDIAL_MILLIS = 1000;
-
     private static final long IDLE_MILLIS = 90_000;
 
     private final Core core;
-    private final Map<String, Link> byAddress = new HashMap<>();
-    private final Map<Long, Link> connected = new LinkedHashMap<>();
+    private final Map<String, Link> byAddress = new LinkedHashMap<>();
+    private final Map<Long, Link> connections = new LinkedHashMap<>();
+
+    /** The links that are up, oldest first: by peer and, circuits aside, by login. */
+    private final Map<Object, List<Link>> live = new LinkedHashMap<>();
+
     private final Set<Link> toFill = new LinkedHashSet<>();
 
     Links(Core core) {
         this.core = core;
     }
 
+    @Nullable
+    Link connection(long id) {
+        return connections.get(id);
+    }
+
+    List<Link> connections() {
+        return List.copyOf(connections.values());
+    }
+
     /** The link to an address, dialled if it is new. */
-    Link to(String address) {
+    Link dialled(String address) {
         Link link = byAddress.get(address);
         if (link == null) {
-            Link added = new Link(address);
-            added.alarm = core.alarms.create(() -> tend(added));
-            byAddress.put(address, added);
-            dial(added);
-            return added;
+            link = new Link(address, null);
+            byAddress.put(address, link);
+            keep(link);
         }
         return link;
     }
 
-    /** The newest link to an instance, whichever side opened it (RTE-7). An older one may be dead and not know it. */
-    @Nullable
-    Link to(UUID instance) {
-        Link newest = null;
-        for (Link link : connected.values()) {
-            if (instance.equals(link.instance)) {
-                newest = link;
-            }
-        }
-        return newest;
+    /** Dials a link now, and again for as long as it is used. */
+    void keep(Link link) {
+        link.alarm = core.alarms.create(() -> tend(link));
+        dial(link);
     }
 
-    void up(long id, @Nullable String address) {
-        Link link = address == null ? new Link(null) : byAddress.get(address);
+    /** The newest link to a peer or a login, whichever side opened it (RTE-7). An older one may be dead and not know it. */
+    @Nullable
+    Link to(@Nullable Object peerOrLogin) {
+        List<Link> links = live.get(peerOrLogin);
+        return links == null ? null : links.get(links.size() - 1);
+    }
+
+    void keepRoutes() {
+        Set<String> addresses = new LinkedHashSet<>();
+        for (Entry entry : core.state.catalog.everywhere(Kind.ROUTE)) {
+            if (entry.definition() instanceof Definition.Route route
+                    && route.keepConnected()
+                    && core.transport.obstacle() == null) {
+                addresses.add(route.address());
+            }
+        }
+        addresses.forEach(this::dialled);
+        byAddress.forEach((address, link) -> {
+            boolean before = link.kept;
+            link.kept = addresses.contains(address);
+            if (before) {
+                unused(link);
+            }
+        });
+    }
+
+    /** Tries at once whatever is down. */
+    void redial() {
+        for (Link link : byAddress.values()) {
+            if (link.id == 0 && !link.dialling) {
+                due(link, 0);
+            }
+        }
+    }
+
+    void connected(long id, @Nullable String address, String login) {
+        Link link = address == null ? new Link(null, null) : byAddress.get(address);
         if (link == null || link.id != 0) {
-            core.host.hangUp(id);
+            core.host.hangUp(id, "it is no longer needed");
             return;
         }
         link.id = id;
+        connections.put(id, link);
+        established(link, login);
+    }
+
+    /** The far end is there, and has yet to say who it is. */
+    void established(Link link, String login) {
+        link.login = login;
         link.dialling = false;
-        connected.put(id, link);
-        send(link, new Frame.Hello(core.state.instance), 0);
+        core.history.greet(link);
         unused(link);
     }
 
-    void down(long id, String reason) {
-        Link link = connected.remove(id);
-        if (link != null) {
-            link.id = 0;
-            link.instance = null;
-            link.turns.clear();
-            link.users.forEach(core.transmitter::retry);
-            failed(link, reason);
+    void up(Link link, UUID instance, UUID peer) {
+        link.instance = instance;
+        link.peer = peer;
+        link.failure = null;
+        keysOf(link)
+                .forEach(key ->
+                        live.computeIfAbsent(key, any -> new ArrayList<>(1)).add(link));
+        link.users.forEach(core.transmitter::retry);
+        changed(link);
+    }
+
+    /** The far side's definitions, or its being there, have changed. */
+    void changed(Link link) {
+        if (link.twin != null) {
+            link.users.forEach(core.agenda::touch);
+            link.twin.users.forEach(core.agenda::touch);
         }
+        core.forwarder.changed(link);
+        link.wanted.values().stream().filter(circuit -> circuit.id == 0).forEach(circuit -> due(circuit, 0));
+        core.transmitter.retryDelayed();
+    }
+
+    void disconnected(long id, String reason) {
+        Link link = connections.get(id);
+        if (link != null) {
+            down(link, reason);
+        }
+    }
+
+    /** Ends a link from this side, after what has been sent on it. */
+    void close(Link link, String reason) {
+        long id = link.id;
+        if (link.carrier == null) {
+            core.ledger.afterEverything(() -> core.host.hangUp(id, reason));
+        } else {
+            send(link, new Frame.Shut(reason));
+        }
+        down(link, reason);
+    }
+
+    void down(Link link, String reason) {
+        (link.carrier == null ? connections : link.carrier.circuits).remove(link.id);
+        if (link.isUp()) {
+            keysOf(link)
+                    .forEach(key -> live.computeIfPresent(
+                            key, (any, links) -> links.remove(link) && links.isEmpty() ? null : links));
+        }
+        link.id = 0;
+        link.instance = null;
+        link.peer = null;
+        link.greeting = null;
+        link.turns.clear();
+        link.users.forEach(core.transmitter::retry);
+        if (link.twin != null) {
+            link.twin.users.forEach(core.agenda::touch);
+        }
+        core.circuits.carrierDown(link, reason);
+        failed(link, reason);
     }
 
     void dialFailed(String address, String reason) {
         Link link = byAddress.get(address);
-        if (link != null) {
-            link.dialling = false;
+        if (link != null && link.id == 0) {
             failed(link, reason);
         }
     }
 
-    void received(long id, Packet packet, @Nullable Verdict verdict) {
-        Link link = connected.get(id);
-        if (link == null) {
-            return;
-        }
-        if (packet.frame() instanceof Frame.Hello hello) {
-            link.instance = hello.instance();
-            link.failure = null;
-            link.users.forEach(core.transmitter::retry);
-            core.transmitter.retryDelayed();
-        } else if (packet.frame() instanceof Frame.Changed) {
-            core.transmitter.retryDelayed();
-        } else if (link.instance != null) {
-            Frame answer = core.arrivals.fromNetwork(packet, verdict, link.instance);
-            if (answer != null) {
-                send(link, answer, 0);
-            }
-        }
+    void send(Link link, Frame frame) {
+        send(link, frame, List.of(), null);
     }
 
     /** Nothing leaves before all that it could rest on is durable. */
-    void send(Link link, Frame frame, long body) {
-        long id = link.id;
-        List<Long> pieces = core.state.bodies.pieces(body);
-        core.ledger.afterEverything(() -> core.host.transmit(id, frame, pieces));
+    void send(Link link, Frame frame, List<Long> pieces, @Nullable Sealing sealing) {
+        long connection = link.carrier == null ? link.id : link.carrier.id;
+        Packet packet = new Packet(frame, new byte[0], link.carrier == null ? 0 : link.id, core.state.stamp, 0, null);
+        core.ledger.afterEverything(() -> core.host.transmit(connection, packet, pieces, sealing));
     }
 
     void broadcast(Frame frame) {
-        connected.values().forEach(link -> send(link, frame, 0));
+        for (Link link : connections.values()) {
+            send(link, frame);
+            link.circuits.values().forEach(circuit -> send(circuit, frame));
+        }
     }
 
     void touch(Link link) {
@@ -135,19 +217,37 @@ final class Links {
 
     /** Starts the idle time of a link that may have lost its last user (XMT-9). */
     void unused(Link link) {
-        if (link.users.isEmpty() && link.id != 0 && link.alarm != null) {
-            link.dueMillis = core.nowMillis + IDLE_MILLIS;
-            link.alarm.ringBy(link.dueMillis);
+        if (!link.isUsed() && link.id != 0) {
+            due(link, IDLE_MILLIS);
+        }
+        if (link.twin != null && !link.twin.isUsed() && link.twin.id != 0) {
+            due(link.twin, IDLE_MILLIS);
+        }
+    }
+
+    void dial(Link link) {
+        link.dialling = true;
+        if (link.carrier == null) {
+            // The transport must have heard of an endpoint that was defined just now.
+            core.ledger.afterEverything(() -> core.host.dial(requireNonNull(link.address)));
+        } else {
+            core.circuits.open(link);
         }
     }
 
     private void failed(Link link, String reason) {
+        if (link.alarm != null && !reason.equals(link.failure) && link.isUsed() && core.transport.obstacle() == null) {
+            core.host.warn("The link to " + link.address + " is down, and is tried again every second: " + reason);
+        }
+        link.dialling = false;
+        link.failure = reason;
+        core.forwarder.failed(link, reason);
+        due(link, REDIAL_MILLIS);
+    }
+
+    private void due(Link link, long afterMillis) {
         if (link.alarm != null) {
-            if (!reason.equals(link.failure) && !link.users.isEmpty()) {
-                core.host.warn("The link to " + link.address + " is down, and is tried again every second: " + reason);
-            }
-            link.failure = reason;
-            link.dueMillis = core.nowMillis + REDIAL_MILLIS;
+            link.dueMillis = core.nowMillis + afterMillis;
             link.alarm.ringBy(link.dueMillis);
         }
     }
@@ -156,21 +256,30 @@ final class Links {
         if (link.dueMillis > core.nowMillis) {
             requireNonNull(link.alarm).ringBy(link.dueMillis);
         } else if (link.id != 0) {
-            if (link.users.isEmpty()) {
-                core.host.hangUp(link.id);
-                down(link.id, "it was closed when idle");
+            if (!link.isUsed()) {
+                close(link, "it was closed when idle");
             }
         } else if (!link.dialling) {
-            if (link.users.isEmpty()) {
-                byAddress.remove(link.address);
-            } else {
+            if (link.isUsed()) {
                 dial(link);
+            } else {
+                forget(link);
             }
         }
     }
 
-    private void dial(Link link) {
-        link.dialling = true;
-        core.host.dial(requireNonNull(link.address));
+    private void forget(Link link) {
+        if (link.carrier == null) {
+            byAddress.remove(link.address, link);
+        } else {
+            link.carrier.wanted.remove(link.purpose, link);
+            unused(link.carrier);
+        }
+    }
+
+    private static List<Object> keysOf(Link link) {
+        return link.carrier == null
+                ? List.of(requireNonNull(link.peer), link.login)
+                : List.of(requireNonNull(link.peer));
     }
 }

@@ -37,7 +37,12 @@ final class Redeployment<D extends Definition> {
     static Definition merge(Definition before, Definition wanted, Definition live) {
         return switch (wanted.kind()) {
             case DATABASE -> database(new Redeployment<>((Database) before, (Database) wanted, (Database) live));
-            case MESSAGE_TYPE, NOTIFICATION -> wanted;
+            case MESSAGE_TYPE, NOTIFICATION, SUBSCRIPTION, USER, BINDING -> wanted;
+            case ENDPOINT ->
+                endpoint(new Redeployment<>(
+                        (Definition.NetworkEndpoint) before,
+                        (Definition.NetworkEndpoint) wanted,
+                        (Definition.NetworkEndpoint) live));
             case SCHEMA_COLLECTION ->
                 schemas((SchemaCollection) before, (SchemaCollection) wanted, (SchemaCollection) live);
             case CONTRACT -> contract((Contract) wanted, (Contract) live);
@@ -48,7 +53,7 @@ final class Redeployment<D extends Definition> {
             case LOGIN ->
                 login(new Redeployment<>(
                         (Definition.Login) before, (Definition.Login) wanted, (Definition.Login) live));
-            case DEPLOYED_STEP, TOPIC, SUBSCRIPTION, GRANT -> live;
+            case DEPLOYED_STEP, TOPIC, GRANT, MASTER_KEY, CERTIFICATE -> live;
         };
     }
 
@@ -70,7 +75,21 @@ final class Redeployment<D extends Definition> {
                 of.live.name(),
                 of.pick(Definition.Login::passwordHash).passwordHash(),
                 of.pick(Definition.Login::enabled).enabled(),
-                of.pick(Definition.Login::controlsServer).controlsServer());
+                of.pick(Definition.Login::controlsServer).controlsServer(),
+                of.pick(Definition.Login::certificate).certificate());
+    }
+
+    private static Definition.NetworkEndpoint endpoint(Redeployment<Definition.NetworkEndpoint> of) {
+        return new Definition.NetworkEndpoint(
+                of.live.name(),
+                of.pick(each -> each.state()).state(),
+                of.pick(each -> each.host()).host(),
+                of.pick(each -> each.port()).port(),
+                of.pick(each -> each.methods()).methods(),
+                of.pick(each -> each.certificate()).certificate(),
+                of.pick(each -> each.forwards()).forwards(),
+                of.pick(each -> each.forwardMebibytes()).forwardMebibytes(),
+                of.wanted.notice());
     }
 
     private static Queue queue(Redeployment<Queue> of) {
@@ -111,7 +130,8 @@ final class Redeployment<D extends Definition> {
         return new Service(
                 of.live.name(),
                 of.pick(service -> Kind.QUEUE.key(service.queue())).queue(),
-                List.copyOf(contracts));
+                List.copyOf(contracts),
+                of.pick(Service::owner).owner());
     }
 
     private static Route route(Redeployment<Route> of) {
@@ -122,7 +142,9 @@ final class Redeployment<D extends Definition> {
                 of.pick(Route::broker).broker(),
                 timed.lifetimeSeconds(),
                 timed.expiresAtMillis(),
-                of.pick(Route::address).address());
+                of.pick(Route::address).address(),
+                of.pick(Route::mirror).mirror(),
+                of.pick(Route::keepConnected).keepConnected());
         List<String> cleared = new ArrayList<>();
         if (route.service() == null && of.live.service() != null) {
             cleared.add("SERVICE_NAME = '" + of.live.service() + "'");

@@ -56,9 +56,13 @@ final class Requests {
         run(Request.Release.class, r -> core.claims.release(r.claim()));
         run(Request.Unsubscribe.class, r -> core.topics.unsubscribe(r));
         run(Request.Disconnect.class, r -> core.callers.disconnect());
-        run(
-                Request.RequireControl.class,
-                r -> core.access.requireDatabase(core.state.catalog.requireDatabase(r.database())));
+        run(Request.RequireControl.class, r -> {
+            if (r.database() == null) {
+                core.access.requireServer();
+            } else {
+                core.access.requireDatabase(core.state.catalog.requireDatabase(r.database()));
+            }
+        });
         ask(Request.Use.class, r -> {
             core.state.catalog.requireDatabase(r.database());
             return core.state.stamp;
@@ -87,6 +91,7 @@ final class Requests {
         ask(Request.Browse.class, r -> core.views.browse(r));
         ask(Request.ListFailingGroups.class, r -> core.views.failingGroups(r));
         ask(Request.ListDefinitions.class, r -> core.views.definitions(r));
+        ask(Request.GetProfile.class, r -> core.transport.profile(r));
         ask(Request.Count.class, r -> core.views.totals());
     }
 

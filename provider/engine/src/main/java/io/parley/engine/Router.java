@@ -2,6 +2,7 @@ package io.parley.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.engine.catalog.Address;
 import io.parley.engine.catalog.Definition.Database;
 import io.parley.engine.catalog.Definition.Route;
 import io.parley.engine.catalog.Kind;
@@ -10,13 +11,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Matches a service against a database's routes (RTE-1 to RTE-5). */
+/** Matches a service against a database's routes (RTE-1 to RTE-5, RTE-9). */
 final class Router {
     private final Core core;
     private final Map<String, List<Route>> routes = new HashMap<>();
+    private final Map<String, Map<Optional<String>, List<Route>>> byService = new HashMap<>();
     private List<Database> databases = List.of();
     private long version = -1;
 
@@ -26,7 +30,10 @@ final class Router {
     /** To a database of this instance, by its key. */
     record Local(String database) implements Way {}
 
-    record Remote(String address, @Nullable UUID broker) implements Way {}
+    record Remote(
+            String address,
+            @Nullable String mirror,
+            @Nullable UUID broker) implements Way {}
 
     record Delayed(String reason) implements Way {}
 
@@ -42,6 +49,11 @@ final class Router {
     Way route(String routing, String service, @Nullable UUID broker, boolean named, int spread) {
         refresh();
         List<Route> matches = match(routing, service, broker, spread);
+        for (Route route : matches) {
+            if (route.mirror() != null) {
+                return new Remote(route.address(), route.mirror(), route.broker());
+            }
+        }
         Way local = null;
         for (Route route : matches) {
             if (route.address().equals(Route.LOCAL)) {
@@ -52,8 +64,15 @@ final class Router {
             }
         }
         for (Route route : matches) {
-            if (!route.address().equals(Route.LOCAL)) {
-                return new Remote(route.address(), broker == null ? route.broker() : broker);
+            if (route.address().contains("://")) {
+                return new Remote(route.address(), null, broker == null ? route.broker() : broker);
+            }
+        }
+        if (service.regionMatches(true, 0, "TCP://", 0, 6)
+                && matches.stream().anyMatch(route -> route.address().equals(Route.TRANSPORT))) {
+            Address address = Address.parse(service.substring(6).split("/", -1)[0]);
+            if (address != null && address.port() != 0) {
+                return new Remote(address.toString(), null, broker);
             }
         }
         if (local == null && broker != null && local(routing, service, broker, named) instanceof Local found) {
@@ -63,6 +82,20 @@ final class Router {
                 ? local
                 : new Delayed("No route in database '" + routing + "' matches service '" + service
                         + "'. Add one with CREATE ROUTE." + hint(routing, service));
+    }
+
+    /** Whether a route that has not expired names the service, for this broker (RTE-3, steps 1 to 3). */
+    boolean names(String routing, String service, @Nullable UUID broker) {
+        refresh();
+        return match(routing, service, broker, 0).stream().anyMatch(route -> route.service() != null);
+    }
+
+    List<UUID> brokers() {
+        refresh();
+        return databases.stream()
+                .filter(Database::enabled)
+                .map(Database::broker)
+                .toList();
     }
 
     /** The database that has a broker id. */
@@ -87,7 +120,7 @@ final class Router {
         List<Route> byName = new ArrayList<>();
         List<Route> byOtherId = new ArrayList<>();
         List<Route> any = new ArrayList<>();
-        for (Route route : routesOf(routing)) {
+        for (Route route : candidates(routing, service)) {
             if (route.expiresAtMillis() != 0 && route.expiresAtMillis() <= core.nowMillis) {
                 continue;
             }
@@ -154,6 +187,17 @@ final class Router {
         return NearMiss.hint(service, names);
     }
 
+    /** The routes that name the service or none, so that matching costs the same with a thousand routes. */
+    private List<Route> candidates(String database, String service) {
+        Map<Optional<String>, List<Route>> index = byService.computeIfAbsent(
+                database,
+                key -> routesOf(key).stream()
+                        .collect(Collectors.groupingBy(route -> Optional.ofNullable(route.service()))));
+        List<Route> found = new ArrayList<>(index.getOrDefault(Optional.of(service), List.of()));
+        found.addAll(index.getOrDefault(Optional.<String>empty(), List.of()));
+        return found;
+    }
+
     private List<Route> routesOf(String database) {
         return routes.computeIfAbsent(database, key -> core.state.catalog.all(key, Kind.ROUTE, Route.class));
     }
@@ -162,6 +206,7 @@ final class Router {
         if (version != core.state.catalogVersion) {
             version = core.state.catalogVersion;
             routes.clear();
+            byService.clear();
             databases = core.state.catalog.databases();
         }
     }

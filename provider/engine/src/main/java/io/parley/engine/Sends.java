@@ -37,23 +37,19 @@ final class Sends {
         Limits.check(
                 "The message",
                 Bodies.lengthOf(request, call.transaction()),
-                Limits.of(request.target()),
+                Limits.MESSAGE_BYTES,
                 "bytes",
                 Errors.MESSAGE_TOO_LARGE);
         core.bodies.requireRoom();
         if (request.target() instanceof Target.ToQueue target) {
             checkPlain(target.key(), target.priority());
-            enqueue(List.of(plainQueue(target, call)), target.key(), target.priority(), request, call);
+            String queue = plainQueue(target, call);
+            enqueue(queue, target.key(), target.priority(), store(request, BuiltIns.DEFAULT, call), call);
             return List.of();
         }
         if (request.target() instanceof Target.ToTopic target) {
             checkPlain(target.key(), target.priority());
-            enqueue(
-                    core.topics.takers(call.database(), target, call.waiter().matched),
-                    target.key(),
-                    target.priority(),
-                    request,
-                    call);
+            publish(target, request, call);
             return List.of();
         }
         List<UUID> handles = request.target() instanceof Target.ToService target
@@ -92,20 +88,50 @@ final class Sends {
         return key;
     }
 
-    private void enqueue(List<String> queues, @Nullable String key, int priority, Request.Send request, Call call) {
-        Payload payload = null;
-        for (String queue : queues) {
-            payload = payload == null ? store(request, BuiltIns.DEFAULT, call) : payload;
-            // A delayed message without a key waits in a group of its own, so that it holds up no other.
-            boolean alone = key == null && request.delayMillis() > 0;
-            UUID id = State.derive(
-                    alone ? "delayed" : key == null ? "priority" : "queue",
-                    call.database(),
-                    queue,
-                    alone ? core.host.newId() : key == null ? priority : key);
-            GroupInfo group = new GroupInfo(id, call.database(), queue, null, key, key == null && !alone, null);
-            core.staging.stage(call.transaction(), new Operation.Enqueue(group, payload, priority));
+    /** However many subscribe, the body is stored once. */
+    private void publish(Target.ToTopic target, Request.Send request, Call call) {
+        List<Definition.Subscription> takers = core.topics.takers(call.database(), target, call.waiter().matched);
+        for (Definition.Subscription taker : takers) {
+            if (taker.dialog() != null) {
+                checkType(taker.dialog().contract(), typeFor(taker.dialog(), request), true, call);
+            }
         }
+        if (takers.isEmpty()) {
+            return;
+        }
+        Payload payload = store(request, BuiltIns.DEFAULT, call);
+        for (Definition.Subscription taker : takers) {
+            DialogSpec dialog = taker.dialog();
+            if (dialog == null) {
+                enqueue(taker.name(), target.key(), target.priority(), payload, call);
+            } else {
+                sendManaged(
+                        new Target.ToService(dialog, null, taker.name()),
+                        new Payload(
+                                payload.body(),
+                                payload.lengthBytes(),
+                                typeFor(dialog, request),
+                                payload.dueAtMillis(),
+                                payload.expiresAtMillis()),
+                        call);
+            }
+        }
+    }
+
+    private static String typeFor(DialogSpec subscription, Request.Send request) {
+        return subscription.contract().equals(BuiltIns.DEFAULT) ? BuiltIns.DEFAULT : request.type();
+    }
+
+    private void enqueue(String queue, @Nullable String key, int priority, Payload payload, Call call) {
+        // A delayed message without a key waits in a group of its own, so that it holds up no other.
+        boolean alone = key == null && payload.dueAtMillis() != 0;
+        UUID id = State.derive(
+                alone ? "delayed" : key == null ? "priority" : "queue",
+                call.database(),
+                queue,
+                alone ? core.host.newId() : key == null ? priority : key);
+        GroupInfo group = new GroupInfo(id, call.database(), queue, null, key, key == null && !alone, null);
+        core.staging.stage(call.transaction(), new Operation.Enqueue(group, payload, priority));
     }
 
     private Payload store(Request.Send request, String type, Call call) {
@@ -116,28 +142,34 @@ final class Sends {
 
     private UUID toService(Target.ToService target, Request.Send request, Call call) {
         checkKey(target.key());
-        DialogSpec dialog = target.dialog();
-        Definition.Service from = Conversations.check(dialog, call);
-        checkType(dialog.contract(), request.type(), true, call);
+        Definition.Service from = Conversations.check(target.dialog(), call.catalog(), call.database());
+        checkType(target.dialog().contract(), request.type(), true, call);
         checkRetention(from.queue(), call);
-        Line line = core.state.line(State.derive(
-                call.database(),
+        return sendManaged(target, store(request, request.type(), call), call);
+    }
+
+    static UUID lineOf(String database, DialogSpec dialog, @Nullable String key, String scope) {
+        return State.derive(
+                database,
                 dialog.from(),
                 dialog.to(),
                 dialog.toBroker(),
                 dialog.contract(),
                 dialog.lifetimeSeconds(),
                 dialog.encrypted(),
-                target.key(),
-                target.key() == null ? target.scope() : null));
+                key,
+                key == null ? scope : null);
+    }
+
+    private UUID sendManaged(Target.ToService target, Payload payload, Call call) {
+        Line line = core.state.line(lineOf(call.database(), target.dialog(), target.key(), target.scope()));
         if (line.dialog == null && line.nextHandle == null) {
             line.nextHandle = core.host.newId();
         }
         UUID handle = line.dialog == null ? requireNonNull(line.nextHandle) : line.dialog.handle();
-        Payload payload = store(request, request.type(), call);
         core.staging.stage(
                 call.transaction(),
-                new Operation.SendManaged(line.id, call.database(), dialog, target.key(), handle, payload));
+                new Operation.SendManaged(line.id, call.database(), target.dialog(), target.key(), handle, payload));
         return handle;
     }
 

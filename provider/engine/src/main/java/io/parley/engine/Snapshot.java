@@ -25,6 +25,10 @@ final class Snapshot implements Iterator<Change> {
         parts.add(new Change.InstanceCreated(state.instance));
         state.catalog.everything().forEach(entry -> parts.add(new Change.Defined(entry)));
         state.floors.forEach((instance, stamp) -> parts.add(new Change.FloorRaised(instance, stamp)));
+        parts.add(new Change.Renamed(state.name));
+        parts.add(state.loss);
+        parts.addAll(state.epochs);
+        state.marks.forEach((peer, mark) -> parts.add(new Change.PeerSeen(peer, mark)));
         parts.addAll(state.receipts.all());
         parts.addAll(state.bodies.continuations());
         for (Group group : state.groups.values()) {

@@ -10,6 +10,7 @@ import io.parley.engine.link.Frame;
 import io.parley.engine.log.Change;
 import io.parley.engine.log.GroupInfo;
 import io.parley.engine.port.Branch;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -44,7 +45,13 @@ final class State {
     /** The handles whose END waits in a line. */
     final Set<UUID> placedEnds = new HashSet<>();
 
+    final ArrayDeque<Change.Started> epochs = new ArrayDeque<>();
+    final Map<UUID, Frame.Mark> marks = new LinkedHashMap<>();
+    Change.LossAccepted loss = new Change.LossAccepted(0, false);
     UUID instance = NO_ID;
+
+    /** What peers know it by: its id, unless it is a copy that has parted from its original. */
+    UUID name = NO_ID;
 
     /** How many records the history holds. */
     long stamp;

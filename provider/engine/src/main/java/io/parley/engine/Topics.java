@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.Names;
+import io.parley.engine.log.Shelf;
 import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.ErrorBody;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Limits;
 import io.parley.engine.port.Request;
@@ -70,18 +72,18 @@ final class Topics {
         return selectors;
     }
 
-    /** The queues of the subscriptions that take a message. One made since its selectors were judged is too late for it. */
-    List<String> takers(String database, Target.ToTopic target, Set<Selector> matched) {
+    /** The subscriptions that take a message. One made since its selectors were judged is too late for it. */
+    List<Definition.Subscription> takers(String database, Target.ToTopic target, Set<Selector> matched) {
         require(database, target.topic(), target.create());
-        List<String> queues = new ArrayList<>();
+        List<Definition.Subscription> takers = new ArrayList<>();
         for (Subscriber subscriber : of(database, target.topic())) {
             if ((subscriber.definition.selector() == null
                             || (subscriber.selector != null && matched.contains(subscriber.selector)))
                     && !target.origin().equals(subscriber.definition.ignoredOrigin())) {
-                queues.add(subscriber.definition.name());
+                takers.add(subscriber.definition);
             }
         }
-        return queues;
+        return takers;
     }
 
     Subscriber attach(Request.Subscribe request, String database) {
@@ -127,7 +129,8 @@ final class Topics {
                             request.shared(),
                             request.selector(),
                             request.ignoredOrigin(),
-                            request.shared() ? null : core.caller.login()));
+                            request.shared() ? null : core.caller.login(),
+                            null));
         }
         Subscriber subscriber = requireNonNull(ofQueue(database, queue));
         subscriber.consumers.add(core.caller);
@@ -141,6 +144,22 @@ final class Topics {
                 && !subscriber.definition.durable()
                 && ofQueue(subscriber.database, queue) == subscriber) {
             core.effects.dropNow(subscriber.database, Kind.SUBSCRIPTION, queue);
+        }
+    }
+
+    /** Drops what still waits for a subscribed service, and tells it so. */
+    void cancel(String database, String name) {
+        if (core.state.catalog.find(database, Kind.SUBSCRIPTION, name) instanceof Definition.Subscription subscription
+                && subscription.dialog() != null) {
+            Line line = core.state.lines.get(Sends.lineOf(database, subscription.dialog(), null, name));
+            Endpoint dialog = line == null ? null : line.dialog;
+            if (dialog != null && dialog.lane.size(Shelf.OUTBOUND) > 0) {
+                core.clear(dialog.lane, Shelf.OUTBOUND);
+                core.lifecycle.end(
+                        dialog,
+                        new ErrorBody(-Errors.FAR_SERVICE_DROPPED, "The subscription '" + name + "' was dropped."),
+                        dialog.info.farInstance() == null);
+            }
         }
     }
 
@@ -199,7 +218,8 @@ final class Topics {
     @Nullable
     Subscriber ofQueue(String database, String queue) {
         return core.state.catalog.find(database, Kind.SUBSCRIPTION, queue)
-                        instanceof Definition.Subscription subscription
+                                instanceof Definition.Subscription subscription
+                        && subscription.dialog() == null
                 ? requireNonNull(byTopic.get(keyOf(database, subscription.topic())))
                         .get(queue)
                 : null;

@@ -12,6 +12,7 @@ import io.parley.engine.log.Progress;
 import io.parley.engine.log.Row;
 import io.parley.engine.log.Shelf;
 import io.parley.engine.port.DialogState;
+import io.parley.engine.port.Limits;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,6 +31,12 @@ final class Transmitter {
     static final long MAX_RETRY_MILLIS = 64_000;
 
     private static final long FIRST_RETRY_MILLIS = 4000;
+    /** Of one dialog, so that another's message never queues behind much of it. */
+    private static final long WINDOW_BYTES = 2 << 20;
+
+    /** A message of more pieces than this travels in fragments, one piece each (XMT-7). */
+    private static final int WHOLE_PIECES = 4;
+
     private static final int LOCAL_PER_TURN = 50_000;
 
     private final Core core;
@@ -59,14 +66,14 @@ final class Transmitter {
             rewind(endpoint, flight);
         }
         if (flight.delay == null) {
-            Router.Way way = wayOf(endpoint, flight);
+            Router.Way way = core.ways.find(endpoint, flight);
             if (way instanceof Router.Local local) {
                 use(endpoint, flight, null);
                 deliver(endpoint, flight, local.database());
             } else if (way instanceof Router.Delayed delay) {
                 use(endpoint, flight, null);
                 delay(endpoint, flight, delay.reason());
-            } else if (flight.link != null && flight.link.isUp()) {
+            } else if (flight.link != null && flight.link.isUp() && flight.hold == null) {
                 awaitTurn(endpoint, flight.link);
             }
         }
@@ -83,15 +90,38 @@ final class Transmitter {
         if (flight == null
                 || flight.link != link
                 || flight.delay != null
+                || flight.hold != null
                 || row == null
                 || !hasWork(endpoint)
-                || flight.messages >= (probing ? 1 : WINDOW)) {
+                || flight.messages >= (probing && flight.fragmentsGot == 0 ? 1 : WINDOW)
+                || flight.bytes >= WINDOW_BYTES) {
             return;
         }
-        endpoint.lane.claim(Shelf.OUTBOUND, row.order(), true);
-        count(flight, 1, row.payload().lengthBytes());
+        int fragments = fragmentsOf(row);
+        // A large message waits for those before it, and those behind it for its acknowledgement.
+        if (fragments > 0
+                && (flight.fragmentsSent == fragments
+                        || requireNonNull(endpoint.lane.first(Shelf.OUTBOUND)).order() != row.order())) {
+            return;
+        }
+        core.ways.pin(endpoint, flight, link);
+        long body = row.payload().body();
+        int fragment = fragments == 0 ? 0 : flight.fragmentsSent++;
+        if (fragments == 0) {
+            endpoint.lane.claim(Shelf.OUTBOUND, row.order(), true);
+        }
+        count(flight, 1, fragments == 0 ? row.payload().lengthBytes() : Limits.PIECE_BYTES);
+        List<Long> pieces = fragments == 0
+                ? core.state.bodies.pieces(body)
+                : List.of(
+                        fragment + 1 == fragments
+                                ? body
+                                : core.state.bodies.rest(body).get(fragment));
         core.links.send(
-                link, transfer(endpoint, row, flight.toBroker), row.payload().body());
+                link,
+                transfer(endpoint, row, flight.toBroker, fragment, fragments),
+                pieces,
+                core.secrecy.sealingOf(endpoint));
         if (flight.retryAtMillis == 0) {
             flight.retryAtMillis = core.nowMillis + backOffMillis(flight);
             requireNonNull(endpoint.alarm).ringBy(flight.retryAtMillis);
@@ -108,12 +138,40 @@ final class Transmitter {
             if (flight != null) {
                 if (requireNonNull(endpoint.lane.rows(Shelf.OUTBOUND)).isClaimed(row.order())) {
                     count(flight, -1, -row.payload().lengthBytes());
+                } else if (fragmentsOf(row) > 0) {
+                    rewind(endpoint, flight);
+                    flight.fragmentsGot = 0;
+                    flight.fragmentsSent = 0;
                 }
                 flight.attempts = 0;
                 flight.delay = null;
                 flight.retryAtMillis = flight.messages == 0 ? 0 : core.nowMillis + FIRST_RETRY_MILLIS;
             }
             core.emit(new Change.RowRemoved(endpoint.handle(), Shelf.OUTBOUND, row.order()));
+        }
+    }
+
+    /** The far side has this many fragments of a message: more than before, or after its restart fewer. */
+    void got(Endpoint endpoint, Frame.Got got) {
+        Flight flight = endpoint.flight;
+        Row row = endpoint.lane.first(Shelf.OUTBOUND);
+        if (flight == null
+                || row == null
+                || row.sequence() != got.sequence()
+                || got.fragments() < 0
+                || got.fragments() >= fragmentsOf(row)) {
+            return;
+        }
+        int arrived = got.fragments() - flight.fragmentsGot;
+        if (arrived > 0 && got.fragments() <= flight.fragmentsSent) {
+            count(flight, -arrived, -arrived * (long) Limits.PIECE_BYTES);
+            flight.fragmentsGot = got.fragments();
+            flight.attempts = 0;
+            flight.retryAtMillis = core.nowMillis + FIRST_RETRY_MILLIS;
+            core.agenda.touch(endpoint);
+        } else if (arrived != 0 || got.fragments() + 1 == fragmentsOf(row)) {
+            flight.fragmentsGot = got.fragments();
+            retry(endpoint);
         }
     }
 
@@ -148,16 +206,15 @@ final class Transmitter {
 
     /** Sends an unsequenced frame to the far side if there is a way just now. */
     void tell(Endpoint endpoint, Frame frame) {
-        UUID far = endpoint.info.farInstance();
-        if (core.state.instance.equals(far)) {
-            core.arrivals.fromHere(frame);
+        if (core.state.instance.equals(endpoint.info.farInstance())) {
+            core.answers.fromHere(frame);
             return;
         }
-        Link link = far == null ? null : core.links.to(far);
+        Link link = core.links.to(endpoint.info.peer());
         if (link == null) {
             awaitChange(endpoint);
         } else {
-            core.links.send(link, frame, 0);
+            core.links.send(link, frame, List.of(), core.secrecy.sealingOf(endpoint));
         }
     }
 
@@ -179,13 +236,12 @@ final class Transmitter {
                     + (endpoint.state() == DialogState.ERROR ? "failed." : "been ended by the far side.");
         } else if (flight != null && flight.delay != null) {
             return flight.delay + " Next try: " + Instant.ofEpochMilli(flight.retryAtMillis) + ".";
+        } else if (flight != null && flight.hold != null) {
+            return flight.hold;
         } else if (flight == null || flight.link == null || flight.link.isUp()) {
             return "Waiting for the far broker's acknowledgement.";
         }
-        return flight.link.failure == null
-                ? "Connecting to " + flight.link.address + "."
-                : "The link to " + flight.link.address + " is down, and is tried again every second: "
-                        + flight.link.failure;
+        return flight.link.status();
     }
 
     static int spread(EndpointInfo info) {
@@ -222,48 +278,14 @@ final class Transmitter {
             Flight flight = flightOf(endpoint);
             rewind(endpoint, flight);
             flight.attempts = 0;
-            if (!listens || !(wayOf(endpoint, flight) instanceof Router.Remote)) {
+            if (!listens || !(core.ways.find(endpoint, flight) instanceof Router.Remote)) {
                 use(endpoint, flight, null);
                 endpoint.flight = null;
             }
-            if (listens && (flight.link == null || !flight.link.isUp())) {
+            if (listens && (flight.link == null || !flight.link.isUp() || flight.hold != null)) {
                 awaitChange(endpoint);
             }
         }
-    }
-
-    /** Finds the way, and for a remote one joins its link. */
-    private Router.Way wayOf(Endpoint endpoint, Flight flight) {
-        EndpointInfo info = endpoint.info;
-        Definition.Database own = core.state.databaseOf(endpoint);
-        if (!own.enabled()) {
-            return new Router.Delayed(Router.disabled(own));
-        }
-        UUID far = info.farInstance();
-        boolean here = core.state.instance.equals(far);
-        Link back = info.initiator() || far == null || here ? null : core.links.to(far);
-        if (back != null) {
-            flight.toBroker = info.farBroker();
-            use(endpoint, flight, back);
-            return new Router.Remote(String.valueOf(back.address), info.farBroker());
-        }
-        Router.Way way = core.router.route(info.database(), info.farService(), info.farBroker(), true, spread(info));
-        if (here && !(way instanceof Router.Remote && info.initiator())) {
-            // The far endpoint is found by its conversation, even if its service or database has gone.
-            return new Router.Local(info.database());
-        }
-        if (way instanceof Router.Remote remote) {
-            if (info.encrypted()) {
-                return new Router.Delayed("The dialog asks for encryption, and no remote service binding covers '"
-                        + info.farService() + "'. Begin it without: every link is encrypted anyway.");
-            }
-            flight.toBroker = remote.broker();
-            use(endpoint, flight, core.links.to(remote.address()));
-        } else if (!info.initiator()) {
-            return new Router.Delayed("The instance of '" + info.farService()
-                    + "' is not connected, and no route leads to it. The messages go when it connects again.");
-        }
-        return way;
     }
 
     private void deliver(Endpoint endpoint, Flight flight, String database) {
@@ -274,7 +296,7 @@ final class Transmitter {
             }
             Row row = requireNonNull(endpoint.lane.first(Shelf.OUTBOUND));
             core.arrivals.deliverHere(
-                    transfer(endpoint, row, endpoint.info.farBroker()), row.payload(), database, check -> {
+                    transfer(endpoint, row, endpoint.info.farBroker(), 0, 0), row.payload(), database, check -> {
                         delay(endpoint, flight, "The first message is being validated.");
                         requestChecks(endpoint, row, check);
                     });
@@ -305,7 +327,7 @@ final class Transmitter {
                 });
     }
 
-    private Frame.Transfer transfer(Endpoint endpoint, Row row, @Nullable UUID toBroker) {
+    private Frame.Transfer transfer(Endpoint endpoint, Row row, @Nullable UUID toBroker, int fragment, int fragments) {
         EndpointInfo info = endpoint.info;
         Payload payload = row.payload();
         Frame.Terms terms = new Frame.Terms(
@@ -327,7 +349,14 @@ final class Transmitter {
                 core.state.stamp,
                 endpoint.progress.received(),
                 Math.max(0, payload.dueAtMillis() - core.nowMillis),
-                payload.isExpiredAt(core.nowMillis) ? -1 : Math.max(0, payload.expiresAtMillis() - core.nowMillis));
+                payload.isExpiredAt(core.nowMillis) ? -1 : Math.max(0, payload.expiresAtMillis() - core.nowMillis),
+                fragment,
+                fragments);
+    }
+
+    private int fragmentsOf(Row row) {
+        int pieces = 1 + core.state.bodies.rest(row.payload().body()).size();
+        return pieces > WHOLE_PIECES ? pieces : 0;
     }
 
     private void delay(Endpoint endpoint, Flight flight, String reason) {
@@ -348,6 +377,9 @@ final class Transmitter {
             rows.rewind();
         }
         count(flight, -flight.messages, -flight.bytes);
+        Row first = endpoint.lane.first(Shelf.OUTBOUND);
+        flight.fragmentsGot = first != null && flight.fragmentsGot < fragmentsOf(first) ? flight.fragmentsGot : 0;
+        flight.fragmentsSent = flight.fragmentsGot;
         if (flight.retryAtMillis != 0 && flight.retryAtMillis <= core.nowMillis) {
             flight.attempts++;
         }
@@ -355,7 +387,7 @@ final class Transmitter {
         flight.delay = null;
     }
 
-    private void use(Endpoint endpoint, Flight flight, @Nullable Link link) {
+    void use(Endpoint endpoint, Flight flight, @Nullable Link link) {
         Link before = flight.link;
         if (before != link) {
             rewind(endpoint, flight);

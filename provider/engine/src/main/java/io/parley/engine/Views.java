@@ -38,7 +38,7 @@ final class Views {
         EndpointInfo info = endpoint.info;
         return new EndpointView(
                 info.handle(),
-                info.conversation(),
+                endpoint.conversation(),
                 info.initiator(),
                 holder ? endpoint.lane.group.id : info.group(),
                 info.service(),

@@ -38,6 +38,9 @@ public record Client(
             "clientTimeout",
             "maxClients",
             "endpoint",
+            "keyFile",
+            "keytab",
+            "principal",
             "control",
             "idleTimeout",
             "closedRetention");

@@ -100,7 +100,7 @@ final class Outbox {
     private Sending prepare(Target target, String type, Message message, SendOptions options) throws JMSException {
         stamp(message, options);
         Messages.Encoded encoded = Messages.encode(message);
-        Limits.check("The message", encoded.lengthBytes(), Limits.of(target), "bytes", Errors.MESSAGE_TOO_LARGE);
+        Limits.check("The message", encoded.lengthBytes(), Limits.MESSAGE_BYTES, "bytes", Errors.MESSAGE_TOO_LARGE);
         return transaction -> {
             Iterator<byte[]> pieces = encoded.pieces();
             byte[] first = pieces.next();

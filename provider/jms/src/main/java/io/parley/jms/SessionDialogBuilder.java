@@ -20,6 +20,7 @@ final class SessionDialogBuilder implements DialogBuilder {
     private String to = "";
     private String contract = BuiltIns.DEFAULT;
     private int lifetimeSeconds = DialogSpec.DEFAULT_LIFETIME_SECONDS;
+    private boolean encrypted;
     private @Nullable UUID broker;
     private @Nullable UUID relatedDialog;
     private @Nullable UUID relatedGroup;
@@ -61,6 +62,12 @@ final class SessionDialogBuilder implements DialogBuilder {
     }
 
     @Override
+    public DialogBuilder encrypted() {
+        encrypted = true;
+        return this;
+    }
+
+    @Override
     public DialogBuilder relatedTo(Dialog dialog) {
         relatedDialog = dialog.handle();
         relatedGroup = null;
@@ -76,7 +83,7 @@ final class SessionDialogBuilder implements DialogBuilder {
 
     @Override
     public Dialog open() {
-        DialogSpec spec = new DialogSpec(from, to, broker, contract, lifetimeSeconds, false);
+        DialogSpec spec = new DialogSpec(from, to, broker, contract, lifetimeSeconds, encrypted);
         return dialogs.dialog(dialogs.call(transaction ->
                         new Request.BeginDialog(transaction, dialogs.database, spec, relatedDialog, relatedGroup))
                 .handle());

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.TerminalNode;
+import org.jspecify.annotations.Nullable;
 
 /** The values of names and literals. */
 final class Names {
@@ -20,6 +21,14 @@ final class Names {
     }
 
     static String string(TerminalNode literal) {
+        return string(literal.getSymbol());
+    }
+
+    static @Nullable String owner(BrokerSqlParser.@Nullable OwnerContext owner) {
+        return owner == null ? null : of(owner.name());
+    }
+
+    static String string(Token literal) {
         String text = literal.getText();
         return unquote(text.substring(text.indexOf('\'')));
     }

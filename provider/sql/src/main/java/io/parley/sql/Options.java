@@ -3,6 +3,7 @@ package io.parley.sql;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.catalog.Address;
+import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Definition.Activation;
 import io.parley.engine.catalog.Definition.PoisonAction;
@@ -10,7 +11,9 @@ import io.parley.engine.catalog.Definition.PoisonHandling;
 import io.parley.engine.catalog.Definition.Priority;
 import io.parley.engine.catalog.Definition.Queue;
 import io.parley.engine.catalog.Definition.Route;
+import io.parley.engine.catalog.Kind;
 import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.DialogSpec;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Limits;
 import java.util.List;
@@ -142,12 +145,45 @@ final class Options {
         return new PoisonHandling(on ? action : PoisonAction.NONE, attempts, delayMillis);
     }
 
+    Definition.Subscription subscription(BrokerSqlParser.CreateSubscriptionContext context) {
+        Matcher guid = GUID.matcher(
+                context.broker == null ? "" : Names.string(context.broker).strip());
+        if (context.broker != null && !guid.matches()) {
+            throw error(
+                    context,
+                    Errors.BAD_BROKER_ID,
+                    "After the service may come a broker id in the form of a GUID, not " + context.broker.getText()
+                            + ".");
+        }
+        DialogSpec dialog = new DialogSpec(
+                context.from == null ? BuiltIns.CLIENT_SERVICE : Names.of(context.from),
+                Names.string(context.service),
+                context.broker == null ? null : UUID.fromString(guid.group(1)),
+                context.contract == null ? BuiltIns.DEFAULT : Names.of(context.contract),
+                DialogSpec.DEFAULT_LIFETIME_SECONDS,
+                false);
+        String topic = Names.of(context.topic);
+        return new Definition.Subscription(
+                Definition.Subscription.nameOf(Names.of(context.name(0)), topic),
+                topic,
+                null,
+                null,
+                true,
+                false,
+                context.selector == null ? null : Names.string(context.selector),
+                null,
+                null,
+                dialog);
+    }
+
     Route route(Route before, BrokerSqlParser.RouteOptionsContext options) {
         String service = before.service();
         UUID broker = before.broker();
         int lifetimeSeconds = before.lifetimeSeconds();
         long expiresAtMillis = before.expiresAtMillis();
         String address = before.address();
+        String mirror = before.mirror();
+        boolean kept = before.keepConnected();
         for (var option : options.routeOption()) {
             switch (option.option.getType()) {
                 case BrokerSqlLexer.SERVICE_NAME -> service = text(option);
@@ -163,8 +199,8 @@ final class Options {
                             Errors.ROUTE_LIFETIME_OUT_OF_RANGE);
                     expiresAtMillis = 0;
                 }
-                default ->
-                    throw error(option, Errors.UNSUPPORTED, "MIRROR_ADDRESS is not supported. Give ADDRESS alone.");
+                case BrokerSqlLexer.KEEP_CONNECTED -> kept = Names.isOn(option.onOff());
+                default -> mirror = mirror(option);
             }
         }
         if (address.isEmpty()) {
@@ -173,7 +209,7 @@ final class Options {
                     Errors.SYNTAX,
                     "Route '" + before.name() + "' needs an ADDRESS: 'LOCAL' or 'TCP://host:port'.");
         }
-        return new Route(before.name(), service, broker, lifetimeSeconds, expiresAtMillis, address);
+        return new Route(before.name(), service, broker, lifetimeSeconds, expiresAtMillis, address, mirror, kept);
     }
 
     Priority priority(Priority before, List<BrokerSqlParser.PriorityOptionContext> options) {
@@ -226,18 +262,32 @@ final class Options {
         return UUID.fromString(guid.group(1));
     }
 
+    private String mirror(BrokerSqlParser.RouteOptionContext option) {
+        String address = address(option);
+        if (!address.startsWith("TCP")) {
+            throw error(option, Errors.MIRROR_OF_LOCAL, "MIRROR_ADDRESS must be 'TCP://host:port'.");
+        }
+        return address;
+    }
+
     private String address(BrokerSqlParser.RouteOptionContext option) {
         String text = text(option).strip();
         if (text.equalsIgnoreCase(Route.LOCAL)) {
             return Route.LOCAL;
         }
-        if (text.equalsIgnoreCase("TRANSPORT")) {
-            throw error(option, Errors.UNSUPPORTED, "ADDRESS = 'TRANSPORT' is not supported. Give 'TCP://host:port'.");
+        if (text.equalsIgnoreCase(Route.TRANSPORT)) {
+            return Route.TRANSPORT;
+        }
+        if (text.regionMatches(true, 0, Route.PEER, 0, Route.PEER.length()) && text.length() > Route.PEER.length()) {
+            return Route.PEER + Kind.LOGIN.key(text.substring(Route.PEER.length()));
         }
         Address address = text.regionMatches(true, 0, "tcp://", 0, 6) ? Address.parse(text) : null;
         if (address == null || address.port() == 0) {
             throw error(
-                    option, Errors.BAD_ADDRESS, "ADDRESS must be 'LOCAL' or 'TCP://host:port', not '" + text + "'.");
+                    option,
+                    Errors.BAD_ADDRESS,
+                    "An address must be 'TCP://host:port', 'PEER://login', 'LOCAL' or 'TRANSPORT', not '" + text
+                            + "'.");
         }
         return address.toString();
     }

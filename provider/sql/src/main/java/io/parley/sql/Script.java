@@ -37,7 +37,7 @@ public final class Script {
 
     /**
      * The statements of a deployed file, in a form that can run again and again. An ALTER of an object that the file
-     * creates becomes part of that definition; any other ALTER or DROP runs once; GRANT and REVOKE run each time.
+     * creates becomes part of that definition; any other ALTER or DROP runs once; GRANT, REVOKE and the statements on keys run each time.
      */
     public static List<Step> parseDeployed(
             String origin, byte[] file, String database, Function<String, @Nullable String> variables, Hasher hasher) {
@@ -58,7 +58,7 @@ public final class Script {
                                             + "' twice. Remove one.");
                 }
                 steps.add(step.with(new Statement.Deploy(definition)));
-            } else if (step.statement() instanceof Statement.Permit) {
+            } else if (step.statement() instanceof Statement.Permit || step.statement() instanceof Statement.Keyed) {
                 steps.add(step);
             } else if (earlier != null) {
                 fold(steps, earlier, step);
@@ -96,6 +96,7 @@ public final class Script {
         return List.of(
                         Kind.DATABASE,
                         Kind.LOGIN,
+                        Kind.USER,
                         Kind.TOPIC,
                         Kind.SCHEMA_COLLECTION,
                         Kind.MESSAGE_TYPE,
@@ -104,7 +105,10 @@ public final class Script {
                         Kind.SERVICE,
                         Kind.ROUTE,
                         Kind.PRIORITY,
-                        Kind.NOTIFICATION)
+                        Kind.NOTIFICATION,
+                        Kind.SUBSCRIPTION,
+                        Kind.BINDING,
+                        Kind.ENDPOINT)
                 .indexOf(((Statement.Deploy) step.statement()).definition().kind());
     }
 

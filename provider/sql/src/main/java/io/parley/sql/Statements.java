@@ -1,5 +1,6 @@
 package io.parley.sql;
 
+import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Definition.Contract;
 import io.parley.engine.catalog.Definition.Database;
@@ -11,6 +12,7 @@ import io.parley.engine.catalog.Definition.Route;
 import io.parley.engine.catalog.Definition.SchemaCollection;
 import io.parley.engine.catalog.Definition.Service;
 import io.parley.engine.catalog.Definition.Validation;
+import io.parley.engine.catalog.KeyStatement;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.NearMiss;
 import io.parley.engine.catalog.Statement;
@@ -30,6 +32,8 @@ final class Statements {
     private final String origin;
     private final Options options;
     private final Security security;
+    private final Endpoints endpoints;
+    private final Certificates certificates;
     private String database;
 
     Statements(String origin, String database, Script.Hasher hasher) {
@@ -37,6 +41,8 @@ final class Statements {
         this.origin = origin;
         this.options = new Options(origin);
         this.database = database;
+        this.endpoints = new Endpoints(origin);
+        this.certificates = new Certificates(origin);
     }
 
     /** Where the statement runs: a three-part queue name overrides USE. */
@@ -45,6 +51,15 @@ final class Statements {
     }
 
     Statement read(StatementContext context) {
+        KeyStatement keyed = certificates.read(context);
+        if (keyed != null) {
+            return new Statement.Keyed(keyed);
+        }
+        if (context instanceof BrokerSqlParser.PermitContext permit
+                && permit.securable() != null
+                && permit.securable().ENDPOINT() != null) {
+            database = BuiltIns.MASTER;
+        }
         return switch (context.start.getType()) {
             case BrokerSqlLexer.CREATE -> new Statement.Create(created(context));
             case BrokerSqlLexer.ALTER -> altered(context);
@@ -71,9 +86,18 @@ final class Statements {
             return new Service(
                     Names.of(service.name(0)),
                     inSchema(service.qualified(), 2),
-                    service.contracts.stream().map(Names::of).toList());
+                    service.contracts.stream().map(Names::of).toList(),
+                    Names.owner(service.owner()));
         } else if (context instanceof BrokerSqlParser.CreateNotificationContext notification) {
             return options.notification(notification, inSchema(notification.qualified(), 3));
+        } else if (context instanceof BrokerSqlParser.CreateSubscriptionContext subscription) {
+            return options.subscription(subscription);
+        } else if (context instanceof BrokerSqlParser.CreateEndpointContext endpoint) {
+            return endpoints.created(endpoint);
+        } else if (context instanceof BrokerSqlParser.CreateBindingContext binding) {
+            return security.created(binding);
+        } else if (context instanceof BrokerSqlParser.CreateUserContext user) {
+            return Security.created(user);
         } else if (context instanceof BrokerSqlParser.CreateTopicContext topic) {
             return new Definition.Topic(Names.of(topic.name()));
         } else if (context instanceof BrokerSqlParser.CreateLoginContext login) {
@@ -108,6 +132,14 @@ final class Statements {
             return service(service);
         } else if (context instanceof BrokerSqlParser.AlterLoginContext login) {
             return security.altered(login);
+        } else if (context instanceof BrokerSqlParser.AlterEndpointContext endpoint) {
+            return endpoints.altered(endpoint);
+        } else if (context instanceof BrokerSqlParser.AlterBindingContext binding) {
+            return Security.altered(binding);
+        } else if (context instanceof BrokerSqlParser.AlterOwnerContext owner) {
+            return Security.altered(owner);
+        } else if (context instanceof BrokerSqlParser.AlterCertificateContext certificate) {
+            return Certificates.altered(certificate);
         } else if (context instanceof BrokerSqlParser.AlterRouteContext route) {
             return alter(
                     new Route(Names.of(route.name()), null, null, 0, 0, Route.LOCAL),
@@ -138,6 +170,13 @@ final class Statements {
                     ? new Statement.Drop(Kind.SCHEMA_COLLECTION, inSchema(drop.qualified(), 2))
                     : new Statement.Drop(Kind.QUEUE, inSchema(drop.qualified(), 3));
         }
+        if (context instanceof BrokerSqlParser.DropSubscriptionContext drop) {
+            return new Statement.Drop(
+                    Kind.SUBSCRIPTION, Definition.Subscription.nameOf(Names.of(drop.name(0)), Names.of(drop.name(1))));
+        }
+        if (context instanceof BrokerSqlParser.DropMasterKeyContext) {
+            return new Statement.Drop(Kind.MASTER_KEY, Definition.MasterKey.NAME);
+        }
         BrokerSqlParser.DropContext drop = (BrokerSqlParser.DropContext) context;
         Kind kind = switch (drop.getChild(1).getText().toUpperCase(Locale.ROOT)) {
             case "MESSAGE" -> Kind.MESSAGE_TYPE;
@@ -146,6 +185,10 @@ final class Statements {
             case "ROUTE" -> Kind.ROUTE;
             case "TOPIC" -> Kind.TOPIC;
             case "LOGIN" -> Kind.LOGIN;
+            case "USER" -> Kind.USER;
+            case "CERTIFICATE" -> Kind.CERTIFICATE;
+            case "ENDPOINT" -> Kind.ENDPOINT;
+            case "REMOTE" -> Kind.BINDING;
             case "BROKER" -> Kind.PRIORITY;
             default -> Kind.DATABASE;
         };
@@ -172,7 +215,8 @@ final class Statements {
                                     + NearMiss.hint(contract, contracts));
                 }
             }
-            return new Service(before.name(), queue == null ? before.queue() : queue, List.copyOf(contracts));
+            return new Service(
+                    before.name(), queue == null ? before.queue() : queue, List.copyOf(contracts), before.owner());
         });
     }
 

@@ -17,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Certificates as files and in messages. */
-final class Certificates {
+public final class Certificates {
     private static final String BEGIN = "-----BEGIN CERTIFICATE-----";
     private static final String END = "-----END CERTIFICATE-----";
     private static final Pattern BLOCK = Pattern.compile(BEGIN + "([^-]*+)" + END);
@@ -25,7 +25,7 @@ final class Certificates {
     private Certificates() {}
 
     /** Reads one or more certificates, as DER or as PEM in any common encoding. */
-    static List<Certificate> parse(byte[] file) throws CertificateException {
+    public static List<Certificate> parse(byte[] file) throws CertificateException {
         CertificateFactory factory = CertificateFactory.getInstance("X.509");
         List<Certificate> found = new ArrayList<>();
         // PEM is ASCII, so dropping the zero bytes reads UTF-16 of either byte order.
@@ -53,7 +53,7 @@ final class Certificates {
     }
 
     /** In the form that keytool and openssl print. */
-    static String fingerprint(Certificate certificate) {
+    public static String fingerprint(Certificate certificate) {
         try {
             byte[] digest = MessageDigest.getInstance("SHA-256").digest(certificate.getEncoded());
             return HexFormat.ofDelimiter(":").withUpperCase().formatHex(digest);
@@ -62,7 +62,7 @@ final class Certificates {
         }
     }
 
-    static String describe(X509Certificate certificate) {
+    public static String describe(X509Certificate certificate) {
         return Reasons.printable(certificate.getSubjectX500Principal().getName()) + ", SHA-256 "
                 + fingerprint(certificate);
     }

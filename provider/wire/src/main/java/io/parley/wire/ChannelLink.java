@@ -24,7 +24,7 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
     private static final Logger LOG = LoggerFactory.getLogger(ChannelLink.class);
 
     /** What a link is known by. */
-    record Names(long id, @Nullable String tag, String peer, String fingerprint) {}
+    record Names(long id, @Nullable String tag, String peer, String login) {}
 
     private final Names names;
     private final Channel channel;
@@ -74,8 +74,8 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
     }
 
     @Override
-    public String fingerprint() {
-        return names.fingerprint;
+    public String login() {
+        return names.login;
     }
 
     @Override

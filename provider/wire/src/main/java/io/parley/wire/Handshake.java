@@ -1,5 +1,6 @@
 package io.parley.wire;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.netty.buffer.ByteBuf;
@@ -9,12 +10,9 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
-import io.parley.wire.Preamble.Trust;
-import io.parley.wire.TrustedPeers.Verdict;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.security.cert.X509Certificate;
-import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -22,7 +20,7 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Authenticates a new connection, the same on both sides: TLS, then judging the peer's certificate, then exchanging
+ * Authenticates a new connection, the same on both sides: TLS, then Kerberos if that was agreed, then judging the peer, then exchanging
  * verdicts in the preamble. No byte passes this handler before both sides have said yes. Event loop only.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
@@ -30,15 +28,19 @@ final class Handshake extends ChannelInboundHandlerAdapter {
     private static final String CLOSED = "it closed the connection during the handshake. Check that it is the broker"
             + " endpoint of a Parley instance, and read its log.";
 
+    /** Who a peer has proved to be, and what the gate calls it. */
+    record Proof(X509Certificate certificate, @Nullable String principal, String name, String login) {}
+
     /** Told once how the handshake ended. */
     interface Outcome {
         /** Adds the handler for frames to the pipeline. */
-        void authenticated(Channel channel, String trustedFile, String fingerprint);
+        void authenticated(Channel channel, Proof proof);
 
         void refused(String reason);
     }
 
-    private final Credentials credentials;
+    private final Gate gate;
+    private final @Nullable String host;
     private final SslHandler tls;
     private final Executor workers;
     private final long timeoutMillis;
@@ -47,11 +49,15 @@ final class Handshake extends ChannelInboundHandlerAdapter {
 
     private @Nullable Future<?> timeout;
     private @Nullable Verdict ours;
-    private String fingerprint = "";
+    private @Nullable X509Certificate certificate;
+    private @Nullable KerberosTokens tokens;
+    private volatile @Nullable String principal;
     private boolean ended;
 
-    Handshake(Credentials credentials, SslHandler tls, Executor workers, long timeoutMillis, Outcome outcome) {
-        this.credentials = credentials;
+    /** @param host what was dialled; null on the accepting side */
+    Handshake(Gate gate, @Nullable String host, SslHandler tls, Executor workers, long timeoutMillis, Outcome outcome) {
+        this.gate = gate;
+        this.host = host;
         this.tls = tls;
         this.workers = workers;
         this.timeoutMillis = timeoutMillis;
@@ -77,8 +83,19 @@ final class Handshake extends ChannelInboundHandlerAdapter {
             return;
         }
         X509Certificate peer = (X509Certificate) tls.engine().getSession().getPeerCertificates()[0];
-        fingerprint = Certificates.fingerprint(peer);
-        CompletableFuture.supplyAsync(() -> credentials.trusted().judge(peer, Instant.now()), workers)
+        certificate = peer;
+        CompletableFuture<?> proved = CompletableFuture.completedFuture(peer);
+        if (Gate.Method.KERBEROS.protocol.equals(tls.engine().getApplicationProtocol())) {
+            tokens = new KerberosTokens(
+                    requireNonNull(gate.kerberos()),
+                    host,
+                    tls.engine().getSession().getLocalCertificates()[0],
+                    peer,
+                    context,
+                    workers);
+            proved = tokens.exchange().thenAccept(name -> principal = name);
+        }
+        proved.thenApplyAsync(any -> gate.judge(peer, principal), workers)
                 .thenAcceptAsync(verdict -> announce(context, verdict), context.executor())
                 .exceptionallyAsync(
                         failure -> {
@@ -101,6 +118,9 @@ final class Handshake extends ChannelInboundHandlerAdapter {
     public void channelRead(ChannelHandlerContext context, Object message) {
         ByteBuf bytes = (ByteBuf) message;
         try {
+            if (tokens != null) {
+                tokens.read(bytes);
+            }
             while (theirs.hasRemaining() && bytes.isReadable()) {
                 theirs.put(bytes.readByte());
             }
@@ -126,7 +146,9 @@ final class Handshake extends ChannelInboundHandlerAdapter {
             return false;
         }
         end();
-        outcome.authenticated(context.channel(), verdict.detail(), fingerprint);
+        outcome.authenticated(
+                context.channel(),
+                new Proof(requireNonNull(certificate), principal, verdict.detail(), gate.loginOf(verdict.detail())));
         context.pipeline().remove(this);
         return true;
     }
@@ -143,25 +165,20 @@ final class Handshake extends ChannelInboundHandlerAdapter {
         if (verdict.trust() == Trust.TRUSTED) {
             return theirRefusal;
         }
-        if (fingerprint.equals(credentials.fingerprint())) {
-            return "it has this instance's own certificate. Correct the route; or, if one data directory is a copy of"
-                    + " the other, delete the copy's certs/instance.p12 and restart it.";
-        }
+
         return theirRefusal == null ? verdict.detail() : verdict.detail() + " Also, " + theirRefusal;
     }
 
     private String explainRefusal(int trust) {
-        X509Certificate own = credentials.certificate();
-        String subject = "this instance's certificate (" + Certificates.describe(own) + ")";
-        if (trust == Trust.OUT_OF_DATE.code) {
-            return "it finds " + subject + " expired or not yet valid: it runs from "
-                    + own.getNotBefore().toInstant() + " to "
-                    + own.getNotAfter().toInstant()
-                    + ". Check both clocks, or delete " + credentials.keyFile()
-                    + ", restart, and give peers the new instance.pem.";
+        if (trust == Trust.DISABLED.code) {
+            return "its endpoint is disabled. Start it there with ALTER ENDPOINT ... STATE = STARTED.";
         }
-        return "it does not trust " + subject + ". Copy " + credentials.certificateFile()
-                + " into that instance's certs/trusted folder.";
+        if (trust == Trust.NO_CONNECT.code) {
+            return "it knows this instance, and gives it no CONNECT permission. Run GRANT CONNECT ON ENDPOINT there; its log names the login.";
+        }
+        return principal != null
+                ? "it has no login for this instance's Kerberos principal. Run CREATE LOGIN ... FROM WINDOWS there; its log names the principal."
+                : gate.explain(trust == Trust.OUT_OF_DATE.code ? Trust.OUT_OF_DATE : Trust.UNKNOWN);
     }
 
     @Override

@@ -17,8 +17,8 @@ public interface Link {
     /** The trusted file's name and the remote address, for messages. */
     String peer();
 
-    /** The SHA-256 fingerprint of the peer's certificate, which identifies it whatever its address. */
-    String fingerprint();
+    /** Who the peer has proved to be, whatever its address and certificate. */
+    String login();
 
     /**
      * Queues a frame, in order. The supplier runs on a worker thread once the socket has room, and may block; null

@@ -11,19 +11,6 @@ record Preamble(int magic, int version, int trust) {
     static final int MAGIC = 0x50524c59;
     static final int VERSION = 1;
 
-    /** What the sender makes of the receiver's certificate. */
-    enum Trust {
-        TRUSTED(1),
-        UNKNOWN(2),
-        OUT_OF_DATE(3);
-
-        final int code;
-
-        Trust(int code) {
-            this.code = code;
-        }
-    }
-
     static Preamble of(Trust trust) {
         return new Preamble(MAGIC, VERSION, trust.code);
     }

@@ -24,11 +24,19 @@ final class Reasons {
         if (failure instanceof ConnectTimeoutException) {
             return "the connection timed out. Check the address, and that no firewall blocks the port.";
         }
-        return root(failure) + ". Check that the instance there is running and has an endpoint on that port.";
+        return root(failure) + ". Check that the instance there is running and has a started endpoint on that port.";
     }
 
     static String ofHandshake(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof Kerberos.Failure) {
+                return printable(String.valueOf(cause.getMessage()));
+            }
+            if (cause instanceof SSLException
+                    && String.valueOf(cause.getMessage())
+                            .matches("(?s).*(no_application_protocol|application layer protocol).*")) {
+                return "the two endpoints have no method of authentication in common. Give both the same AUTHENTICATION, and for WINDOWS a keytab.";
+            }
             if (cause instanceof NotSslRecordException) {
                 return NOT_PARLEY;
             }

@@ -24,6 +24,8 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,13 +35,15 @@ public final class Transport implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
     private static final WriteBufferWaterMark WRITE_BUFFER = new WriteBufferWaterMark(256 << 10, 1 << 20);
 
+    private static final long RECHECK_MILLIS = 60_000;
+
     /** Hears of links, and of dials that made none. */
     public interface Listener extends LinkListener {
 
         void dialFailed(String tag, String reason);
     }
 
-    private final Credentials credentials;
+    private volatile Gate gate;
     private final Listener listener;
     private final Limits limits;
     private final RefusalLog refusals;
@@ -48,19 +52,30 @@ public final class Transport implements Closeable {
     private final AtomicLong lastLinkId = new AtomicLong();
     private final Set<Dial> dials = ConcurrentHashMap.newKeySet();
     private final Map<Channel, Link> links = new ConcurrentHashMap<>();
+    private final Map<Link, Handshake.Proof> proofs = new ConcurrentHashMap<>();
     private final Map<InetSocketAddress, Channel> ports = new ConcurrentHashMap<>();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    Transport(Credentials credentials, Listener listener, Limits limits, Consumer<String> refusalLines) {
-        this.credentials = credentials;
+    Transport(Gate gate, Listener listener, Limits limits, Consumer<String> refusalLines) {
+        this.gate = gate;
         this.listener = listener;
         this.limits = limits;
         refusals = new RefusalLog(refusalLines, System::nanoTime);
         handshakes = new Semaphore(limits.handshakes());
     }
 
-    public static Transport start(Credentials credentials, Listener listener) {
-        return new Transport(credentials, listener, Limits.DEFAULT, LOG::warn);
+    public static Transport start(Gate gate, Listener listener) {
+        return new Transport(gate, listener, Limits.DEFAULT, LOG::warn);
+    }
+
+    /** New connections pass this gate, and the open ones that it would refuse are closed. May block. */
+    public void guardWith(Gate next) {
+        gate = next;
+        proofs.forEach(this::recheck);
+    }
+
+    public void closeLinks(String reason) {
+        links.values().forEach(link -> link.close(reason));
     }
 
     /** Accepts connections on a port, or on a free one if it is 0, and returns the bound address. */
@@ -103,7 +118,7 @@ public final class Transport implements Closeable {
         }
         ports.keySet().forEach(this::stopListening);
         dials.forEach(dial -> dial.refused(Reasons.STOPPING));
-        links.values().forEach(link -> link.close("The instance is shutting down its transport."));
+        closeLinks("The instance is shutting down its transport.");
         long deadlineNanos = System.nanoTime() + MILLISECONDS.toNanos(ChannelLink.LINGER_MILLIS);
         for (Channel channel : links.keySet()) {
             channel.closeFuture().awaitUninterruptibly(deadlineNanos - System.nanoTime(), NANOSECONDS);
@@ -124,11 +139,11 @@ public final class Transport implements Closeable {
                             + " peers through the firewall.");
             channel.close();
         } else {
-            secure(channel, false, new Handshake.Outcome() {
+            secure(channel, null, new Handshake.Outcome() {
                 @Override
-                public void authenticated(Channel connected, String trustedFile, String fingerprint) {
+                public void authenticated(Channel connected, Handshake.Proof proof) {
                     handshakes.release();
-                    link(connected, null, trustedFile, fingerprint);
+                    link(connected, null, proof);
                 }
 
                 @Override
@@ -142,22 +157,55 @@ public final class Transport implements Closeable {
         }
     }
 
-    private void secure(Channel channel, boolean dialling, Handshake.Outcome outcome) {
+    private void secure(Channel channel, @Nullable String dialled, Handshake.Outcome outcome) {
+        Gate now = gate;
         channel.config().setWriteBufferWaterMark(WRITE_BUFFER);
-        SslHandler tls = new SslHandler(credentials.newEngine(dialling));
+        SSLEngine engine = now.tls().createSSLEngine();
+        engine.setUseClientMode(dialled != null);
+        List<String> methods =
+                now.methods().stream().map(method -> method.protocol).toList();
+        SSLParameters parameters = engine.getSSLParameters();
+        parameters.setProtocols(new String[] {"TLSv1.3"});
+        parameters.setNeedClientAuth(true);
+        // The accepting side's order decides (TSE-2). With no method of its own it must still offer something to differ
+        // on.
+        parameters.setApplicationProtocols(
+                methods.isEmpty() ? new String[] {"parley-none"} : methods.toArray(String[]::new));
+        engine.setSSLParameters(parameters);
+        SslHandler tls = new SslHandler(engine);
         tls.setHandshakeTimeoutMillis(0); // Handshake has one time-out for TLS and the preamble.
         channel.pipeline()
-                .addLast(tls, new Handshake(credentials, tls, threads.workers(), limits.handshakeMillis(), outcome));
+                .addLast(tls, new Handshake(now, dialled, tls, threads.workers(), limits.handshakeMillis(), outcome));
+    }
+
+    private void recheck(Link link, Handshake.Proof proof) {
+        Gate now = gate;
+        Verdict verdict = now.judge(proof.certificate(), proof.principal());
+        if (verdict.trust() != Trust.TRUSTED || !now.loginOf(verdict.detail()).equals(proof.login())) {
+            link.close("The endpoint no longer admits the certificate or login that opened this link.");
+        }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // addListener returns the future it was called on.
-    private void link(Channel channel, @Nullable String tag, String trustedFile, String fingerprint) {
-        String peer = trustedFile + " at " + Reasons.address(channel.remoteAddress());
-        var names = new ChannelLink.Names(lastLinkId.incrementAndGet(), tag, peer, fingerprint);
+    private void link(Channel channel, @Nullable String tag, Handshake.Proof proof) {
+        var names = new ChannelLink.Names(
+                lastLinkId.incrementAndGet(),
+                tag,
+                proof.name() + " at " + Reasons.address(channel.remoteAddress()),
+                proof.login());
         ChannelLink link = new ChannelLink(names, channel, listener, threads.workers(), limits);
         channel.pipeline().addLast(link);
         links.put(channel, link);
-        channel.closeFuture().addListener(done -> links.remove(channel));
+        proofs.put(link, proof);
+        // The first is for a gate that changed during the handshake, and the others for expiry.
+        var checks = channel.eventLoop()
+                .scheduleWithFixedDelay(
+                        () -> threads.workers().execute(() -> recheck(link, proof)), 0, RECHECK_MILLIS, MILLISECONDS);
+        channel.closeFuture().addListener(done -> {
+            checks.cancel(false);
+            links.remove(channel);
+            proofs.remove(link);
+        });
     }
 
     /** One call of {@link #dial}. Whoever removes it from {@code dials} reports its outcome. */
@@ -190,7 +238,7 @@ public final class Transport implements Closeable {
                     .group(threads.loops())
                     .channel(NioSocketChannel.class)
                     .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) limits.handshakeMillis())
-                    .handler(Ports.initializer(channel -> secure(channel, true, this)))
+                    .handler(Ports.initializer(channel -> secure(channel, host, this)))
                     .connect(addresses.get(0), port);
             attempt.addListener(done -> {
                 if (done.isSuccess()) {
@@ -205,9 +253,9 @@ public final class Transport implements Closeable {
         }
 
         @Override
-        public void authenticated(Channel connected, String trustedFile, String fingerprint) {
+        public void authenticated(Channel connected, Handshake.Proof proof) {
             if (dials.remove(this)) {
-                link(connected, tag, trustedFile, fingerprint);
+                link(connected, tag, proof);
             } else {
                 connected.close();
             }

@@ -23,9 +23,6 @@ final class TrustedPeers {
     private static final int MAX_FILE_BYTES = 1 << 20;
     private static final int MAX_FILES = 4096;
 
-    /** The detail is the file's name if the peer is trusted, and otherwise the cause and the next step. */
-    record Verdict(Preamble.Trust trust, String detail) {}
-
     private final Path folder;
     private volatile List<String> reportedFaults = List.of();
 
@@ -49,7 +46,7 @@ final class TrustedPeers {
         if (file == null) {
             String skipped = faults.isEmpty() ? "" : " Skipped there: " + Reasons.printable(faults.toString()) + ".";
             return new Verdict(
-                    Preamble.Trust.UNKNOWN,
+                    Trust.UNKNOWN,
                     subject + " is not trusted here. Copy that instance's certs/instance.pem into " + folder
                             + ", under any name." + skipped);
         }
@@ -57,15 +54,14 @@ final class TrustedPeers {
         Instant until = peer.getNotAfter().toInstant();
         if (now.isAfter(until)) {
             return new Verdict(
-                    Preamble.Trust.OUT_OF_DATE,
+                    Trust.OUT_OF_DATE,
                     subject + " expired at " + until + ". Delete that instance's certs/instance.p12, restart it, and"
                             + " copy its new instance.pem over " + folder.resolve(file) + ".");
         }
         if (now.isBefore(from)) {
-            return new Verdict(
-                    Preamble.Trust.OUT_OF_DATE, subject + " is not valid until " + from + ". Check both clocks.");
+            return new Verdict(Trust.OUT_OF_DATE, subject + " is not valid until " + from + ". Check both clocks.");
         }
-        return new Verdict(Preamble.Trust.TRUSTED, file);
+        return new Verdict(Trust.TRUSTED, file);
     }
 
     private @Nullable String find(X509Certificate peer, List<String> faults) {

@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.parley.wire.Preamble.Trust;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,11 +24,11 @@ class CredentialsTest {
 
     @Test
     void theIdentityLastsAndItsCertificateFileIsRestored() throws IOException {
-        Credentials first = Credentials.open(dir);
+        Credentials first = Credentials.open(dir, null);
         byte[] pem = Files.readAllBytes(first.certificateFile());
         Files.writeString(first.certificateFile(), "spoilt");
 
-        assertThat(Credentials.open(dir).fingerprint()).isEqualTo(first.fingerprint());
+        assertThat(Credentials.open(dir, null).fingerprint()).isEqualTo(first.fingerprint());
         assertThat(first.certificateFile()).hasBinaryContent(pem);
         assertThat(Security.getProvider("BC")).isNull();
     }
@@ -37,21 +36,21 @@ class CredentialsTest {
     @Test
     @DisabledOnOs(OS.WINDOWS)
     void onlyTheOwnerCanReadTheKey() throws IOException {
-        assertThat(Files.getPosixFilePermissions(Credentials.open(dir).keyFile()))
+        assertThat(Files.getPosixFilePermissions(Credentials.open(dir, null).keyFile()))
                 .isEqualTo(PosixFilePermissions.fromString("rw-------"));
     }
 
     @Test
     void aDamagedKeyIsNamedAndNotReplaced() throws IOException {
         Path key = Files.writeString(dir.resolve("instance.p12"), "spoilt");
-        assertThatThrownBy(() -> Credentials.open(dir)).hasMessageContainingAll(dir.toString(), "instance.p12");
+        assertThatThrownBy(() -> Credentials.open(dir, null)).hasMessageContainingAll(dir.toString(), "instance.p12");
         assertThat(key).hasContent("spoilt");
     }
 
     @Test
     void trustedFilesMayHaveAnyCommonForm() throws Exception {
-        Credentials own = Credentials.open(dir.resolve("own"));
-        Credentials peer = Credentials.open(dir.resolve("peer"));
+        Credentials own = Credentials.open(dir.resolve("own"), null);
+        Credentials peer = Credentials.open(dir.resolve("peer"), null);
         String pem = Files.readString(peer.certificateFile());
         String windows = "\uFEFF" + pem.replace("\n", "\r\n");
         Path file = own.trustedFolder().resolve("peer.crt");
@@ -71,7 +70,7 @@ class CredentialsTest {
                 (Files.readString(own.certificateFile()) + "a note\n" + pem).getBytes(UTF_8))) {
             Files.write(file, form);
             assertThat(own.trusted().judge(peer.certificate(), Instant.now()))
-                    .isEqualTo(new TrustedPeers.Verdict(Trust.TRUSTED, "peer.crt"));
+                    .isEqualTo(new Verdict(Trust.TRUSTED, "peer.crt"));
         }
         assertThat(own.trusted().judge(peer.certificate(), Instant.EPOCH).trust())
                 .isEqualTo(Trust.OUT_OF_DATE);

@@ -47,7 +47,7 @@ class HandshakeTest extends TwoPeers {
         assertThat(dialled.tag()).isEqualTo("route");
         assertThat(dialled.peer()).isEqualTo("friend.pem at " + HOST + ":" + b.port);
         assertThat(accepted.tag()).isNull();
-        assertThat(accepted.fingerprint()).isEqualTo(a.credentials.fingerprint());
+        assertThat(accepted.login()).isEqualTo("friend");
 
         Files.delete(b.credentials.trustedFolder().resolve("friend.pem"));
         assertThat(a.failToDial(HOST, b.port)).contains("it does not trust");
@@ -68,7 +68,7 @@ class HandshakeTest extends TwoPeers {
     @Test
     void anExpiredCertificateIsNamedOnBothSides() throws Exception {
         Identity old = Identity.generate(Instant.parse("2001-01-01T00:00:00Z"), Instant.parse("2002-01-01T00:00:00Z"));
-        Files.write(Files.createDirectory(dir.resolve("a")).resolve("instance.p12"), old.encode());
+        Files.write(Files.createDirectory(dir.resolve("a")).resolve("instance.p12"), old.encode("parley"));
         startTrusting(Limits.DEFAULT);
 
         assertThat(a.failToDial(HOST, b.port)).contains("expired", "2002-01-01", "instance.p12");
@@ -117,7 +117,7 @@ class HandshakeTest extends TwoPeers {
         // A malformed literal fails without a DNS query.
         assertThat(a.failToDial("[nowhere]", 1)).contains("[nowhere]:1", "unknown host");
         assertThat(a.failToDial(HOST, 70_000)).contains("no such port");
-        assertThat(a.failToDial(HOST, a.port)).contains("own certificate");
+
         a.close();
         assertThat(a.failedDials).isEmpty();
     }

@@ -30,7 +30,7 @@ final class Peer implements Transport.Listener, AutoCloseable {
     volatile Consumer<byte[]> onFrame = frames::add;
 
     Peer(Path dir, Limits limits) throws IOException {
-        credentials = Credentials.open(dir);
+        credentials = Credentials.open(dir, null);
         transport = new Transport(credentials, this, limits, refusals::add);
         port = transport.listen(HOST, 0).getPort();
     }
@@ -64,7 +64,7 @@ final class Peer implements Transport.Listener, AutoCloseable {
         TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
         trust.init(anchors);
         SSLContext context = SSLContext.getInstance("TLS");
-        Identity identity = Identity.decode(Files.readAllBytes(credentials.keyFile()));
+        Identity identity = credentials.identity();
         context.init(withKey ? identity.keyManagers() : null, trust.getTrustManagers(), null);
         return context;
     }

@@ -1,6 +1,5 @@
 package io.parley.wire;
 
-import io.parley.wire.Preamble.Trust;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

@@ -24,13 +24,15 @@ public final class BuiltIns {
 
     private static final String BROKER = "http://schemas.microsoft.com/SQL/ServiceBroker/";
     private static final String NOTIFICATIONS = "http://schemas.microsoft.com/SQL/Notifications/";
-    private static final String CONFIGURATION = BROKER + "BrokerConfigurationNotice";
+    public static final String CONFIGURATION = BROKER + "BrokerConfigurationNotice";
     private static final String DIAGNOSTIC = BROKER + "ServiceDiagnostic";
 
     public static final String ERROR = BROKER + "Error";
     public static final String END_DIALOG = BROKER + "EndDialog";
     public static final String DIALOG_TIMER = BROKER + "DialogTimer";
 
+    public static final String BROKER_SERVICE = BROKER + "ServiceBroker";
+    public static final String CONFIGURATION_SERVICE = "SQL/ServiceBroker/BrokerConfiguration";
     public static final String EVENT = NOTIFICATIONS + "EventNotification";
     public static final String EVENT_CONTRACT = NOTIFICATIONS + "PostEventNotification";
     public static final String EVENT_SERVICE = NOTIFICATIONS + "EventNotificationService";
@@ -68,7 +70,7 @@ public final class BuiltIns {
         add(new Contract(DEFAULT, List.of(any(DEFAULT))));
         service(NOTIFICATIONS + "QueryNotificationService", "QueryNotificationErrorsQueue");
         service(EVENT_SERVICE, "EventNotificationErrorsQueue");
-        service(BROKER + "ServiceBroker", "ServiceBrokerQueue");
+        service(BROKER_SERVICE, "ServiceBrokerQueue");
         service(CLIENT_SERVICE, CLIENT_QUEUE);
         add(new Queue(DEAD_LETTERS, true, false, new PoisonHandling(PoisonAction.NONE, 10, 500)));
     }

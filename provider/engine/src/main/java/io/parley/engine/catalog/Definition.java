@@ -1,6 +1,7 @@
 package io.parley.engine.catalog;
 
 import io.parley.engine.codec.Tag;
+import io.parley.engine.port.DialogSpec;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -134,9 +135,17 @@ public sealed interface Definition {
         }
     }
 
-    /** A party to dialogs, and the contracts that it accepts as a target. */
+    /** A party to dialogs, and the contracts that it accepts as a target. Without an owner it is dbo's. */
     @Tag(6)
-    record Service(String name, String queue, List<String> contracts) implements Definition {
+    record Service(
+            String name,
+            String queue,
+            List<String> contracts,
+            @Nullable String owner) implements Definition {
+        public Service(String name, String queue, List<String> contracts) {
+            this(name, queue, contracts, null);
+        }
+
         @Override
         public Kind kind() {
             return Kind.SERVICE;
@@ -151,9 +160,25 @@ public sealed interface Definition {
             @Nullable UUID broker,
             int lifetimeSeconds,
             long expiresAtMillis,
-            String address)
+            String address,
+            @Nullable String mirror,
+            boolean keepConnected)
             implements Definition {
         public static final String LOCAL = "LOCAL";
+        public static final String TRANSPORT = "TRANSPORT";
+
+        /** Begins the address of a peer that dials in; its login follows. */
+        public static final String PEER = "PEER://";
+
+        public Route(
+                String name,
+                @Nullable String service,
+                @Nullable UUID broker,
+                int lifetimeSeconds,
+                long expiresAtMillis,
+                String address) {
+            this(name, service, broker, lifetimeSeconds, expiresAtMillis, address, null, false);
+        }
 
         @Override
         public Kind kind() {
@@ -203,6 +228,7 @@ public sealed interface Definition {
      * @param label the name that its consumers know it by
      * @param ignoredOrigin with noLocal, the publisher whose messages it does not take
      * @param owner the login that made it, unless it is shared
+     * @param dialog present if its subscriber is a service; then it has no queue
      */
     @Tag(11)
     record Subscription(
@@ -214,17 +240,35 @@ public sealed interface Definition {
             boolean shared,
             @Nullable String selector,
             @Nullable String ignoredOrigin,
-            @Nullable String owner)
+            @Nullable String owner,
+            @Nullable DialogSpec dialog)
             implements Definition {
+        public static String nameOf(String label, String topic) {
+            return Kind.TOPIC.key(label + "' on topic '" + topic);
+        }
+
         @Override
         public Kind kind() {
             return Kind.SUBSCRIPTION;
         }
     }
 
-    /** Who may connect over the network. */
+    /**
+     * Who may connect over the network.
+     *
+     * @param passwordHash empty for one that is a certificate's, or else a Kerberos principal's
+     */
     @Tag(12)
-    record Login(String name, String passwordHash, boolean enabled, boolean controlsServer) implements Definition {
+    record Login(
+            String name,
+            String passwordHash,
+            boolean enabled,
+            boolean controlsServer,
+            @Nullable String certificate) implements Definition {
+        public Login with(String hash, boolean nowEnabled, boolean nowControls) {
+            return new Login(name, hash, nowEnabled, nowControls, certificate);
+        }
+
         @Override
         public Kind kind() {
             return Kind.LOGIN;
@@ -236,6 +280,9 @@ public sealed interface Definition {
     record Grant(String login, Permission permission, Kind on, String object) implements Definition {
         /** Every login. */
         public static final String PUBLIC = "public";
+
+        /** Begins the grantee if it is a database's user and not a login. */
+        public static final String USER = "\0user ";
 
         @Override
         public String name() {
@@ -279,6 +326,115 @@ public sealed interface Definition {
         @Override
         public Kind kind() {
             return Kind.NOTIFICATION;
+        }
+    }
+
+    /** A database's key for its private keys, encrypted under the instance's service key and perhaps under a password too. */
+    @Tag(15)
+    record MasterKey(String byServiceKey, @Nullable String byPassword) implements Definition {
+        public static final String NAME = "##MS_DatabaseMasterKey##";
+
+        @Override
+        public String name() {
+            return NAME;
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.MASTER_KEY;
+        }
+    }
+
+    /**
+     * An X.509 certificate.
+     *
+     * @param encoded its DER bytes in Base64
+     * @param privateKey encrypted under the master key, unless {@code byPassword}
+     */
+    @Tag(16)
+    record Certificate(
+            String name,
+            @Nullable String owner,
+            String encoded,
+            String fingerprint,
+            long fromMillis,
+            long untilMillis,
+            @Nullable String privateKey,
+            boolean byPassword,
+            boolean activeForDialogs)
+            implements Definition {
+        public boolean isInDate(long nowMillis) {
+            return fromMillis <= nowMillis && nowMillis < untilMillis;
+        }
+
+        public Certificate with(@Nullable String nextOwner, boolean active) {
+            return new Certificate(
+                    name, nextOwner, encoded, fingerprint, fromMillis, untilMillis, privateKey, byPassword, active);
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.CERTIFICATE;
+        }
+    }
+
+    /** Who acts in a database: for a login, for a certificate, or only as an owner. */
+    @Tag(17)
+    record User(
+            String name, @Nullable String login, @Nullable String certificate) implements Definition {
+        /** Exists in every database, and owns what names no owner. */
+        public static final String DBO = "dbo";
+
+        @Override
+        public Kind kind() {
+            return Kind.USER;
+        }
+    }
+
+    /** A remote service binding: the user whose certificate the far service has. */
+    @Tag(18)
+    record Binding(String name, String service, String user, boolean anonymous) implements Definition {
+        @Override
+        public Kind kind() {
+            return Kind.BINDING;
+        }
+    }
+
+    /** A stopped endpoint does not listen; a disabled one listens and refuses. */
+    enum EndpointState {
+        STARTED,
+        STOPPED,
+        DISABLED
+    }
+
+    /** How instances prove who they are. */
+    enum Authentication {
+        CERTIFICATE,
+        KERBEROS
+    }
+
+    /**
+     * The instance's network endpoint.
+     *
+     * @param port 0 if it only dials
+     * @param methods in the order in which it prefers them
+     * @param notice what of its statement has no effect
+     */
+    @Tag(19)
+    record NetworkEndpoint(
+            String name,
+            EndpointState state,
+            String host,
+            int port,
+            List<Authentication> methods,
+            @Nullable String certificate,
+            boolean forwards,
+            int forwardMebibytes,
+            @Nullable String notice)
+            implements Definition {
+        @Override
+        public Kind kind() {
+            return Kind.ENDPOINT;
         }
     }
 }

@@ -17,7 +17,12 @@ public enum Kind {
     SUBSCRIPTION("subscription", true),
     LOGIN("login", false),
     GRANT("permission", true),
-    NOTIFICATION("event notification", false);
+    NOTIFICATION("event notification", false),
+    MASTER_KEY("master key", true),
+    CERTIFICATE("certificate", false),
+    USER("user", false),
+    BINDING("remote service binding", false),
+    ENDPOINT("endpoint", false);
 
     private final String label;
     private final boolean exact;
@@ -33,7 +38,7 @@ public enum Kind {
 
     /** Whether its objects belong to the instance, not to a database. */
     public boolean isOfInstance() {
-        return this == DATABASE || this == LOGIN;
+        return this == DATABASE || this == LOGIN || this == ENDPOINT;
     }
 
     /** The form under which two spellings of one name are equal. */

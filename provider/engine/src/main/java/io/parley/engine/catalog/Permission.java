@@ -4,5 +4,6 @@ package io.parley.engine.catalog;
 public enum Permission {
     SEND,
     RECEIVE,
-    CONTROL
+    CONTROL,
+    CONNECT
 }

@@ -3,6 +3,7 @@ package io.parley.engine.log;
 import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.codec.Tag;
+import io.parley.engine.link.Frame.Mark;
 import io.parley.engine.port.Branch;
 import java.util.List;
 import java.util.UUID;
@@ -115,4 +116,20 @@ public sealed interface Change {
     /** It has heard. */
     @Tag(25)
     record Forgotten(Branch branch) implements Change {}
+
+    /** A run of the broker began, with this record. */
+    @Tag(26)
+    record Started(UUID epoch, long stamp, long atMillis) implements Change {}
+
+    /** The furthest point of a peer's history that this one rests on. */
+    @Tag(27)
+    record PeerSeen(UUID peer, Mark mark) implements Change {}
+
+    /** An operator accepted that history may have been lost: as the same instance, or else as a new one. */
+    @Tag(28)
+    record LossAccepted(long atMillis, boolean fresh) implements Change {}
+
+    /** A copy took a name of its own on the network. */
+    @Tag(29)
+    record Renamed(UUID name) implements Change {}
 }

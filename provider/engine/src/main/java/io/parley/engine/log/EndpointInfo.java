@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What rarely changes about an endpoint.
  *
- * @param farInstance the instance that holds the other endpoint, once known
+ * @param farInstance the instance that holds the other endpoint or, until the first answer, that was sent its first message
  * @param line what its sends wait in: its handle or, for the initiator of a managed dialog, its key's line
  * @param managed whether the brokers, not the applications, open and retire the dialog
  */
@@ -26,16 +26,53 @@ public record EndpointInfo(
         UUID line,
         boolean managed,
         @Nullable String key,
-        boolean encrypted) {
+        boolean encrypted,
+        @Nullable Reach reach) {
+    /**
+     * How its far side in another instance is reached.
+     *
+     * @param peer that instance together with the logins on the way to it
+     * @param broker the one that routing chose, if the dialog names none
+     * @param key the dialog's secret, encrypted under the service key
+     */
+    public record Reach(
+            @Nullable UUID peer,
+            @Nullable UUID broker,
+            @Nullable String key) {
+        static final Reach NONE = new Reach(null, null, null);
+    }
+
+    public @Nullable UUID peer() {
+        return reach == null ? null : reach.peer;
+    }
+
+    public @Nullable String secret() {
+        return reach == null ? null : reach.key;
+    }
+
+    /** The broker that its messages are routed to. */
+    public @Nullable UUID routedBroker() {
+        return farBroker != null || reach == null ? farBroker : reach.broker;
+    }
+
+    public EndpointInfo withPeer(@Nullable UUID instance, @Nullable UUID peer, @Nullable UUID routedBroker) {
+        return with(farBroker, instance, group, new Reach(peer, routedBroker, secret()));
+    }
+
+    public EndpointInfo withSecret(String secret) {
+        Reach known = reach == null ? Reach.NONE : reach;
+        return with(farBroker, farInstance, group, new Reach(known.peer, known.broker, secret));
+    }
+
     public EndpointInfo withFar(UUID broker, @Nullable UUID instance) {
-        return with(broker, instance, group);
+        return with(broker, instance, group, reach);
     }
 
     public EndpointInfo withGroup(UUID other) {
-        return with(farBroker, farInstance, other);
+        return with(farBroker, farInstance, other, reach);
     }
 
-    private EndpointInfo with(@Nullable UUID broker, @Nullable UUID instance, UUID inGroup) {
+    private EndpointInfo with(@Nullable UUID broker, @Nullable UUID instance, UUID inGroup, @Nullable Reach way) {
         return new EndpointInfo(
                 handle,
                 conversation,
@@ -52,6 +89,7 @@ public record EndpointInfo(
                 line,
                 managed,
                 key,
-                encrypted);
+                encrypted,
+                way);
     }
 }

@@ -103,9 +103,9 @@ public sealed interface Operation {
     @Tag(14)
     record Drop(String database, Kind kind, String name) implements Operation {}
 
-    /** Removes every dialog of a database, or else errors them. */
+    /** Removes every dialog of a database, or else errors them. Unless {@code ofBroker}, the database is being dropped. */
     @Tag(15)
-    record ResetDialogs(String database, boolean remove) implements Operation {}
+    record ResetDialogs(String database, boolean remove, boolean ofBroker) implements Operation {}
 
     /** Keeps an uploaded piece until its send refers to it. It is never prepared. */
     @Tag(16)

@@ -9,8 +9,8 @@ public final class Limits {
     public static final int SAVEPOINT_CHARS = 32;
     public static final int MESSAGE_BYTES = Integer.MAX_VALUE;
 
-    /** A link carries a message in one frame, and validation reads it whole. */
-    public static final int DIALOG_MESSAGE_BYTES = 64 << 20;
+    /** Validation reads a message whole. */
+    public static final int VALIDATED_BYTES = 64 << 20;
 
     /** Content is stored, sent and read in pieces of this size. The first holds the whole header. */
     public static final int PIECE_BYTES = 256 << 10;
@@ -28,12 +28,6 @@ public final class Limits {
     public static final int TRANSACTION_OPERATIONS = 1_000_000;
 
     private Limits() {}
-
-    public static int of(Target target) {
-        return target instanceof Target.ToQueue || target instanceof Target.ToTopic
-                ? MESSAGE_BYTES
-                : DIALOG_MESSAGE_BYTES;
-    }
 
     public static void check(String what, long size, int limit, String unit, int errorNumber) {
         if (size > limit) {

@@ -327,8 +327,8 @@ public sealed interface Request<R> {
     /** Finds a login; the list has one or none. */
     record FindLogin(String name) implements Query<List<Entry>> {}
 
-    /** Fails unless the caller may run definitions in the database. */
-    record RequireControl(String database) implements Request<Done> {}
+    /** Fails unless the caller may run definitions in the database; with none, in the whole instance. */
+    record RequireControl(@Nullable String database) implements Request<Done> {}
 
     /** Locks a group and answers with the body that holds its state, or 0. */
     record GetGroupState(long transaction, String database, UUID group) implements Work<Long> {}
@@ -390,6 +390,26 @@ public sealed interface Request<R> {
 
     /** Lists the definitions of one kind, built-in ones aside, as the transaction sees them if there is one. */
     record ListDefinitions(long transaction, String database, Kind kind) implements Query<List<Definition>> {}
+
+    /**
+     * What another instance needs to know in order to pair with this one.
+     *
+     * @param certificate the endpoint's, in Base64
+     * @param services those of the database that can be targets
+     * @param names the logins, the certificates of master and the database's routes, as {@code KIND name}
+     */
+    record Profile(
+            UUID instance,
+            UUID broker,
+            boolean hasMasterKey,
+            Definition.@Nullable NetworkEndpoint endpoint,
+            @Nullable String certificate,
+            List<String> services,
+            List<String> names) {}
+
+    /** Asks for that. */
+    @Tag(46)
+    record GetProfile(String database) implements Query<Profile> {}
 
     /** Totals for the instance. Dead letters are counted since it started. */
     record Totals(int endpoints, int groups, int bodies, int transactions, long deadLetters) {}

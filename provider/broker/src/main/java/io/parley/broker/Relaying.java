@@ -1,0 +1,63 @@
+package io.parley.broker;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.parley.engine.link.Packet;
+import io.parley.wire.Link;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.LongSupplier;
+
+/** The packets that a forwarder holds until their next link has room (FWD-3, FWD-4). Thread-safe. */
+final class Relaying {
+    static final long LIFETIME_MILLIS = 30 * 60_000;
+    private static final int OVERHEAD_BYTES = 512;
+
+    private final LongSupplier clockMillis;
+
+    // Guarded by this.
+    private final Map<Long, Long> heldByLink = new HashMap<>();
+    private long heldBytes;
+
+    Relaying(LongSupplier clockMillis) {
+        this.clockMillis = clockMillis;
+    }
+
+    /** False if there is no room. One link may fill three quarters, so that a stalled one does not stop the others. */
+    boolean relay(Link link, Packet packet, long limitBytes) {
+        long bytes = weightOf(packet);
+        synchronized (this) {
+            long own = heldByLink.getOrDefault(link.id(), 0L);
+            // An idle forwarder takes any packet, so that one larger than the limit still gets through.
+            if (heldBytes > 0 && (heldBytes + bytes > limitBytes || own > limitBytes / 4 * 3)) {
+                return false;
+            }
+            heldByLink.put(link.id(), own + bytes);
+            heldBytes += bytes;
+        }
+        long sinceMillis = clockMillis.getAsLong();
+        link.send(() -> {
+            release(link.id(), bytes);
+            Packet onward = packet.onward(packet.circuit(), clockMillis.getAsLong() - sinceMillis);
+            return onward.consumedMillis() >= LIFETIME_MILLIS ? null : onward.encode();
+        });
+        return true;
+    }
+
+    synchronized void down(long link) {
+        heldBytes -= requireNonNullElse(heldByLink.remove(link), 0L);
+    }
+
+    private synchronized void release(long link, long bytes) {
+        if (heldByLink.computeIfPresent(link, (any, held) -> held - bytes) != null) {
+            heldBytes -= bytes;
+        }
+    }
+
+    /** A peer may put its bulk anywhere in a packet, so all but the content is measured. */
+    private static long weightOf(Packet packet) {
+        return OVERHEAD_BYTES
+                + (long) packet.content().length
+                + packet.with(new byte[0], packet.seal()).encode().length;
+    }
+}

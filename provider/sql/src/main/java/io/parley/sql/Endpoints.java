@@ -1,0 +1,130 @@
+package io.parley.sql;
+
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Definition.Authentication;
+import io.parley.engine.catalog.Definition.EndpointState;
+import io.parley.engine.catalog.Definition.NetworkEndpoint;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.Statement;
+import io.parley.engine.port.Errors;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads CREATE and ALTER ENDPOINT. */
+final class Endpoints {
+    private static final String ALL = "0.0.0.0";
+
+    private final String origin;
+
+    Endpoints(String origin) {
+        this.origin = origin;
+    }
+
+    NetworkEndpoint created(BrokerSqlParser.CreateEndpointContext context) {
+        if (context.listener().listenerOption().stream().allMatch(option -> option.LISTENER_PORT() == null)) {
+            throw Names.position(origin, context.listener().start)
+                    .error(Errors.SYNTAX, "An endpoint needs a LISTENER_PORT, or NONE if it only dials.");
+        }
+        return change(
+                blank(Names.of(context.name())), context.endpointState(), context.listener(), context.brokerOptions());
+    }
+
+    Statement altered(BrokerSqlParser.AlterEndpointContext context) {
+        UnaryOperator<Definition> change = before ->
+                change((NetworkEndpoint) before, context.endpointState(), context.listener(), context.brokerOptions());
+        return new Statement.Alter(
+                Kind.ENDPOINT, change.apply(blank(Names.of(context.name()))).name(), change);
+    }
+
+    private static NetworkEndpoint blank(String name) {
+        return new NetworkEndpoint(
+                name, EndpointState.STOPPED, ALL, 0, List.of(Authentication.KERBEROS), null, false, 10, null);
+    }
+
+    private NetworkEndpoint change(
+            NetworkEndpoint before,
+            BrokerSqlParser.@Nullable EndpointStateContext state,
+            BrokerSqlParser.@Nullable ListenerContext listener,
+            BrokerSqlParser.@Nullable BrokerOptionsContext options) {
+        String host = before.host();
+        int port = before.port();
+        for (var option :
+                listener == null ? List.<BrokerSqlParser.ListenerOptionContext>of() : listener.listenerOption()) {
+            if (option.LISTENER_PORT() == null) {
+                host = host(option);
+            } else {
+                port = option.NONE() == null
+                        ? Names.number(origin, option.NUMBER(0), "LISTENER_PORT", 1024, 65535, Errors.OUT_OF_RANGE)
+                        : 0;
+            }
+        }
+        List<Authentication> methods = before.methods();
+        String certificate = before.certificate();
+        boolean forwards = before.forwards();
+        int mebibytes = before.forwardMebibytes();
+        String notice = null;
+        for (var option : options == null ? List.<BrokerSqlParser.BrokerOptionContext>of() : options.brokerOption()) {
+            switch (option.start.getType()) {
+                case BrokerSqlLexer.AUTHENTICATION -> {
+                    methods = methods(option);
+                    certificate = option.certificate() == null
+                            ? null
+                            : Names.of(option.certificate().name());
+                }
+                case BrokerSqlLexer.ENCRYPTION ->
+                    notice = option.DISABLED() == null && option.RC4() == null
+                            ? null
+                            : "RC4 and ENCRYPTION = DISABLED have no effect, since every link uses TLS 1.3.";
+                case BrokerSqlLexer.MESSAGE_FORWARDING -> forwards = option.ENABLED() != null;
+                default ->
+                    mebibytes = Names.number(
+                            origin, option.NUMBER(), "MESSAGE_FORWARD_SIZE", 1, 65_536, Errors.OUT_OF_RANGE);
+            }
+        }
+        return new NetworkEndpoint(
+                before.name(),
+                state == null
+                        ? before.state()
+                        : EndpointState.valueOf(state.stop.getText().toUpperCase(Locale.ROOT)),
+                host,
+                port,
+                methods,
+                certificate,
+                forwards,
+                mebibytes,
+                notice);
+    }
+
+    private List<Authentication> methods(BrokerSqlParser.BrokerOptionContext option) {
+        if (option.windows() != null && option.windows().NTLM() != null) {
+            throw Names.position(origin, option.start)
+                    .error(Errors.UNSUPPORTED, "NTLM is not supported. Use WINDOWS KERBEROS, or a CERTIFICATE.");
+        }
+        return option.children.stream()
+                .skip(2)
+                .map(child -> child instanceof BrokerSqlParser.WindowsContext
+                        ? Authentication.KERBEROS
+                        : Authentication.CERTIFICATE)
+                .toList();
+    }
+
+    private String host(BrokerSqlParser.ListenerOptionContext option) {
+        if (option.ALL() != null) {
+            return ALL;
+        }
+        String host = option.STRING() != null
+                ? Names.string(option.STRING())
+                : option.NUMBER().stream()
+                        .map(part -> Integer.toString(
+                                Names.number(origin, part, "Each part of LISTENER_IP", 0, 255, Errors.OUT_OF_RANGE)))
+                        .collect(Collectors.joining("."));
+        if (!host.matches("[\\w.:%-]{1,255}")) {
+            throw Names.position(origin, option.start)
+                    .error(Errors.BAD_ADDRESS, "LISTENER_IP must be ALL, (1.2.3.4) or ('::1').");
+        }
+        return host;
+    }
+}
