@@ -15,6 +15,7 @@
   <modules>
     <module>table-sync</module>
     <module>tax-filing</module>
+    <module>field-sync</module>
     <module>spring-boot</module>
   </modules>
 </project>

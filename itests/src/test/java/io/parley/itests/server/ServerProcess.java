@@ -1,8 +1,11 @@
 package io.parley.itests.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -17,7 +20,7 @@ public final class ServerProcess implements AutoCloseable {
 
     private final Path errors;
 
-    ServerProcess(Path directory, String heap, String... arguments) throws IOException {
+    public ServerProcess(Path directory, String heap, String... arguments) throws IOException {
         errors = directory.resolve("errors-" + UUID.randomUUID());
         ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(LAUNCHER.toString()), Stream.of(arguments))
                         .toList())
@@ -39,11 +42,24 @@ public final class ServerProcess implements AutoCloseable {
                 directory, heap, "server", "--data", "data", "--listen", "127.0.0.1:" + port, "--anonymous");
     }
 
+    public static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
     /** Waits until it is ready. */
     public String url() throws IOException {
         String line = process.inputReader().readLine();
         assertThat(line).as(errors()).contains("ready");
         return line.substring(line.indexOf("tcp://"));
+    }
+
+    /** Waits for a command's end, which must be a good one, and returns what it printed. */
+    public String output() throws IOException {
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.onExit().join().exitValue()).as(errors()).isZero();
+        return output;
     }
 
     String errors() throws IOException {
