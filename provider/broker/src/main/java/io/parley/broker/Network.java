@@ -26,6 +26,9 @@ import org.slf4j.LoggerFactory;
 final class Network implements Transport.Listener, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Network.class);
 
+    /** Room for the ids of 4,000 databases. */
+    private static final int MAX_HEADER_BYTES = 64 << 10;
+
     final NetworkEndpoint endpoint;
 
     private final Writer writer;
@@ -74,6 +77,10 @@ final class Network implements Transport.Listener, AutoCloseable {
     public void received(Link link, byte[] bytes) {
         try {
             Packet packet = Packet.decode(bytes);
+            if (bytes.length - (packet.frame() instanceof Frame.Transfer ? packet.content().length : 0)
+                    > MAX_HEADER_BYTES) {
+                throw new FormatException("a frame has more than " + MAX_HEADER_BYTES + " bytes besides its message");
+            }
             if (!(packet.frame() instanceof Frame.Addressed)
                     || (packet.circuit() != 0
                             && Boolean.TRUE.equals(writer.ask(engine -> engine.relays(link.id(), packet))))) {

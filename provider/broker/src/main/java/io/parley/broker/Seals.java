@@ -71,7 +71,9 @@ final class Seals {
         String secret = opening instanceof Opening.Known known
                 ? known.secret()
                 : secretOf(requireNonNull(seal.introduction()), (Opening.Introduced) opening, addresseeOf(packet));
-        return new Opened(packet.with(crypt(Cipher.DECRYPT_MODE, vault.unlock(secret), packet, seal), seal), secret);
+        // An introduction that was not checked must not be believed if its endpoint goes meanwhile.
+        Seal checked = opening instanceof Opening.Known ? new Seal(seal.nonce(), null) : seal;
+        return new Opened(packet.with(crypt(Cipher.DECRYPT_MODE, vault.unlock(secret), packet, seal), checked), secret);
     }
 
     private static byte[] crypt(int mode, byte[] secret, Packet packet, Seal seal) throws GeneralSecurityException {

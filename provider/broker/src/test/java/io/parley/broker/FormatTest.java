@@ -21,6 +21,7 @@ import java.io.InputStream;
 import java.lang.reflect.ParameterizedType;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -116,6 +117,9 @@ class FormatTest {
                                         + (field.getAnnotatedType().isAnnotationPresent(Nullable.class) ? "? " : " ")
                                         + field.getName())
                         : Codec.membersOf(raw).stream()
+                                .sorted(Comparator.comparingInt(
+                                        member -> member.getAnnotation(io.parley.engine.codec.Tag.class)
+                                                .value()))
                                 .map(member -> member.getAnnotation(io.parley.engine.codec.Tag.class)
                                                 .value() + " " + describe(member, layouts));
         String layout = parts.collect(Collectors.joining(", "));

@@ -74,4 +74,24 @@ class CopiesTest extends Networks {
         moved.run(tx -> tx.send(dialog, "2"));
         assertThat(drain(far, "TQ")).containsExactly("1", "2");
     }
+
+    @Test
+    void aCloneThatReachesThePeerFirstDoesNotTakeItsOriginalsPlace() {
+        UUID dialog = open("1");
+        node.execute("ALTER DATABASE parley SET DISABLE_BROKER");
+        Node clone = node.copy();
+        node.crash();
+        far.run(tx -> tx.send(onlyHandle(far), "for the original"));
+        world.point("clone", clone);
+        clone.boot();
+        clone.execute("ALTER DATABASE parley SET NEW_BROKER");
+        clone.run(tx -> tx.send(tx.dialog("I", "T"), "from the clone"));
+        node.boot();
+        node.execute("ALTER DATABASE parley SET ENABLE_BROKER");
+        send(dialog, "2");
+        world.pass(5000);
+
+        assertThat(drain(far, "TQ")).containsExactly("1", "2", "from the clone");
+        assertThat(receive("IQ")).containsExactly("for the original");
+    }
 }

@@ -12,6 +12,7 @@ import io.parley.engine.port.Errors;
 import io.parley.engine.port.Request;
 import io.parley.simulation.Node;
 import io.parley.simulation.Tx;
+import io.parley.simulation.World;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Base64;
@@ -145,7 +146,9 @@ class DialogSecurityTest extends Networks {
                 0,
                 0,
                 0,
-                0);
+                0,
+                0,
+                null);
         int before = world.history.size();
 
         for (Packet forged : List.of(
@@ -215,5 +218,23 @@ class DialogSecurityTest extends Networks {
         assertThat(node.warnings)
                 .filteredOn(text -> text.contains("'Own'") && text.contains("expires at 2030-01-01"))
                 .hasSize(2);
+    }
+
+    @Test
+    void aRecordingCannotBeginADialogAgainOnceThatIsForgotten() {
+        node.execute(BINDING);
+        UUID dialog = open("pay 10");
+        List<World.Flying> recording = world.sent(Frame.Transfer.class);
+        assertThat(drain(target, "TQ")).containsExactly("pay 10");
+        // A clean-up raises no floor, and so is what a forwarder with a new name sees.
+        target.run(tx -> tx.cleanUp(onlyHandle(target)));
+        world.pass(120_000);
+        int challenges = world.sent(Frame.Challenge.class).size();
+        recording.stream().filter(each -> each.to() == target).forEach(world::replay);
+        world.settle();
+
+        assertThat(world.sent(Frame.Challenge.class)).hasSizeGreaterThan(challenges);
+        assertThat(target.endpoints()).isEmpty();
+        assertThat(status(dialog)).isEmpty();
     }
 }

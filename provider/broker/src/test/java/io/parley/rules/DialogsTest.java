@@ -301,7 +301,21 @@ class DialogsTest extends Rules {
         Frame.Transfer zero = (Frame.Transfer) sent.frame();
         // Parley sends nothing more before the first ack, so the early message is made here.
         Frame one = new Frame.Transfer(
-                zero.to(), zero.fromBroker(), null, zero.terms(), 1, zero.type(), false, zero.stamp(), 0, 0, 0, 0, 0);
+                zero.to(),
+                zero.fromBroker(),
+                null,
+                zero.terms(),
+                1,
+                zero.type(),
+                false,
+                zero.stamp(),
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+                null);
         world.inject(node, far, new Packet(one, 0).with(Tx.content("1"), null));
         world.settle();
         EndpointView target = far.endpoints().get(0);

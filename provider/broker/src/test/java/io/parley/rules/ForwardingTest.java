@@ -102,4 +102,18 @@ class ForwardingTest extends Networks {
         assertThat(drain(target, "TQ")).containsExactly("through the gateway", "direct");
         assertThat(receive("IQ")).containsExactly("reply");
     }
+
+    @Test
+    void rte7AReplyArrivesThoughTheTargetFirstTriesARouteOfItsOwn() {
+        target.execute(route("Back", "SERVICE_NAME = 'I'", node.name));
+        open("question");
+        gateway.crash();
+        world.settle();
+        target.run(tx -> tx.send(onlyHandle(target), "reply"));
+        world.pass(2000);
+        gateway.boot();
+        world.pass(30_000);
+
+        assertThat(receive("IQ")).containsExactly("reply");
+    }
 }

@@ -246,7 +246,9 @@ class TransmissionTest extends Networks {
                             0,
                             0,
                             0,
-                            0))) {
+                            0,
+                            0,
+                            null))) {
                 world.inject(other, to.initiator() ? node : far, new Packet(frame, 0));
             }
         }
@@ -255,5 +257,34 @@ class TransmissionTest extends Networks {
         assertThat(node.endpoint(dialog).untransmitted()).isOne();
         assertThat(List.of(state(dialog), far.endpoints().get(0).state())).containsOnly(DialogState.CONVERSING);
         assertThat(List.of(receive("IQ"), drain(far, "TQ"))).containsExactly(List.of(), List.of("1"));
+    }
+
+    @Test
+    void xmt5ASlowLinkIsNotFilledWithCopies() {
+        UUID dialog = open("first");
+        loseTransfers();
+        send(dialog, "x".repeat(3 << 20));
+        int sent = transfers().size();
+        world.pass(200_000);
+        assertThat(transfers()).hasSize(sent);
+
+        world.pass(70_000);
+        assertThat(transfers()).hasSize(sent + 1);
+    }
+
+    @Test
+    void rte6AnOldRefusalDoesNotFreeADialogThatWasTakenSince() {
+        far.execute("ALTER QUEUE TQ WITH STATUS = OFF");
+        open("once");
+        World.Flying refusal = world.sent(Frame.Refusal.class).get(0);
+        world.loses = packet -> packet.frame() instanceof Frame.Ack;
+        far.execute("ALTER QUEUE TQ WITH STATUS = ON");
+        world.replay(refusal);
+        Node other = node("other");
+        node.execute("ALTER ROUTE Far WITH ADDRESS = 'TCP://other'");
+        world.pass(10_000);
+
+        assertThat(drain(far, "TQ")).containsExactly("once");
+        assertThat(drain(other, "TQ")).isEmpty();
     }
 }

@@ -50,7 +50,12 @@ final class Answers {
         if (!info.initiator() && !requireNonNull(link.peer).equals(info.peer())) {
             core.emit(new Change.EndpointPut(info.withPeer(link.instance, link.peer, null)));
         }
-        return requireNonNull(link.peer).equals(endpoint.info.peer());
+        boolean heeded = requireNonNull(link.peer).equals(endpoint.info.peer());
+        if (!heeded) {
+            // The target has taken a way of its own, and follows back once it hears from this side.
+            core.transmitter.tell(endpoint, ack(endpoint));
+        }
+        return heeded;
     }
 
     /**
@@ -62,6 +67,7 @@ final class Answers {
             return new Frame.Failure(failure.to(), failure.error(), 0);
         }
         return frame instanceof Frame.Refusal
+                        || frame instanceof Frame.Challenge
                         || frame instanceof Frame.Settled
                         || (frame instanceof Frame.Ack && Lifecycle.owesError(endpoint))
                 ? frame
@@ -84,6 +90,8 @@ final class Answers {
             return endpoint.deleted ? toUnknown(frame, to) : null;
         } else if (frame instanceof Frame.Got got) {
             core.transmitter.got(endpoint, got);
+        } else if (frame instanceof Frame.Challenge challenge) {
+            core.transmitter.challenged(endpoint, challenge.token());
         } else if (frame instanceof Frame.Refusal refusal) {
             refused(endpoint, refusal, link);
         } else if (frame instanceof Frame.Failure failure) {
@@ -151,6 +159,10 @@ final class Answers {
                 && endpoint.info.initiator()
                 && !endpoint.progress.has(Progress.FIRST_ACKED)
                 && endpoint.progress.received() == 0;
+        if (free && (endpoint.flight == null || endpoint.flight.attempt != refusal.attempt())) {
+            // A later copy is on its way, and may be taken.
+            return;
+        }
         if (free) {
             core.ways.turnedAway(endpoint, requireNonNull(link), refusal);
         }

@@ -195,7 +195,7 @@ final class Arrivals {
         }
         Frame answer = beginFromNetwork(arrival, arrival.parcel);
         return answer instanceof Frame.Refusal refusal && !refusal.stranger()
-                ? new Frame.Refusal(back, refusal.reason(), true, false, null)
+                ? new Frame.Refusal(back, refusal.reason(), true, false, null, frame.attempt())
                 : answer;
     }
 
@@ -213,7 +213,8 @@ final class Arrivals {
                     requireNonNullElse(obstacle, "It forwards them."),
                     true,
                     obstacle == null,
-                    remote.broker());
+                    remote.broker(),
+                    frame.attempt());
         } else if (way instanceof Router.Delayed delayed) {
             return refusal(frame, delayed.reason());
         }
@@ -228,6 +229,9 @@ final class Arrivals {
         }
         if (opening != null && parcel.secret() == null) {
             return refusal(frame, "The message failed its integrity check, or the private key for it cannot be used.");
+        }
+        if (opening != null && !core.challenges.isFresh(frame.token())) {
+            return new Frame.Challenge(frame.to().far(), core.challenges.current());
         }
         return begin(arrival, database, core.secrecy.checkSend(database, service, parcel.link(), opening));
     }

@@ -61,6 +61,7 @@ final class Core {
     final Answers answers = new Answers(this);
     final Assemblies assemblies = new Assemblies(this);
     final Secrecy secrecy = new Secrecy(this);
+    final Challenges challenges = new Challenges(this);
     final Configuration configuration = new Configuration(this);
     final Transport transport = new Transport(this);
 

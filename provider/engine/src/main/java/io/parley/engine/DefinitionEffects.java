@@ -216,6 +216,9 @@ final class DefinitionEffects {
         }
         if (reset.ofBroker()) {
             core.emit(new Change.LossAccepted(core.nowMillis, reset.remove()));
+            if (reset.remove()) {
+                core.history.renewed();
+            }
         }
     }
 

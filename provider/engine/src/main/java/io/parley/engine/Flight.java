@@ -17,6 +17,12 @@ final class Flight {
 
     long bytes;
 
+    /** What marks the last copy that was sent, and the token that it had. */
+    long attempt;
+
+    @Nullable
+    UUID token;
+
     /** Tries since the last progress. */
     int attempts;
 

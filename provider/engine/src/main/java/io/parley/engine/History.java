@@ -142,7 +142,7 @@ final class History {
             stop(link, greeting, "Instance " + hello.instance() + ", the far one,");
             return;
         }
-        if (welcome.continuity() == Continuity.RESTORED) {
+        if (welcome.continuity() == Continuity.RESTORED && greeting.recalled != null) {
             abandon(
                     greeting.peer,
                     Errors.FAR_DIALOGS_ERRORED,
@@ -151,7 +151,7 @@ final class History {
             core.emit(new Change.PeerSeen(greeting.peer, new Mark(hello.epoch(), 0, hello.atMillis())));
         }
         stopped.remove(greeting.peer);
-        link.brokers = welcome.brokers();
+        link.claims(welcome.brokers());
         // A route to the instance's own port leads to a far instance like any other.
         core.links.up(
                 link,
@@ -183,6 +183,13 @@ final class History {
                         && mark.atMillis() < core.state.epochs.element().atMillis();
     }
 
+    /** After NEW_BROKER. A copy that reached a peer before its original would otherwise be taken for it. */
+    void renewed() {
+        if (!core.state.marks.isEmpty() && remoteDialogs(any -> true).isEmpty()) {
+            rename();
+        }
+    }
+
     /** Its dialogs with other instances are the original's. */
     private void rename() {
         core.emit(new Change.Renamed(core.host.newId()));
@@ -190,8 +197,7 @@ final class History {
         ErrorBody error = new ErrorBody(
                 -Errors.OWN_DIALOGS_ERRORED, "This instance is a copy, and the dialog stays with its original.");
         remoteDialogs(any -> true).forEach(endpoint -> core.lifecycle.abandon(endpoint, error));
-        core.host.warn("This instance is a copy of another, and is known to its peers as " + core.state.name
-                + " from now on.");
+        core.host.warn("After NEW_BROKER, this instance is known to its peers as " + core.state.name + " from now on.");
         core.links.connections().forEach(link -> core.links.close(link, "the instance has taken a new name"));
     }
 

@@ -186,7 +186,12 @@ final class Lifecycle {
             clearQueue(endpoint);
             core.clear(endpoint.lane, Shelf.OUTBOUND);
             Progress closed = endpoint.progress.withState(DialogState.CLOSED);
-            long purgeAtMillis = core.nowMillis + (initiator ? 0 : core.settings.closedRetentionMillis());
+            long purgeAtMillis = core.nowMillis
+                    + (initiator
+                            ? 0
+                            : Math.max(
+                                    core.settings.closedRetentionMillis(),
+                                    endpoint.info.secret() == null ? 0 : Challenges.LIFE_MILLIS));
             core.emit(endpoint, closed.withPurge(purgeAtMillis, closed.settledStamp()));
             endpoint.askMillis = 0;
         }

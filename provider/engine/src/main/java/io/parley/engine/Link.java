@@ -51,7 +51,12 @@ final class Link {
     @Nullable
     UUID peer;
 
+    /** Those that the far end of a connection has enabled. */
     List<UUID> brokers = List.of();
+
+    /** The far end's last challenge. */
+    @Nullable
+    UUID token;
 
     /** The other address of a mirrored route. Each is dialled while either is used. */
     @Nullable
@@ -74,6 +79,10 @@ final class Link {
     Link(@Nullable String address, @Nullable Link carrier) {
         this.address = address;
         this.carrier = carrier;
+    }
+
+    void claims(List<UUID> enabled) {
+        brokers = carrier == null ? enabled : List.of();
     }
 
     boolean isUp() {

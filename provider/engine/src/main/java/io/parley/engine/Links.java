@@ -30,8 +30,11 @@ final class Links {
 
     private final Set<Link> toFill = new LinkedHashSet<>();
 
+    private final Alarms.Alarm expiry;
+
     Links(Core core) {
         this.core = core;
+        this.expiry = core.alarms.create(this::keepRoutes);
     }
 
     @Nullable
@@ -72,7 +75,9 @@ final class Links {
         for (Entry entry : core.state.catalog.everywhere(Kind.ROUTE)) {
             if (entry.definition() instanceof Definition.Route route
                     && route.keepConnected()
+                    && (route.expiresAtMillis() == 0 || route.expiresAtMillis() > core.nowMillis)
                     && core.transport.obstacle() == null) {
+                expiry.ringBy(route.expiresAtMillis() == 0 ? Alarms.NEVER : route.expiresAtMillis());
                 addresses.add(route.address());
             }
         }

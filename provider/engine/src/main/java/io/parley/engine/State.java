@@ -103,7 +103,8 @@ final class State {
                 + 80L * bodies.size()
                 + 300 * staged
                 + 700L * groups.size()
-                + 1000L * endpoints.size();
+                + 1000L * endpoints.size()
+                + 300L * marks.size();
     }
 
     /** The group's object, made if need be. It is not durable until a record says so. */

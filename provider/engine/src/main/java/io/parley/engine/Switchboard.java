@@ -28,7 +28,7 @@ final class Switchboard {
                 forEndpoint(new Parcel(link, packet, verdict, secret));
             }
         } else if (frame instanceof Frame.Changed changed) {
-            link.brokers = changed.brokers();
+            link.claims(changed.brokers());
             core.links.changed(link);
         } else if (link.carrier != null && frame instanceof Frame.Opened opened) {
             core.circuits.opened(link, opened);

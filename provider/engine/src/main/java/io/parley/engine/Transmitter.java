@@ -37,6 +37,7 @@ final class Transmitter {
     /** A message of more pieces than this travels in fragments, one piece each (XMT-7). */
     private static final int WHOLE_PIECES = 4;
 
+    private static final long SLOWEST_BYTES_PER_SECOND = 8 << 10;
     private static final int LOCAL_PER_TURN = 50_000;
 
     private final Core core;
@@ -63,6 +64,9 @@ final class Transmitter {
         }
         Flight flight = flightOf(endpoint);
         if (flight.retryAtMillis != 0 && flight.retryAtMillis <= core.nowMillis) {
+            if (mayBeOnItsWay(flight)) {
+                return core.nowMillis + FIRST_RETRY_MILLIS;
+            }
             rewind(endpoint, flight);
         }
         if (flight.delay == null) {
@@ -78,6 +82,23 @@ final class Transmitter {
             }
         }
         return flight.retryAtMillis == 0 ? Alarms.NEVER : flight.retryAtMillis;
+    }
+
+    /** On a slow link, copies would queue behind what they repeat, faster than they leave. */
+    private boolean mayBeOnItsWay(Flight flight) {
+        return flight.delay == null
+                && flight.messages > 0
+                && flight.link != null
+                && core.nowMillis < flight.retryAtMillis + flight.link.bytes / SLOWEST_BYTES_PER_SECOND * 1000;
+    }
+
+    void challenged(Endpoint endpoint, UUID token) {
+        Flight flight = endpoint.flight;
+        if (flight != null && flight.link != null && !token.equals(flight.token)) {
+            flight.link.token = token;
+            flight.token = token;
+            retry(endpoint);
+        }
     }
 
     /** Sends an endpoint's next message on a link that has room. */
@@ -105,6 +126,8 @@ final class Transmitter {
             return;
         }
         core.ways.pin(endpoint, flight, link);
+        flight.attempt = core.turn;
+        flight.token = endpoint.info.secret() == null ? null : link.token;
         long body = row.payload().body();
         int fragment = fragments == 0 ? 0 : flight.fragmentsSent++;
         if (fragments == 0) {
@@ -351,7 +374,9 @@ final class Transmitter {
                 Math.max(0, payload.dueAtMillis() - core.nowMillis),
                 payload.isExpiredAt(core.nowMillis) ? -1 : Math.max(0, payload.expiresAtMillis() - core.nowMillis),
                 fragment,
-                fragments);
+                fragments,
+                core.turn,
+                endpoint.flight == null ? null : endpoint.flight.token);
     }
 
     private int fragmentsOf(Row row) {

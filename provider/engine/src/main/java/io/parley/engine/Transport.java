@@ -74,7 +74,7 @@ final class Transport {
                 .forEach((kind, home) ->
                         catalog.names(home, kind).forEach(name -> names.add(kind + " " + kind.key(name))));
         return new Request.Profile(
-                core.state.name,
+                core.state.instance,
                 requireNonNull(catalog.database(database)).broker(),
                 core.secrecy.masterKeyOf(BuiltIns.MASTER) != null,
                 endpoint(),

@@ -87,6 +87,8 @@ public sealed interface Frame {
      * @param next as in {@link Ack}, so that an EndDialog never overtakes the acknowledgement of what it answers (XMT-4)
      * @param liveMillis what is left of its time to live, below 0 once that is over; 0 for no limit
      * @param fragments 0 for a message that travels whole
+     * @param attempt tells this copy from others, and comes back in a refusal
+     * @param token that of the last {@link Challenge}
      */
     @Tag(3)
     record Transfer(
@@ -102,7 +104,9 @@ public sealed interface Frame {
             long delayMillis,
             long liveMillis,
             int fragment,
-            int fragments)
+            int fragments,
+            long attempt,
+            @Nullable UUID token)
             implements Addressed {
         /** A large message's first piece travels last, since it is stored with the list of the others. */
         public boolean isLast() {
@@ -126,11 +130,16 @@ public sealed interface Frame {
             String reason,
             boolean stranger,
             boolean forwards,
-            @Nullable UUID broker) implements Addressed {
+            @Nullable UUID broker,
+            long attempt) implements Addressed {
         public Refusal(Addressee to, String reason) {
-            this(to, reason, false, false, null);
+            this(to, reason, false, false, null, 0);
         }
     }
+
+    /** A secured dialog must begin with this token, so that a recording of it cannot begin it again. */
+    @Tag(16)
+    record Challenge(Addressee to, UUID token) implements Addressed {}
 
     /** A message was rejected for good (XMT-11). The messages below {@code next} did arrive. */
     @Tag(6)
