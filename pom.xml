@@ -30,6 +30,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <antlr.version>4.13.2</antlr.version>
     <artemis.version>2.57.0</artemis.version>
+    <jline.version>4.6.0</jline.version>
     <payara.version>6.2025.9</payara.version>
     <slf4j.version>2.0.20</slf4j.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
@@ -217,6 +218,10 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>

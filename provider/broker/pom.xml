@@ -53,5 +53,11 @@
       <version>2.1.2</version>
       <scope>test</scope>
     </dependency>
+    <!-- For mvn test, which runs before parley-sql has its own copy. -->
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -21,6 +21,12 @@
       <groupId>org.antlr</groupId>
       <artifactId>antlr4-runtime</artifactId>
     </dependency>
+    <!-- Copied into this jar under another name, since servers and applications have H2s of their own. -->
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>
@@ -30,6 +36,7 @@
         <artifactId>antlr4-maven-plugin</artifactId>
         <configuration>
           <listener>false</listener>
+          <visitor>true</visitor>
           <treatWarningsAsErrors>true</treatWarningsAsErrors>
         </configuration>
         <executions>
@@ -37,6 +44,49 @@
             <goals>
               <goal>antlr4</goal>
             </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <forceCreation>true</forceCreation>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>com.h2database:h2</include>
+                </includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>com.h2database:h2</artifact>
+                  <excludes>
+                    <exclude>META-INF/**</exclude>
+                    <exclude>org/h2/server/web/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <relocations>
+                <relocation>
+                  <pattern>org.h2</pattern>
+                  <shadedPattern>io.parley.shaded.h2</shadedPattern>
+                  <excludes>
+                    <!-- Names within its data.zip. -->
+                    <exclude>%regex[/?org/h2/res/.*]</exclude>
+                  </excludes>
+                </relocation>
+              </relocations>
+            </configuration>
           </execution>
         </executions>
       </plugin>

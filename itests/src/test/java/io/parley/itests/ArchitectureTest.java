@@ -129,7 +129,11 @@ class ArchitectureTest {
                         "org.bouncycastle..",
                         "io.parley.wire..",
                         "org.antlr..",
-                        "io.parley.sql..")
+                        "io.parley.sql..",
+                        "org.h2..",
+                        "io.parley.sql.h2..",
+                        "org.jline..",
+                        "io.parley.cli..")
                 .forEach((library, home) -> noClasses()
                         .that()
                         .resideOutsideOfPackage(home)

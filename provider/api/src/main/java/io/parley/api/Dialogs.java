@@ -67,8 +67,11 @@ public interface Dialogs {
     /** Undoes the work since a savepoint, and keeps the group locks. */
     void rollbackTo(String savepoint);
 
-    /** Runs definition statements such as CREATE, ALTER and DROP. */
-    void execute(String statements);
+    /**
+     * Runs a script: definitions, conversation statements, queries and the T-SQL around them. The first error that
+     * nothing catches ends it, and is thrown. An interrupt cancels it.
+     */
+    Results execute(String script);
 
     /** The oldest rows of a queue, retained and early ones too, without locking or consuming them. */
     List<DialogMessage> browse(String queue, int max);

@@ -38,8 +38,8 @@ public interface EmbeddedBroker extends AutoCloseable {
     /** A factory for another database of this broker. */
     ConnectionFactory connectionFactory(String database);
 
-    /** Runs definition statements such as CREATE QUEUE, each in a transaction of its own. */
-    void execute(String statements);
+    /** Runs a script as {@link Dialogs#execute} does. Outside BEGIN TRANSACTION, each statement commits by itself. */
+    Results execute(String script);
 
     /**
      * Applies a definitions file, all or nothing. What is unchanged since the last time is left alone, so it is safe at

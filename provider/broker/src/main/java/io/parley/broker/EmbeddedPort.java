@@ -7,6 +7,8 @@ import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.port.Delivery;
+import io.parley.engine.port.Execution;
+import io.parley.engine.port.Output;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Standing;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -53,8 +56,13 @@ final class EmbeddedPort implements Port {
     }
 
     @Override
-    public void execute(long transaction, String database, String origin, String statements) {
-        new Scripts(running(), Caller.LOCAL).execute(transaction, database, origin, statements);
+    public void execute(Execution execution, Consumer<Output> listener) {
+        running().sessions().admit(Caller.LOCAL, execution, listener).run();
+    }
+
+    @Override
+    public void cancel(UUID session) {
+        running().sessions().cancel(Caller.LOCAL, session);
     }
 
     @Override

@@ -22,6 +22,7 @@ import io.parley.engine.port.Limits;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Target;
+import io.parley.sql.view.Sources;
 import io.parley.store.Store;
 import io.parley.store.StoreSettings;
 import io.parley.wire.Credentials;
@@ -53,6 +54,7 @@ final class Instance implements Host, AutoCloseable {
     private final ExecutorService helper = Threads.lazy("parley-helper");
     private final ExecutorService selecting = Threads.lazy("parley-selector");
     private final ExecutorService browsing = Threads.lazy("parley-browser");
+    private final Sessions sessions = new Sessions(this);
     private final Thread clock;
     private final Engine engine;
     private final @Nullable Path directory;
@@ -118,6 +120,14 @@ final class Instance implements Host, AutoCloseable {
     @Nullable
     String awaitEndpoint() {
         return network == null ? null : network.endpoint.await();
+    }
+
+    Sessions sessions() {
+        return sessions;
+    }
+
+    List<Sources.ForwardedRow> forwarded() {
+        return network == null ? List.of() : network.relaying.list();
     }
 
     Validator validator() {
@@ -269,6 +279,7 @@ final class Instance implements Host, AutoCloseable {
         List.of(helper, selecting, browsing).forEach(ExecutorService::shutdown);
         storage.close();
         writer.stop("The broker is closed.");
+        sessions.close();
         // Last, so that clients get the answers to their final commits.
         if (clients != null) {
             clients.close();

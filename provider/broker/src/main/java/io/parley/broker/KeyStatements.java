@@ -34,12 +34,11 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Does the cryptography and file work of the statements on keys, and leaves plain definitions for the engine. */
 final class KeyStatements {
-    private static final Statement NOTHING = new Statement.Several(List.of());
+
     private static final int MAX_FILE_BYTES = 1 << 20;
 
     /** A peer whose clock is behind must not find a new certificate too early. */
@@ -55,63 +54,104 @@ final class KeyStatements {
     }
 
     static boolean usesFiles(KeyStatement statement) {
-        return statement instanceof KeyStatement.BackupCertificate
-                || (statement instanceof KeyStatement.CreateCertificate create
-                        && Stream.of(
-                                        create.source(),
-                                        create.key() == null
-                                                ? null
-                                                : create.key().material())
-                                .anyMatch(material -> material != null && material.file() != null));
+        if (statement instanceof KeyStatement.CreateCertificate create) {
+            return isFile(create.source())
+                    || (create.key() != null && isFile(create.key().material()));
+        }
+        return statement instanceof KeyStatement.AlterPrivateKey alter
+                ? isFile(alter.key().material())
+                : statement instanceof KeyStatement.BackupCertificate
+                        || statement instanceof KeyStatement.BackupMasterKey
+                        || statement instanceof KeyStatement.RestoreMasterKey;
+    }
+
+    private static boolean isFile(@Nullable Material material) {
+        return material != null && material.file() != null;
     }
 
     /** @param deployed whether what exists already is left alone, as a definitions file has it */
     Statement resolve(KeyStatement statement, Function<Kind, List<Definition>> catalog, boolean deployed) {
-        MasterKey masterKey =
+        MasterKey present =
                 (MasterKey) catalog.apply(Kind.MASTER_KEY).stream().findFirst().orElse(null);
-        Function<String, Optional<Certificate>> named = name -> catalog.apply(Kind.CERTIFICATE).stream()
-                .filter(each -> Kind.CERTIFICATE.key(each.name()).equals(Kind.CERTIFICATE.key(name)))
-                .map(Certificate.class::cast)
-                .findFirst();
+        List<Definition> certificates = catalog.apply(Kind.CERTIFICATE);
+        MasterKeys masterKey = new MasterKeys(vault, present, certificates);
         try {
             if (statement instanceof KeyStatement.CreateMasterKey create) {
-                return deployed && masterKey != null ? NOTHING : new Statement.Create(newMasterKey(create.password()));
+                return deployed && present != null ? Statement.NOTHING : masterKey.create(create.password());
             } else if (statement instanceof KeyStatement.OpenMasterKey open) {
-                MasterKey opened = open(require(masterKey), open.password());
-                return new Statement.Alter(Kind.MASTER_KEY, MasterKey.NAME, before -> opened);
+                return masterKey.open(open.password());
+            } else if (statement instanceof KeyStatement.AlterMasterKey alter) {
+                return masterKey.alter(alter);
+            } else if (statement instanceof KeyStatement.RestoreMasterKey restore) {
+                return masterKey.restore(restore, read(new Material(restore.file(), null)));
             } else if (statement instanceof KeyStatement.CreateCertificate create) {
-                return deployed && named.apply(create.name()).isPresent()
-                        ? NOTHING
+                return deployed && find(certificates, create.name()).isPresent()
+                        ? Statement.NOTHING
                         : new Statement.Create(create(create, masterKey));
+            } else if (statement instanceof KeyStatement.AlterPrivateKey alter) {
+                return alter(require(certificates, alter.name()), alter.key(), masterKey);
+            } else if (statement instanceof KeyStatement.BackupCertificate backup) {
+                backUp(backup, require(certificates, backup.name()), masterKey, deployed);
+            } else if (statement instanceof KeyStatement.BackupMasterKey backup
+                    && !(deployed && Files.exists(pathOf(backup.file())))) {
+                write(backup.file(), masterKey.backUp(backup.password()), "rw-------");
             }
-            KeyStatement.BackupCertificate backup = (KeyStatement.BackupCertificate) statement;
-            backUp(
-                    backup,
-                    named.apply(backup.name())
-                            .orElseThrow(() -> new BrokerException(
-                                    Errors.ALTER_NOT_FOUND,
-                                    "The certificate '" + backup.name()
-                                            + "' does not exist in this database. Check the name, and USE.")),
-                    masterKey,
-                    deployed);
-            return NOTHING;
+            return Statement.NOTHING;
         } catch (GeneralSecurityException | IOException e) {
             throw new BrokerException(
                     Errors.BAD_KEY_FILE, "The key or certificate cannot be used: " + e.getMessage(), e);
         }
     }
 
-    private MasterKey newMasterKey(@Nullable String password) throws GeneralSecurityException {
-        String locked = vault.newKey();
-        return new MasterKey(locked, password == null ? null : Vault.encrypt(password, vault.unlock(locked)));
+    private static Optional<Certificate> find(List<Definition> certificates, String name) {
+        return certificates.stream()
+                .filter(each -> Kind.CERTIFICATE.key(each.name()).equals(Kind.CERTIFICATE.key(name)))
+                .map(Certificate.class::cast)
+                .findFirst();
     }
 
-    private MasterKey open(MasterKey masterKey, String password) {
-        return new MasterKey(
-                vault.lock(decrypt(password, masterKey.byPassword(), "master key")), masterKey.byPassword());
+    private static Certificate require(List<Definition> certificates, String name) {
+        return find(certificates, name)
+                .orElseThrow(() -> new BrokerException(
+                        Errors.ALTER_NOT_FOUND,
+                        "The certificate '" + name + "' does not exist in this database. Check the name, and USE."));
     }
 
-    private Certificate create(KeyStatement.CreateCertificate create, @Nullable MasterKey masterKey)
+    private Statement alter(Certificate stored, KeyClause clause, MasterKeys masterKey)
+            throws GeneralSecurityException {
+        PrivateKey key = clause.material() == null
+                ? storedKeyOf(stored, clause, masterKey)
+                : keyOf(clause.material(), requireNonNullElse(clause.decryptionPassword(), ""));
+        String locked = lock(key, StoredKeys.certificateOf(stored), clause.encryptionPassword(), masterKey);
+        return new Statement.Alter(
+                Kind.CERTIFICATE,
+                stored.name(),
+                before -> ((Certificate) before).withKey(locked, clause.encryptionPassword() != null));
+    }
+
+    private PrivateKey storedKeyOf(Certificate stored, KeyClause clause, MasterKeys masterKey)
+            throws GeneralSecurityException {
+        if (stored.privateKey() == null) {
+            throw new GeneralSecurityException("'" + stored.name() + "' has no private key.");
+        }
+        return stored.byPassword()
+                ? PrivateKeys.decode(MasterKeys.decrypt(
+                        requireNonNullElse(clause.decryptionPassword(), ""), stored.privateKey(), "private key"))
+                : StoredKeys.privateKeyOf(stored, masterKey.require(), vault);
+    }
+
+    private static String lock(
+            PrivateKey key, X509Certificate certificate, @Nullable String password, MasterKeys masterKey)
+            throws GeneralSecurityException {
+        if (!key.getAlgorithm().equals(certificate.getPublicKey().getAlgorithm()) || !belongs(key, certificate)) {
+            throw new GeneralSecurityException("the private key is not the certificate's.");
+        }
+        return password == null
+                ? Vault.encrypt(masterKey.key(), key.getEncoded())
+                : Vault.encrypt(password, key.getEncoded());
+    }
+
+    private Certificate create(KeyStatement.CreateCertificate create, MasterKeys masterKey)
             throws GeneralSecurityException, IOException {
         KeyClause clause = create.key();
         X509Certificate certificate;
@@ -133,17 +173,9 @@ final class KeyStatements {
         if (!List.of("RSA", "EC").contains(certificate.getPublicKey().getAlgorithm())) {
             throw new GeneralSecurityException("its key is neither RSA nor EC.");
         }
-        if (key != null
-                && !(key.getAlgorithm().equals(certificate.getPublicKey().getAlgorithm())
-                        && belongs(key, certificate))) {
-            throw new GeneralSecurityException("the private key is not the certificate's.");
-        }
+
         String password = clause == null ? null : clause.encryptionPassword();
-        String locked = key == null
-                ? null
-                : password == null
-                        ? Vault.encrypt(StoredKeys.open(require(masterKey), vault), key.getEncoded())
-                        : Vault.encrypt(password, key.getEncoded());
+        String locked = key == null ? null : lock(key, certificate, password, masterKey);
         return new Certificate(
                 create.name(),
                 create.owner(),
@@ -179,7 +211,7 @@ final class KeyStatements {
     }
 
     private void backUp(
-            KeyStatement.BackupCertificate backup, Certificate stored, @Nullable MasterKey masterKey, boolean deployed)
+            KeyStatement.BackupCertificate backup, Certificate stored, MasterKeys masterKey, boolean deployed)
             throws GeneralSecurityException, IOException {
         KeyClause clause = backup.key();
         if (clause != null) {
@@ -192,10 +224,7 @@ final class KeyStatements {
                         Errors.BAD_ARGUMENT,
                         "A private key is backed up with FILE and ENCRYPTION BY PASSWORD, from a certificate that has one.");
             }
-            PrivateKey key = stored.byPassword()
-                    ? PrivateKeys.decode(decrypt(
-                            requireNonNullElse(clause.decryptionPassword(), ""), stored.privateKey(), "private key"))
-                    : StoredKeys.privateKeyOf(stored, require(masterKey), vault);
+            PrivateKey key = storedKeyOf(stored, clause, masterKey);
             if (!deployed || !Files.exists(pathOf(file))) {
                 write(file, PrivateKeys.pem(key, clause.encryptionPassword()), "rw-------");
             }
@@ -288,24 +317,5 @@ final class KeyStatements {
             throw new BrokerException(
                     Errors.BAD_KEY_FILE, "'" + name + "' is not a file name: " + e.getReason() + ".", e);
         }
-    }
-
-    private static byte[] decrypt(String password, @Nullable String locked, String what) {
-        try {
-            if (locked == null) {
-                throw new GeneralSecurityException("it has none");
-            }
-            return Vault.decrypt(password, locked);
-        } catch (GeneralSecurityException e) {
-            throw new BrokerException(Errors.WRONG_PASSWORD, "That is not the password of the " + what + ".", e);
-        }
-    }
-
-    private static MasterKey require(@Nullable MasterKey masterKey) {
-        if (masterKey == null) {
-            throw new BrokerException(
-                    Errors.NO_MASTER_KEY, "The database has no master key. Run CREATE MASTER KEY first.");
-        }
-        return masterKey;
     }
 }

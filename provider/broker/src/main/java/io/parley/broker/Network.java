@@ -35,7 +35,7 @@ final class Network implements Transport.Listener, AutoCloseable {
     private final Reading reading;
     private final Validator validator;
     private final Seals seals;
-    private final Relaying relaying = new Relaying(() -> System.nanoTime() / 1_000_000);
+    final Relaying relaying = new Relaying(() -> System.nanoTime() / 1_000_000);
     private final Map<Long, Link> links = new ConcurrentHashMap<>();
     private final Transport transport;
 

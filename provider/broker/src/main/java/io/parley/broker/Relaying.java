@@ -2,10 +2,17 @@ package io.parley.broker;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.parley.engine.link.Frame;
 import io.parley.engine.link.Packet;
+import io.parley.sql.view.Sources;
 import io.parley.wire.Link;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongSupplier;
 
 /** The packets that a forwarder holds until their next link has room (FWD-3, FWD-4). Thread-safe. */
@@ -17,7 +24,10 @@ final class Relaying {
 
     // Guarded by this.
     private final Map<Long, Long> heldByLink = new HashMap<>();
+    private final Set<Held> waiting = Collections.newSetFromMap(new IdentityHashMap<>());
     private long heldBytes;
+
+    private record Held(Link link, Packet packet, long sinceMillis) {}
 
     Relaying(LongSupplier clockMillis) {
         this.clockMillis = clockMillis;
@@ -26,6 +36,7 @@ final class Relaying {
     /** False if there is no room. One link may fill three quarters, so that a stalled one does not stop the others. */
     boolean relay(Link link, Packet packet, long limitBytes) {
         long bytes = weightOf(packet);
+        Held held = new Held(link, packet, clockMillis.getAsLong());
         synchronized (this) {
             long own = heldByLink.getOrDefault(link.id(), 0L);
             // An idle forwarder takes any packet, so that one larger than the limit still gets through.
@@ -34,11 +45,11 @@ final class Relaying {
             }
             heldByLink.put(link.id(), own + bytes);
             heldBytes += bytes;
+            waiting.add(held);
         }
-        long sinceMillis = clockMillis.getAsLong();
         link.send(() -> {
-            release(link.id(), bytes);
-            Packet onward = packet.onward(packet.circuit(), clockMillis.getAsLong() - sinceMillis);
+            release(held, bytes);
+            Packet onward = packet.onward(packet.circuit(), clockMillis.getAsLong() - held.sinceMillis);
             return onward.consumedMillis() >= LIFETIME_MILLIS ? null : onward.encode();
         });
         return true;
@@ -46,10 +57,34 @@ final class Relaying {
 
     synchronized void down(long link) {
         heldBytes -= requireNonNullElse(heldByLink.remove(link), 0L);
+        waiting.removeIf(held -> held.link.id() == link);
     }
 
-    private synchronized void release(long link, long bytes) {
-        if (heldByLink.computeIfPresent(link, (any, held) -> held - bytes) != null) {
+    synchronized List<Sources.ForwardedRow> list() {
+        List<Sources.ForwardedRow> rows = new ArrayList<>();
+        for (Held held : waiting) {
+            if (held.packet.frame() instanceof Frame.Transfer message) {
+                long consumedMillis = held.packet.consumedMillis() + clockMillis.getAsLong() - held.sinceMillis;
+                rows.add(new Sources.ForwardedRow(
+                        message.to().shown(),
+                        !message.to().initiator(),
+                        message.terms().toService(),
+                        message.toBroker(),
+                        message.terms().fromService(),
+                        message.fromBroker(),
+                        requireNonNullElse(held.link.tag(), held.link.peer()),
+                        message.sequence(),
+                        message.fragment(),
+                        LIFETIME_MILLIS - consumedMillis,
+                        consumedMillis));
+            }
+        }
+        return rows;
+    }
+
+    private synchronized void release(Held held, long bytes) {
+        waiting.remove(held);
+        if (heldByLink.computeIfPresent(held.link.id(), (any, own) -> own - bytes) != null) {
             heldBytes -= bytes;
         }
     }

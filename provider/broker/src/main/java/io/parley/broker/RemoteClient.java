@@ -1,7 +1,5 @@
 package io.parley.broker;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.parley.engine.Caller;
 import io.parley.engine.client.ClientCodec;
 import io.parley.engine.client.ClientFrame;
@@ -15,24 +13,19 @@ import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.jms.Messages;
 import io.parley.wire.Link;
-import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Serves one logged-in connection. The broker sends only answers, and makes each only when the socket has room, so a
  * slow client holds little memory. A fast one is stopped where the writer makes senders wait.
  */
 final class RemoteClient {
-    private static final Logger LOG = LoggerFactory.getLogger(RemoteClient.class);
+
     private static final int MAX_RECEIVED = 1000;
     private static final int MAX_LISTED = 10_000;
 
@@ -40,7 +33,6 @@ final class RemoteClient {
     private static final int MAX_OPEN_ROWS = 100_000;
 
     private static final int ROW_BYTES = 256;
-    private static final int MAX_SCRIPTS = 16;
 
     final List<Object> identity;
 
@@ -48,8 +40,8 @@ final class RemoteClient {
     private final Link link;
     private final Caller caller;
     private final Semaphore rows = new Semaphore(MAX_OPEN_ROWS);
-    private final Semaphore scripts = new Semaphore(MAX_SCRIPTS);
-    private final ByteArrayOutputStream script = new ByteArrayOutputStream(0);
+    private final RemoteScripts scripts;
+
     private boolean ended;
     private int frameBytes;
 
@@ -58,6 +50,8 @@ final class RemoteClient {
         this.link = link;
         this.caller = caller;
         this.identity = identity;
+        this.scripts = new RemoteScripts(instance, caller, link, this::reply);
+        instance.sessions().connected(caller);
     }
 
     synchronized void received(ClientFrame frame, int lengthBytes) {
@@ -81,7 +75,11 @@ final class RemoteClient {
                     new Request.GetGroupState(read.transaction(), read.database(), read.group()),
                     instance::read);
         } else if (frame instanceof ClientFrame.Run run) {
-            run(run);
+            scripts.run(run);
+        } else if (frame instanceof ClientFrame.Fetch fetch) {
+            scripts.fetch(fetch);
+        } else if (frame instanceof ClientFrame.Stop stop) {
+            instance.sessions().cancel(caller, stop.session());
         } else {
             throw new FormatException("a client cannot send " + frame.getClass().getSimpleName() + " now");
         }
@@ -91,6 +89,7 @@ final class RemoteClient {
         if (!ended) {
             ended = true;
             link.close("The client has connected again.");
+            scripts.end();
             instance.tell(caller, new Request.Disconnect());
         }
     }
@@ -209,52 +208,5 @@ final class RemoteClient {
                 return stopped ? null : ClientCodec.encode(new ClientFrame.Refusal(id, e.number(), e.getMessage()));
             }
         });
-    }
-
-    /** A script may wait for a lock, so it gets a thread of its own. */
-    private void run(ClientFrame.Run run) {
-        CompletableFuture<Request.Done> allowed = instance.submit(caller, new Request.RequireControl(run.database()));
-        boolean fits = script.size() + run.piece().length <= Limits.SCRIPT_SIZE;
-        if (allowed.handle((done, failure) -> failure == null).join() && fits) {
-            script.writeBytes(run.piece());
-        } else if (!fits) {
-            throw new FormatException("a script is over the limit of " + Limits.SCRIPT_SIZE + " bytes");
-        }
-        if (!run.last()) {
-            return;
-        }
-        byte[] text = script.toByteArray();
-        script.reset();
-        if (!scripts.tryAcquire()) {
-            link.close("The client runs more than " + MAX_SCRIPTS + " scripts at once.");
-            return;
-        }
-        Threads.start("parley-script", () -> {
-            try {
-                Port.join(allowed);
-                execute(run, text);
-                reply(run.id(), () -> new byte[0]);
-            } catch (BrokerException e) {
-                reply(run.id(), () -> {
-                    throw e;
-                });
-            } catch (RuntimeException e) {
-                LOG.error("A client's script failed.", e);
-                link.close("The script failed; the broker's log has the details.");
-            } finally {
-                scripts.release();
-            }
-        });
-    }
-
-    private void execute(ClientFrame.Run run, byte[] text) {
-        Scripts runner = new Scripts(instance, caller);
-        if (run.deploy()) {
-            Map<String, String> variables = new HashMap<>();
-            run.variables().forEach(variable -> variables.put(variable.name(), variable.value()));
-            runner.deploy(run.database(), run.origin(), text, variables::get);
-        } else {
-            runner.execute(run.transaction(), run.database(), run.origin(), new String(text, UTF_8));
-        }
     }
 }

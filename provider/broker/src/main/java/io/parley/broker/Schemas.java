@@ -1,5 +1,6 @@
 package io.parley.broker;
 
+import io.parley.sql.value.Xml;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.util.ArrayList;

@@ -2,21 +2,25 @@ package io.parley.broker;
 
 import io.parley.engine.Caller;
 import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.KeyStatement;
+import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.Statement;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Listing;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.sql.Script;
 import io.parley.sql.Step;
+import io.parley.sql.run.Backend;
+import io.parley.sql.view.Sources;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Runs definition statements for a caller. Parsing, hashing and compiling schemas happen on the calling thread. */
-final class Scripts {
+/** What one caller's scripts and definitions files need of an instance. Hashing and compiling schemas happen on the calling thread. */
+final class Scripts implements Backend {
     private final Instance instance;
     private final Caller caller;
 
@@ -25,25 +29,11 @@ final class Scripts {
         this.caller = caller;
     }
 
-    void execute(long transaction, String database, String origin, String statements) {
-        for (Step step : Script.parse(origin, statements, database, instance.passwords())) {
-            if (transaction == Request.NO_TRANSACTION) {
-                runAlone(List.of(step), false);
-                reportEndpoint(step);
-            } else {
-                run(step, transaction, false, false);
-            }
-        }
-    }
-
     void deploy(String database, String origin, byte[] file, Function<String, @Nullable String> variables) {
-        runAlone(Script.parseDeployed(origin, file, database, variables, instance.passwords()), true);
-    }
-
-    private void runAlone(List<Step> steps, boolean deployed) {
+        List<Step> steps = Script.parseDeployed(origin, file, database, variables, instance.passwords());
         long transaction = call(new Request.Begin(Request.NO_TRANSACTION, false));
         try {
-            steps.forEach(step -> run(step, transaction, true, deployed));
+            steps.forEach(step -> deploy(step, transaction));
         } catch (RuntimeException e) {
             instance.tell(caller, new Request.Rollback(transaction, Request.Blame.UNSEEN));
             throw e;
@@ -51,34 +41,85 @@ final class Scripts {
         call(new Request.Commit(transaction));
     }
 
-    private void run(Step step, long transaction, boolean alone, boolean deployed) {
+    @Override
+    public <R> CompletableFuture<R> submit(Request<R> request) {
+        return instance.submit(caller, request);
+    }
+
+    @Override
+    public byte @Nullable [] peek(long piece) {
         try {
-            checkSchemas(step.statement(), step.database(), transaction);
-            Statement statement = step.statement() instanceof Statement.Keyed keyed
-                    ? resolve(keyed.statement(), step.database(), transaction, deployed)
-                    : step.statement();
-            call(new Request.Define(transaction, step.database(), statement, alone));
+            return instance.read(piece);
+        } catch (BrokerException e) {
+            if (e.number() == Errors.MESSAGE_GONE) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public String hash(String login, String password) {
+        call(new Request.RequireControl(null));
+        return instance.passwords().hash(login, password);
+    }
+
+    @Override
+    public Statement prepare(Statement statement, String database, long transaction) {
+        return prepare(statement, database, transaction, false);
+    }
+
+    @Override
+    public void confirm(Statement statement) {
+        Kind kind = statement instanceof Statement.Create create
+                ? create.definition().kind()
+                : statement instanceof Statement.Alter alter ? alter.kind() : null;
+        String failure = kind == Kind.ENDPOINT ? instance.awaitEndpoint() : null;
+        if (failure != null) {
+            throw new BrokerException(
+                    Errors.PORT_IN_USE, failure + " The endpoint is defined, and tries again every second.");
+        }
+    }
+
+    @Override
+    public List<Sources.SessionRow> sessions() {
+        return instance.sessions().list(caller);
+    }
+
+    @Override
+    public List<Sources.ForwardedRow> forwarded() {
+        return instance.forwarded();
+    }
+
+    private void deploy(Step step, long transaction) {
+        try {
+            call(new Request.Define(
+                    transaction, step.database(), prepare(step.statement(), step.database(), transaction, true), true));
         } catch (BrokerException e) {
             throw step.position().error(e.number(), e.getMessage());
         }
     }
 
-    private Statement resolve(KeyStatement statement, String database, long transaction, boolean deployed) {
+    private Statement prepare(Statement statement, String database, long transaction, boolean deployed) {
+        checkSchemas(statement, database, transaction);
+        if (!(statement instanceof Statement.Keyed keyed)) {
+            return statement;
+        }
         // The broker's files are the instance's business, not one database's.
-        call(new Request.RequireControl(KeyStatements.usesFiles(statement) ? null : database));
+        if (KeyStatements.usesFiles(keyed.statement())) {
+            call(new Request.RequireControl(null));
+        }
+        lock(database, transaction);
         return instance.keys()
-                .resolve(statement, kind -> call(new Request.ListDefinitions(transaction, database, kind)), deployed);
+                .resolve(
+                        keyed.statement(),
+                        kind -> call(new Request.ListDefinitions(transaction, database, kind)),
+                        deployed);
     }
 
-    private void reportEndpoint(Step step) {
-        Kind kind = step.statement() instanceof Statement.Create create
-                ? create.definition().kind()
-                : step.statement() instanceof Statement.Alter alter ? alter.kind() : null;
-        String failure = kind == Kind.ENDPOINT ? instance.awaitEndpoint() : null;
-        if (failure != null) {
-            throw step.position()
-                    .error(Errors.PORT_IN_USE, failure + " The endpoint is defined, and tries again every second.");
-        }
+    /** Checks the caller's right to define, and keeps the definitions from changing until its statement has run. */
+    private void lock(String database, long transaction) {
+        call(new Request.Define(transaction, database, Statement.NOTHING, false));
     }
 
     private void checkSchemas(Statement statement, String database, long transaction) {
@@ -90,20 +131,23 @@ final class Scripts {
         } else if (statement instanceof Statement.Deploy deploy) {
             result = deploy.definition();
         } else if (statement instanceof Statement.Alter alter && alter.kind() == Kind.SCHEMA_COLLECTION) {
-            call(new Request.RequireControl(database));
-            result = call(new Request.ListDefinitions(transaction, database, alter.kind())).stream()
-                    .filter(each ->
-                            alter.kind().key(each.name()).equals(alter.kind().key(alter.name())))
-                    .findFirst()
-                    .map(alter.change())
-                    .orElse(null);
+            result =
+                    call(new Request.Inspect<>(new Listing.Objects(transaction, database, alter.kind(), null))).stream()
+                            .map(Entry::definition)
+                            .filter(each -> alter.kind()
+                                    .key(each.name())
+                                    .equals(alter.kind().key(alter.name())))
+                            .findFirst()
+                            .map(alter.change())
+                            .orElse(null);
         }
         if (result instanceof Definition.SchemaCollection collection) {
+            lock(database, transaction);
             instance.validator().compile(collection.name(), collection.texts());
         }
     }
 
     private <R> R call(Request<R> request) {
-        return Port.join(instance.submit(caller, request));
+        return Port.join(submit(request));
     }
 }

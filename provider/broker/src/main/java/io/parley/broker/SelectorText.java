@@ -3,6 +3,7 @@ package io.parley.broker;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Limits;
+import io.parley.sql.value.Like;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -131,7 +132,7 @@ final class SelectorText {
                     throw invalid("ESCAPE needs one character");
                 }
             }
-            like = new Like(pattern, escape.isEmpty() ? -1 : escape.codePointAt(0));
+            like = Like.ofSelector(pattern, escape.isEmpty() ? -1 : escape.codePointAt(0));
             likeChars += like.length();
             Limits.check("The selector", likeChars, MAX_LIKE_CHARS, "characters in LIKE patterns", Errors.BAD_SELECTOR);
         }

@@ -6,6 +6,7 @@ import io.parley.engine.catalog.Definition.Validation;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Content;
 import io.parley.engine.port.Errors;
+import io.parley.sql.value.Xml;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

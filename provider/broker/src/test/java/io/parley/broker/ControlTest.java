@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.parley.api.EmbeddedBroker;
 import io.parley.api.Parley;
 import io.parley.engine.client.ControlKey;
+import io.parley.engine.port.Execution;
 import io.parley.engine.port.Port;
 import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
@@ -25,7 +26,7 @@ class ControlTest {
         Path file = directory.resolve(ControlKey.FILE);
         try (EmbeddedBroker broker = EmbeddedBroker.open(directory);
                 Port port = Directories.reach(directory)) {
-            port.execute(0, "parley", "test", "CREATE QUEUE Made");
+            port.execute(Execution.alone("parley", "test", "CREATE QUEUE Made"));
 
             broker.execute("DROP QUEUE Made");
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
@@ -43,7 +44,7 @@ class ControlTest {
         try (Served other = new Served(elsewhere, "&anonymous=on")) {
             Files.writeString(directory.resolve(ControlKey.FILE), new ControlKey(other.port, "0".repeat(64)).text());
             try (Port port = Directories.reach(directory)) {
-                port.execute(0, "parley", "test", "CREATE QUEUE Made");
+                port.execute(Execution.alone("parley", "test", "CREATE QUEUE Made"));
             }
 
             assertThatThrownBy(() -> other.broker.execute("DROP QUEUE Made")).hasMessageContaining("does not exist");

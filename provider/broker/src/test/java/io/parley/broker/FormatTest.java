@@ -12,6 +12,7 @@ import io.parley.engine.codec.Codec;
 import io.parley.engine.link.Packet;
 import io.parley.engine.log.Change;
 import io.parley.engine.port.Content;
+import io.parley.engine.port.Execution;
 import io.parley.engine.port.Request;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
@@ -43,6 +44,8 @@ class FormatTest {
                 Change.class,
                 Packet.class,
                 ClientFrame.class,
+                ClientFrame.Outputs.class,
+                Execution.class,
                 Content.Format.class,
                 Class.forName("io.parley.jms.Header"),
                 Class.forName("io.parley.jms.MessageBodies$Items"))) {

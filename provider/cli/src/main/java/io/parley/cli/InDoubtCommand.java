@@ -7,10 +7,7 @@ import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -43,9 +40,9 @@ final class InDoubtCommand implements Runnable {
     @Override
     public void run() {
         List<Request<Request.Done>> requests = Stream.<Request<Request.Done>>of(
-                        commit == null ? null : new Request.Decide(branchOf(commit), true),
-                        rollback == null ? null : new Request.Decide(branchOf(rollback), false),
-                        forget == null ? null : new Request.XaForget(branchOf(forget)))
+                        commit == null ? null : new Request.Decide(Branch.parse(commit), true),
+                        rollback == null ? null : new Request.Decide(Branch.parse(rollback), false),
+                        forget == null ? null : new Request.XaForget(Branch.parse(forget)))
                 .filter(Objects::nonNull)
                 .toList();
         if (requests.size() > 1) {
@@ -72,16 +69,5 @@ final class InDoubtCommand implements Runnable {
         return (each.branch() + " " + state + " since " + Instant.ofEpochMilli(each.sinceMillis())
                         + (each.login() == null ? "" : ", login " + each.login()) + work)
                 .replaceAll("\\p{Cntrl}", " ");
-    }
-
-    private static Branch branchOf(String text) {
-        Matcher parts = Pattern.compile("(-?\\d{1,10}):((?:[0-9a-f]{2}){0,64}):((?:[0-9a-f]{2}){0,64})")
-                .matcher(text.strip().toLowerCase(Locale.ROOT));
-        if (!parts.matches()) {
-            throw new BrokerException(
-                    Errors.BAD_ARGUMENT,
-                    "'" + text + "' is not an XID. Copy one from the list, as FORMAT:GLOBAL:BRANCH.");
-        }
-        return new Branch((int) Long.parseLong(parts.group(1)), parts.group(2), parts.group(3));
     }
 }

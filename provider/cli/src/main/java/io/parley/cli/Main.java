@@ -1,10 +1,17 @@
 package io.parley.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.cli.install.InstallCommand;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import java.io.BufferedWriter;
+import java.io.Console;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
 import java.util.Properties;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -19,6 +26,7 @@ import picocli.CommandLine.Command;
             ServerCommand.class,
             InstallCommand.class,
             SqlCommand.class,
+            ScriptCommand.class,
             InDoubtCommand.class,
             PairCommand.class
         },
@@ -45,8 +53,27 @@ public final class Main {
         logging.putIfAbsent("org.slf4j.simpleLogger.log.org.apache.activemq", "warn");
         System.exit(new CommandLine(new Main())
                 .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler(Main::explain)
                 .execute(arguments));
+    }
+
+    /** In UTF-8, whatever the locale, so that no character is lost in a pipe. */
+    static PrintWriter writerOf(FileDescriptor stream) {
+        return new PrintWriter(new BufferedWriter(new OutputStreamWriter(new FileOutputStream(stream), UTF_8)));
+    }
+
+    /** Whether both standard input and output are a terminal. From Java 22 to 24 there is a console even if they are not. */
+    @SuppressWarnings("SystemConsoleNull")
+    static boolean isAtTerminal() {
+        Console console = System.console();
+        try {
+            return console != null
+                    && (Runtime.version().feature() < 22
+                            || (Boolean) Console.class.getMethod("isTerminal").invoke(console));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Java 22 has Console.isTerminal", e);
+        }
     }
 
     private static int explain(Exception failure, CommandLine command, CommandLine.ParseResult parsed)

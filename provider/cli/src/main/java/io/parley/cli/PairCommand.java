@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.parley.engine.catalog.Address;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Execution;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Profile;
@@ -154,7 +155,7 @@ final class PairCommand implements Runnable {
             System.out.println("-- On the " + side.label + " instance:\n" + text + "\n");
         } else {
             side.port.execute(
-                    Request.NO_TRANSACTION, side.database, "The statements for the " + side.label + " instance", text);
+                    Execution.alone(side.database, "The statements for the " + side.label + " instance", text));
         }
     }
 

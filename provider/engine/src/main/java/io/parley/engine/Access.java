@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Checks the caller's permissions. They are looked up at each request, so a REVOKE takes effect at once. */
 final class Access {
@@ -39,6 +40,7 @@ final class Access {
     void requireAny(String database) {
         if (!controlsServer()
                 && core.state.catalog.all(database, Kind.GRANT, Definition.Grant.class).stream()
+                        .filter(grant -> !grant.denied())
                         .map(grant -> Kind.LOGIN.key(grant.login()))
                         .noneMatch(granteesOf(requireNonNull(core.caller.login()), database)::contains)) {
             throw denied("use database '" + database + "'", "a GRANT of anything in it");
@@ -68,6 +70,71 @@ final class Access {
 
     void requireDatabase(String database) {
         require(Permission.CONTROL, database, Kind.DATABASE, "");
+    }
+
+    boolean controls(String database) {
+        return has(Permission.CONTROL, database, Kind.DATABASE, "");
+    }
+
+    boolean viewsServerState() {
+        return has(Permission.VIEW_SERVER_STATE, BuiltIns.MASTER, Kind.DATABASE, "");
+    }
+
+    void requireServerState() {
+        if (!viewsServerState()) {
+            throw denied("view the server's state", "GRANT VIEW SERVER STATE");
+        }
+    }
+
+    /** A hidden queue is a subscription's or a connection's, and no grant on all queues covers it. */
+    boolean mayBrowse(String database, String queue) {
+        return (Names.isHidden(queue) || queue.equalsIgnoreCase(CLIENT_QUEUE))
+                ? controls(database)
+                : has(Permission.RECEIVE, database, Kind.QUEUE, queue)
+                        || has(Permission.SELECT, database, Kind.QUEUE, queue);
+    }
+
+    void browse(String database, String queue) {
+        if (!mayBrowse(database, queue)) {
+            receive(database, queue);
+        }
+    }
+
+    /** Whether a view shows the caller an object: it is built in, its own, or one that it has any permission on. */
+    boolean sees(String database, Entry entry) {
+        Definition object = entry.definition();
+        if (controlsServer() || object.kind() == Kind.DATABASE || entry.id() < Definer.FIRST_OBJECT_ID) {
+            return true;
+        }
+        List<String> grantees = granteesOf(requireNonNull(core.caller.login()), database);
+        if (object.kind() == Kind.LOGIN) {
+            return grantees.contains(Kind.LOGIN.key(object.name()));
+        }
+        if (object.kind() == Kind.ENDPOINT) {
+            return has(Permission.CONNECT, BuiltIns.MASTER, Kind.ENDPOINT, object.name());
+        }
+        if (has(Permission.VIEW_DEFINITION, database, Kind.DATABASE, "")) {
+            return true;
+        }
+        return switch (object.kind()) {
+            case USER -> grantees.contains(Definition.Grant.USER + Kind.USER.key(object.name()));
+            case GRANT -> grantees.contains(Kind.LOGIN.key(((Definition.Grant) object).login()));
+            case SERVICE ->
+                has(Permission.SEND, database, Kind.SERVICE, object.name())
+                        || hasAny(database, object)
+                        || mayBrowse(database, ((Definition.Service) object).queue());
+            case QUEUE, TOPIC ->
+                !Names.isHidden(object.name())
+                        && (hasAny(database, object)
+                                || Stream.of(Permission.SEND, Permission.RECEIVE, Permission.SELECT)
+                                        .anyMatch(each -> has(each, database, object.kind(), object.name())));
+            default -> hasAny(database, object);
+        };
+    }
+
+    private boolean hasAny(String database, Definition object) {
+        return Stream.of(Permission.REFERENCES, Permission.ALTER, Permission.TAKE_OWNERSHIP, Permission.VIEW_DEFINITION)
+                .anyMatch(each -> has(each, database, object.kind(), object.name()));
     }
 
     void send(String database, Target target) {
@@ -150,10 +217,7 @@ final class Access {
     }
 
     private void require(Permission permission, String database, Kind kind, String name) {
-        if (controlsServer()) {
-            return;
-        }
-        if (allows(granteesOf(requireNonNull(core.caller.login()), database), permission, database, kind, name)) {
+        if (has(permission, database, kind, name)) {
             return;
         }
         Definition known = core.state.catalog.find(database, kind, name);
@@ -184,21 +248,28 @@ final class Access {
         return grantees;
     }
 
+    /** A DENY beats every GRANT. */
     boolean allows(List<String> grantees, Permission permission, String database, Kind kind, String name) {
+        boolean granted = false;
         for (String grantee : grantees) {
             for (Permission given : List.of(permission, Permission.CONTROL)) {
-                if (isGranted(database, new Definition.Grant(grantee, given, kind, name))
-                        || (!kind.isOfInstance()
-                                && isGranted(database, new Definition.Grant(grantee, given, Kind.DATABASE, "")))) {
-                    return true;
+                for (Kind on : kind.isOfInstance() ? List.of(kind) : List.of(kind, Kind.DATABASE)) {
+                    String key = new Definition.Grant(grantee, given, on, on == kind ? name : "").name();
+                    if (core.state.catalog.find(database, Kind.GRANT, key) instanceof Definition.Grant grant) {
+                        if (grant.denied()) {
+                            return false;
+                        }
+                        granted = true;
+                    }
                 }
             }
         }
-        return false;
+        return granted;
     }
 
-    private boolean isGranted(String database, Definition.Grant grant) {
-        return core.state.catalog.find(database, Kind.GRANT, grant.name()) != null;
+    private boolean has(Permission permission, String database, Kind kind, String name) {
+        return controlsServer()
+                || allows(granteesOf(requireNonNull(core.caller.login()), database), permission, database, kind, name);
     }
 
     private BrokerException denied(String what, String statement) {

@@ -64,6 +64,6 @@ final class Agenda {
                 group.touched = false;
                 core.groups.tend(group);
             }
-        } while (!endpoints.isEmpty() || core.waiters.wakeOne() || core.notifications.tend());
+        } while (!endpoints.isEmpty() || core.waiters.wakeOne() || core.notifications.tend() || core.quotas.tend());
     }
 }

@@ -116,6 +116,9 @@ final class Applier {
 
     private void groupPut(Change.GroupPut change) {
         Group group = core.state.group(change.group());
+        if (!group.info.queue().equals(change.group().queue())) {
+            core.quotas.invalidate();
+        }
         group.info = change.group();
         group.queue = core.state.queue(group.info.database(), group.info.queue());
         group.durable = true;
@@ -217,6 +220,7 @@ final class Applier {
         Lane lane = lane(change.lane());
         lane.add(change.shelf(), change.row());
         core.state.rows++;
+        core.quotas.count(lane, change.shelf(), change.row().payload().lengthBytes(), 1);
         if (lane.endpoint == null) {
             core.selections.added(lane);
         }
@@ -227,6 +231,8 @@ final class Applier {
     private void rowRemoved(Change.RowRemoved change) {
         Lane lane = lane(change.lane());
         core.state.rows--;
+        core.quotas.count(
+                lane, change.shelf(), requireNonNull(lane.rows(change.shelf())).lengthOf(change.order()), -1);
         core.state.bodies.release(lane.remove(change.shelf(), change.order()));
         core.agenda.touch(lane);
     }
@@ -236,8 +242,10 @@ final class Applier {
     }
 
     private void clear(Lane lane, Shelf shelf) {
-        requireNonNull(lane.rows(shelf)).stream()
-                .forEach(row -> core.state.bodies.release(row.payload().body()));
+        requireNonNull(lane.rows(shelf)).stream().forEach(row -> {
+            core.state.bodies.release(row.payload().body());
+            core.quotas.count(lane, shelf, row.payload().lengthBytes(), -1);
+        });
         core.state.rows -= lane.size(shelf);
         lane.clear(shelf);
         core.agenda.touch(lane);

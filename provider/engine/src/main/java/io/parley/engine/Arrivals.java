@@ -313,6 +313,10 @@ final class Arrivals {
         if (frame.type().equals(BuiltIns.END_DIALOG)) {
             return admit.get();
         }
+        String full = queue == null ? null : core.quotas.whyFull(database, queue);
+        if (full != null) {
+            return refusal(frame, full);
+        }
         ErrorBody error = core.admission.checkType(
                 database, contract, frame.type(), !frame.to().initiator());
         Frame partial = error == null && frame.fragments() != 0 && arrival.parcel != null

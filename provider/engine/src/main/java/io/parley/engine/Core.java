@@ -42,6 +42,8 @@ final class Core {
     final Definer definer = new Definer(this);
     final DefinitionEffects effects = new DefinitionEffects(this);
     final Views views = new Views(this);
+    final Listings listings = new Listings(this);
+    final Quotas quotas = new Quotas(this);
     final Access access = new Access(this);
     final Callers callers = new Callers(this);
     final Claims claims = new Claims(this);

@@ -9,6 +9,7 @@ import io.parley.engine.catalog.Definition.Route;
 import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.Names;
+import io.parley.engine.catalog.Permission;
 import io.parley.engine.catalog.Statement;
 import io.parley.engine.log.Change;
 import io.parley.engine.log.Operation;
@@ -49,7 +50,7 @@ final class Definer {
         if (core.state.instance.equals(State.NO_ID)) {
             core.emit(new Change.InstanceCreated(core.host.newId()));
             for (String name : BuiltIns.DATABASES) {
-                Database database = new Database(name, core.host.newId(), true, false);
+                Database database = new Database(name, core.host.newId(), true, false, null);
                 core.emit(new Change.Defined(new Entry(Catalog.INSTANCE, nextId(), database, null)));
                 core.emit(new Change.Defined(new Entry(name, FIRST_OBJECT_ID, AUTO_CREATED_LOCAL, null)));
             }
@@ -75,7 +76,7 @@ final class Definer {
 
     /** Adds an object that a client's use calls for, outside any transaction. No dialog or reader can be waiting for it. */
     void defineNow(String database, Definition definition) {
-        core.emit(new Change.Defined(new Entry(database, nextId(), definition, null)));
+        core.emit(new Change.Defined(new Entry(database, nextId(), definition, null, core.nowMillis, core.nowMillis)));
     }
 
     Request.Done define(Request.Define request, Call call) {
@@ -85,7 +86,10 @@ final class Definer {
         return Request.Done.DONE;
     }
 
-    private void run(Statement statement, boolean alone, Call call) {
+    private void run(Statement statement, boolean alone, Call first) {
+        // Each of several statements sees what the one before has staged.
+        Call call = new Call(
+                first.transaction(), first.database(), first.transaction().catalog(core.state), first.waiter());
         if (statement instanceof Statement.Create create) {
             create(create.definition(), null, homeOf(create.definition().kind(), alone, call), call);
         } else if (statement instanceof Statement.Deploy deploy) {
@@ -96,6 +100,11 @@ final class Definer {
             put(entry.with(alter.change().apply(entry.definition())), call);
         } else if (statement instanceof Statement.Drop drop) {
             drop(drop, homeOf(drop.kind(), alone, call), call);
+        } else if (statement instanceof Statement.DropIfExists maybe) {
+            String home = homeOf(maybe.drop().kind(), alone, call);
+            if (call.catalog().find(home, maybe.drop().kind(), maybe.drop().name()) != null) {
+                drop(maybe.drop(), home, call);
+            }
         } else if (statement instanceof Statement.ResetBroker reset) {
             reset(reset, homeOf(Kind.DATABASE, alone, call), call);
         } else if (statement instanceof Statement.Several several) {
@@ -117,22 +126,31 @@ final class Definer {
 
     /** A service may be in another instance, so a grant on one is by name alone. */
     private void permit(Definition.Grant named, boolean granted, Call call) {
-        boolean user =
-                named.on() != Kind.ENDPOINT && call.catalog().find(call.database(), Kind.USER, named.login()) != null;
+        boolean ofServer = named.on() == Kind.ENDPOINT || named.permission() == Permission.VIEW_SERVER_STATE;
+        if (ofServer) {
+            core.access.requireServer();
+        } else if (Kind.USER.key(named.login()).equals(Definition.User.DBO)) {
+            return;
+        }
+        boolean user = !ofServer && call.catalog().find(call.database(), Kind.USER, named.login()) != null;
         Definition.Grant grant = user
                 ? new Definition.Grant(
-                        Definition.Grant.USER + named.login(), named.permission(), named.on(), named.object())
+                        Definition.Grant.USER + named.login(),
+                        named.permission(),
+                        named.on(),
+                        named.object(),
+                        named.denied())
                 : named;
         if (!user && !Kind.LOGIN.key(grant.login()).equals(Definition.Grant.PUBLIC)) {
             call.catalog().require(Catalog.INSTANCE, Kind.LOGIN, grant.login(), Errors.ALTER_NOT_FOUND);
         }
-        if (grant.on() == Kind.QUEUE || grant.on() == Kind.TOPIC || grant.on() == Kind.ENDPOINT) {
+        if (grant.on() != Kind.SERVICE && grant.on() != Kind.DATABASE) {
             call.catalog().require(homeOf(grant.on(), true, call), grant.on(), grant.object(), Errors.ALTER_NOT_FOUND);
         }
-        boolean has = call.catalog().find(call.database(), Kind.GRANT, grant.name()) != null;
-        if (granted && !has) {
+        Definition.Grant has = (Definition.Grant) call.catalog().find(call.database(), Kind.GRANT, grant.name());
+        if (granted && (has == null || has.denied() != grant.denied())) {
             stage(new Entry(call.database(), nextId(), grant, null), call);
-        } else if (has && !granted) {
+        } else if (has != null && !granted) {
             core.staging.stage(call.transaction(), new Operation.Drop(call.database(), Kind.GRANT, grant.name()));
         }
     }
@@ -157,8 +175,7 @@ final class Definer {
                             + "' already exists. Alter it, drop it first, or choose another name.");
         }
         if (definition instanceof Database wanted) {
-            Database database =
-                    new Database(wanted.name(), core.host.newId(), wanted.enabled(), wanted.honorsPriority());
+            Database database = wanted.with(core.host.newId(), wanted.enabled());
             put(new Entry(home, nextId(), database, deployed), call);
             stage(new Entry(Kind.DATABASE.key(wanted.name()), FIRST_OBJECT_ID, AUTO_CREATED_LOCAL, null), call);
         } else {
@@ -205,7 +222,7 @@ final class Definer {
         core.staging.stage(
                 call.transaction(),
                 new Operation.ResetDialogs(Kind.DATABASE.key(before.name()), reset.newBroker(), true));
-        stage(entry.with(new Database(before.name(), broker, true, before.honorsPriority())), call);
+        stage(entry.with(before.with(broker, true)), call);
     }
 
     private static Entry changeable(String home, Kind kind, String name, int notFound, Call call) {

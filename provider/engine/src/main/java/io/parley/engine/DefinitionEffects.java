@@ -35,7 +35,8 @@ final class DefinitionEffects {
     void define(Entry entry) {
         Definition after = entry.definition();
         Definition before = core.state.catalog.find(entry.database(), after.kind(), after.name());
-        core.emit(new Change.Defined(entry));
+        core.emit(new Change.Defined(entry.replacing(
+                core.state.catalog.entry(entry.database(), after.kind(), after.name()), core.nowMillis)));
         if (after instanceof Definition.Queue queue
                 && queue.activation() != null
                 && queue.activation().isOn()

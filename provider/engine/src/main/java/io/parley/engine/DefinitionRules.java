@@ -1,5 +1,7 @@
 package io.parley.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Catalog;
 import io.parley.engine.catalog.Definition;
@@ -114,8 +116,8 @@ final class DefinitionRules {
         Kind kind = definition.kind();
         String name = definition instanceof Definition.Notification notification
                 ? notification.label()
-                : definition instanceof Definition.Subscription subscription
-                        ? subscription.name().split("' on topic '", -1)[0]
+                : definition instanceof Definition.Subscription subscription && subscription.dialog() != null
+                        ? requireNonNull(subscription.label())
                         : definition.name();
         boolean inSchema = kind == Kind.QUEUE || kind == Kind.SCHEMA_COLLECTION;
         int dot = inSchema ? name.indexOf('.') : -1;

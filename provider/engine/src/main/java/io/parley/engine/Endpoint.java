@@ -1,6 +1,5 @@
 package io.parley.engine;
 
-import io.parley.engine.codec.ByteWriter;
 import io.parley.engine.link.Frame;
 import io.parley.engine.log.EndpointInfo;
 import io.parley.engine.log.Progress;
@@ -57,10 +56,7 @@ final class Endpoint {
     /** What applications know the conversation by. The id in frames stays secret, since it lets a peer move the dialog. */
     UUID conversation() {
         if (shown == null) {
-            ByteWriter id = new ByteWriter(16);
-            id.writeFixedLong(info.conversation().getMostSignificantBits());
-            id.writeFixedLong(info.conversation().getLeastSignificantBits());
-            shown = UUID.nameUUIDFromBytes(id.toByteArray());
+            shown = addressee().shown();
         }
         return shown;
     }

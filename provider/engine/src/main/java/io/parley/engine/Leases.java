@@ -66,7 +66,7 @@ final class Leases {
             held = held == null ? grant(group, call.transaction()) : held;
             core.staging.stage(held, new Operation.Consume(lane.id, Shelf.READY, row.order()));
             call.waiter().restOn(row.order());
-            run.add(core.views.of(definition, lane, Delivery.Status.READY, row, true));
+            run.add(core.views.of(definition.name(), lane, Delivery.Status.READY, row, true));
         }
         return held == null ? got : new Request.Received(got.source(), got.group(), got.messages(), held.id, run);
     }

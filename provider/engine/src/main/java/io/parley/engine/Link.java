@@ -76,9 +76,22 @@ final class Link {
     long bytes;
     long windowBytes = MAX_BYTES;
 
+    /** For the views. A connection counts for its circuits. */
+    long sinceMillis;
+
+    long activeMillis;
+    long framesSent;
+    long bytesSent;
+    long framesReceived;
+    long bytesReceived;
+
     Link(@Nullable String address, @Nullable Link carrier) {
         this.address = address;
         this.carrier = carrier;
+    }
+
+    Link connection() {
+        return carrier == null ? this : carrier;
     }
 
     void claims(List<UUID> enabled) {

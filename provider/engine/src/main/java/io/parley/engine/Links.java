@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Dials, keeps and closes links, and shares each among its dialogs. */
@@ -44,6 +45,13 @@ final class Links {
 
     List<Link> connections() {
         return List.copyOf(connections.values());
+    }
+
+    /** With those that are down. */
+    List<Link> all() {
+        return Stream.concat(connections.values().stream(), byAddress.values().stream())
+                .distinct()
+                .toList();
     }
 
     /** The link to an address, dialled if it is new. */
@@ -114,6 +122,7 @@ final class Links {
     /** The far end is there, and has yet to say who it is. */
     void established(Link link, String login) {
         link.login = login;
+        link.sinceMillis = core.nowMillis;
         link.dialling = false;
         core.history.greet(link);
         unused(link);
@@ -192,7 +201,9 @@ final class Links {
 
     /** Nothing leaves before all that it could rest on is durable. */
     void send(Link link, Frame frame, List<Long> pieces, @Nullable Sealing sealing) {
-        long connection = link.carrier == null ? link.id : link.carrier.id;
+        long connection = link.connection().id;
+        link.connection().framesSent++;
+        link.connection().activeMillis = core.nowMillis;
         Packet packet = new Packet(frame, new byte[0], link.carrier == null ? 0 : link.id, core.state.stamp, 0, null);
         core.ledger.afterEverything(() -> core.host.transmit(connection, packet, pieces, sealing));
     }

@@ -67,6 +67,7 @@ final class Notifications {
         for (QueueState state : List.copyOf(touched)) {
             QueueMonitor monitor = state.monitor;
             if (monitor != null && monitor.needsReader(state, core.nowMillis)) {
+                state.lastActivatedMillis = core.nowMillis;
                 raise(
                         monitor.database,
                         requireNonNull(core.state.catalog.queue(monitor.database, monitor.queue)),

@@ -91,8 +91,14 @@ final class Poison {
 
     private void disable(String database, Definition.Queue queue, String cause) {
         Entry entry = requireNonNull(core.state.catalog.entry(database, Kind.QUEUE, queue.name()));
-        core.effects.define(entry.with(
-                new Definition.Queue(queue.name(), false, queue.retention(), queue.poison(), queue.activation())));
+        core.effects.define(entry.with(new Definition.Queue(
+                queue.name(),
+                false,
+                queue.retention(),
+                queue.poison(),
+                queue.activation(),
+                queue.quota(),
+                queue.inSchema())));
         core.notifications.raise(database, queue, Definition.QueueEvent.BROKER_QUEUE_DISABLED);
         core.host.warn(Receives.disabled(queue).getMessage() + " The last rollback's cause: " + cause);
     }

@@ -31,6 +31,10 @@ final class QueueMonitor {
         this.alarm = alarm;
     }
 
+    String phase() {
+        return phase.name();
+    }
+
     /** @param idle whether it could have had any group, and got none */
     void received(boolean idle, long nowMillis) {
         if (phase == Phase.NOTIFIED || (idle && phase == Phase.RECEIVES_OCCURRING)) {

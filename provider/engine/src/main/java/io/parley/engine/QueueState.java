@@ -26,6 +26,11 @@ final class QueueState {
     @Nullable
     QueueMonitor monitor;
 
+    final Tally tally = new Tally();
+
+    long lastEmptyMillis;
+    long lastActivatedMillis;
+
     /** How many of its groups, locked or not, have something to receive. */
     int ready;
 

@@ -78,6 +78,7 @@ final class Receives {
             if (got != null) {
                 return got;
             }
+            scope.queue.lastEmptyMillis = core.nowMillis;
             if (scope.lane != null && requireNonNull(scope.lane.endpoint).deleted) {
                 throw Conversations.notFound(scope.lane.id, call.database());
             }
@@ -261,6 +262,6 @@ final class Receives {
     private Delivery consume(Lane lane, Next next, Scope scope, Call call) {
         core.staging.stage(call.transaction(), new Operation.Consume(lane.id, next.shelf, next.row.order()));
         call.waiter().restOn(next.row.order());
-        return core.views.of(scope.definition, lane, Delivery.Status.READY, next.row, true);
+        return core.views.of(scope.definition.name(), lane, Delivery.Status.READY, next.row, true);
     }
 }

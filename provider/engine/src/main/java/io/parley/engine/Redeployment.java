@@ -67,7 +67,8 @@ final class Redeployment<D extends Definition> {
                 of.live.name(),
                 of.live.broker(),
                 of.pick(Database::enabled).enabled(),
-                of.pick(Database::honorsPriority).honorsPriority());
+                of.pick(Database::honorsPriority).honorsPriority(),
+                of.pick(Database::quota).quota());
     }
 
     private static Definition.Login login(Redeployment<Definition.Login> of) {
@@ -98,7 +99,9 @@ final class Redeployment<D extends Definition> {
                 of.pick(Queue::enabled).enabled(),
                 of.pick(Queue::retention).retention(),
                 of.pick(Queue::poison).poison(),
-                activation(of));
+                activation(of),
+                of.pick(Queue::quota).quota(),
+                of.live.inSchema());
     }
 
     private static @Nullable Activation activation(Redeployment<Queue> of) {

@@ -92,6 +92,8 @@ final class Requests {
         ask(Request.ListFailingGroups.class, r -> core.views.failingGroups(r));
         ask(Request.ListDefinitions.class, r -> core.views.definitions(r));
         ask(Request.GetProfile.class, r -> core.transport.profile(r));
+        handlers.put(
+                Request.Inspect.class, waiter -> core.listings.list(((Request.Inspect<?>) waiter.request).listing()));
         ask(Request.Count.class, r -> core.views.totals());
     }
 

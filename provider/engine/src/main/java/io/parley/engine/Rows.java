@@ -149,6 +149,25 @@ final class Rows {
     }
 
     Stream<Row> after(long order) {
+        return IntStream.range(indexAfter(order), tail)
+                .filter(index -> !marked(index, REMOVED))
+                .mapToObj(this::row);
+    }
+
+    /** The order of the next row, or 0. */
+    long orderAfter(long order) {
+        int index = indexAfter(order);
+        while (index < tail && marked(index, REMOVED)) {
+            index++;
+        }
+        return index == tail ? 0 : cell(index, ORDER);
+    }
+
+    int lengthOf(long order) {
+        return (int) (cell(require(order), SHAPE) >>> 32);
+    }
+
+    private int indexAfter(long order) {
         int low = head;
         int high = tail;
         while (low < high) {
@@ -159,9 +178,7 @@ final class Rows {
                 high = middle;
             }
         }
-        return IntStream.range(low, tail)
-                .filter(index -> !marked(index, REMOVED))
-                .mapToObj(this::row);
+        return low;
     }
 
     boolean hasDeadlines() {

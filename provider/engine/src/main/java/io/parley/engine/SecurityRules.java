@@ -29,6 +29,14 @@ final class SecurityRules {
             if (certificate.privateKey() != null && !certificate.byPassword()) {
                 catalog.require(database, Kind.MASTER_KEY, Definition.MasterKey.NAME, Errors.NO_MASTER_KEY);
             }
+            if (database.equals(BuiltIns.MASTER)
+                    && (certificate.privateKey() == null || certificate.byPassword())
+                    && catalog.all(Catalog.INSTANCE, Kind.ENDPOINT, NetworkEndpoint.class).stream()
+                            .anyMatch(each -> certificate.name().equalsIgnoreCase(each.certificate()))) {
+                throw rules.refusal(
+                        Errors.UNUSABLE_CERTIFICATE,
+                        "is the endpoint's, so needs its private key under the master key.");
+            }
             refuseRival(
                     rules,
                     catalog.all(database, Kind.CERTIFICATE, Certificate.class),

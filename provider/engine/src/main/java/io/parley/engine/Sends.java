@@ -52,6 +52,7 @@ final class Sends {
             publish(target, request, call);
             return List.of();
         }
+        requireOutboundRoom(call);
         List<UUID> handles = request.target() instanceof Target.ToService target
                 ? List.of(toService(target, request, call))
                 : toDialogs(((Target.ToDialogs) request.target()).handles(), request, call);
@@ -60,6 +61,10 @@ final class Sends {
             core.state.bodies.remember(staged.get(staged.size() - 1).body(), call.waiter().verdict);
         }
         return handles;
+    }
+
+    private void requireOutboundRoom(Call call) {
+        core.quotas.requireOutboundRoom(requireNonNull(call.catalog().database(call.database())));
     }
 
     private static void checkPlain(@Nullable String key, int priority) {
@@ -85,6 +90,7 @@ final class Sends {
         if (!queue.enabled()) {
             throw Receives.disabled(queue);
         }
+        core.quotas.requireRoom(call.database(), queue);
         return key;
     }
 
@@ -93,6 +99,7 @@ final class Sends {
         List<Definition.Subscription> takers = core.topics.takers(call.database(), target, call.waiter().matched);
         for (Definition.Subscription taker : takers) {
             if (taker.dialog() != null) {
+                requireOutboundRoom(call);
                 checkType(taker.dialog().contract(), typeFor(taker.dialog(), request), true, call);
             }
         }

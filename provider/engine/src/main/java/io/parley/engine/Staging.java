@@ -2,6 +2,7 @@ package io.parley.engine;
 
 import io.parley.engine.catalog.Catalog;
 import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Names;
 import io.parley.engine.log.Operation;
 import java.util.UUID;
 import java.util.function.BiConsumer;
@@ -23,13 +24,31 @@ final class Staging {
         long body = operation.body();
         core.state.bodies.retain(body);
         Runnable unmark = mark(transaction, operation);
+        Runnable uncount = count(operation);
         transaction.operations.add(operation);
         core.state.staged++;
         transaction.undo.add(() -> {
             unmark.run();
+            uncount.run();
             core.state.staged--;
             core.state.bodies.release(body);
         });
+    }
+
+    private Runnable count(Operation operation) {
+        if (operation instanceof Operation.Enqueue enqueue
+                && !Names.isHidden(enqueue.group().queue())) {
+            return Quotas.stage(
+                    core.state.queue(enqueue.group().database(), enqueue.group().queue()).tally,
+                    enqueue.payload().lengthBytes());
+        } else if (operation instanceof Operation.Send send) {
+            return Quotas.stage(
+                    core.quotas.outboundOf(send.database()), send.payload().lengthBytes());
+        }
+        return operation instanceof Operation.SendManaged send
+                ? Quotas.stage(
+                        core.quotas.outboundOf(send.database()), send.payload().lengthBytes())
+                : () -> {};
     }
 
     private Runnable mark(Transaction transaction, Operation operation) {

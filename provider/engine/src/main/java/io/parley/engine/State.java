@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the log describes. Only {@link Applier} changes its durable parts. */
@@ -84,6 +85,10 @@ final class State {
 
     QueueState queue(String database, String key) {
         return queues.computeIfAbsent(database, any -> new HashMap<>()).computeIfAbsent(key, any -> new QueueState());
+    }
+
+    Stream<QueueState> queues() {
+        return queues.values().stream().flatMap(named -> named.values().stream());
     }
 
     /** Lets a dropped queue's state go with its last group. */

@@ -18,6 +18,11 @@ final class Switchboard {
         Link connection = core.links.connection(id);
         Link link =
                 connection == null || packet.circuit() == 0 ? connection : connection.circuits.get(packet.circuit());
+        if (connection != null) {
+            connection.framesReceived++;
+            connection.bytesReceived += packet.content().length;
+            connection.activeMillis = core.nowMillis;
+        }
         Frame frame = packet.frame();
         if (link == null) {
             if (connection != null) {

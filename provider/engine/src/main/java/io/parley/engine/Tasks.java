@@ -29,7 +29,10 @@ final class Tasks {
 
     private long version = -1;
 
-    private record Task(QueueState queue, UUID monitor) {}
+    /** Tasks have session numbers of their own, above those of scripts and clients. */
+    private long lastSession = 1_000_000_000;
+
+    private record Task(QueueState queue, UUID monitor, long session) {}
 
     Tasks(Core core) {
         this.core = core;
@@ -63,9 +66,14 @@ final class Tasks {
         if (got.group() != null) {
             QueueState queue = queues.get(got.source());
             queue.tasks.add(call.transaction());
-            running.put(call.transaction(), new Task(queue, request.monitor()));
+            running.put(call.transaction(), new Task(queue, request.monitor(), ++lastSession));
+            queue.lastActivatedMillis = core.nowMillis;
         }
         return got;
+    }
+
+    long sessionOf(Transaction task) {
+        return requireNonNull(running.get(task)).session;
     }
 
     void ended(Transaction transaction) {

@@ -38,7 +38,7 @@ final class Topics {
         Subscriber subscriber = new Subscriber(database, subscription);
         byTopic.computeIfAbsent(keyOf(database, subscription.topic()), any -> new LinkedHashMap<>())
                 .put(subscription.name(), subscriber);
-        if (subscription.label() != null) {
+        if (subscription.label() != null && subscription.dialog() == null) {
             named.put(
                     identity(database, subscription.durable(), subscription.clientId(), subscription.label()),
                     subscriber);
@@ -46,7 +46,7 @@ final class Topics {
     }
 
     void dropped(String database, Definition.Subscription subscription) {
-        if (subscription.label() != null) {
+        if (subscription.label() != null && subscription.dialog() == null) {
             named.remove(identity(database, subscription.durable(), subscription.clientId(), subscription.label()));
         }
         byTopic.computeIfPresent(keyOf(database, subscription.topic()), (any, subscribers) -> {

@@ -433,6 +433,7 @@ final class Transmitter {
         if (flight.link != null && messages != 0) {
             flight.link.messages += messages;
             flight.link.bytes += bytes;
+            flight.link.connection().bytesSent += Math.max(0, bytes);
             if (messages < 0) {
                 core.links.touch(flight.link);
             }

@@ -53,11 +53,11 @@ final class Views {
                 core.transmitter.status(endpoint));
     }
 
-    Delivery of(Definition.Queue queue, Lane lane, Status status, Row row, boolean holder) {
+    Delivery of(String queue, Lane lane, Status status, Row row, boolean holder) {
         GroupInfo group = lane.group.info;
         EndpointView dialog = lane.endpoint == null ? null : of(lane.endpoint, holder);
         return new Delivery(
-                queue.name(),
+                queue,
                 status,
                 row.order(),
                 dialog != null ? dialog.group() : group.shared() ? null : group.id(),
@@ -97,7 +97,7 @@ final class Views {
 
     List<Delivery> browse(Request.Browse request) {
         String database = core.state.catalog.requireDatabase(request.database());
-        core.access.receive(database, request.queue());
+        core.access.browse(database, request.queue());
         Definition.Queue queue = (Definition.Queue) core.state
                 .catalog
                 .require(database, Kind.QUEUE, request.queue(), Errors.OBJECT_NOT_FOUND)
@@ -125,15 +125,15 @@ final class Views {
                                     }
                                 })));
         return oldest.values().stream()
-                .map(found -> of(queue, found.lane, statusOf(found.shelf), found.row, false))
+                .map(found -> of(queue.name(), found.lane, statusOf(found.shelf), found.row, false))
                 .toList();
     }
 
     List<Long> locate(Request.Locate request) {
         Lane lane = core.state.lane(request.lane());
         if (lane != null && lane.group.info.database().equals(Kind.DATABASE.key(request.database()))) {
-            if (lane.endpoint == null) {
-                core.access.receive(lane.group.info.database(), lane.group.info.queue());
+            if (lane.endpoint == null || core.access.mayBrowse(lane.group.info.database(), lane.group.info.queue())) {
+                core.access.browse(lane.group.info.database(), lane.group.info.queue());
             } else {
                 core.access.dialog(lane.endpoint);
             }
@@ -192,7 +192,7 @@ final class Views {
                 trouble.cause());
     }
 
-    private static Status statusOf(Shelf shelf) {
+    static Status statusOf(Shelf shelf) {
         return switch (shelf) {
             case RETAINED -> Status.RETAINED;
             case SENT -> Status.SENT;

@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.parley.api.Activation;
 import io.parley.api.EmbeddedBroker;
 import io.parley.api.Procedure;
+import io.parley.api.Results;
 import io.parley.api.spi.BrokerOpener;
-import io.parley.engine.port.Request;
+import io.parley.engine.port.Execution;
 import jakarta.jms.ConnectionFactory;
 import java.net.URL;
 import java.util.Map;
@@ -60,9 +61,9 @@ public final class Embedded implements EmbeddedBroker {
     }
 
     @Override
-    public void execute(String statements) {
-        Failures.apiRun(
-                () -> client.port().execute(Request.NO_TRANSACTION, client.database(), "statements", statements));
+    public Results execute(String script) {
+        return Failures.api(() ->
+                ScriptResults.of(client.port().execute(Execution.alone(client.database(), "statements", script))));
     }
 
     @Override

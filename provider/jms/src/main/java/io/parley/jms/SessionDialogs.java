@@ -11,8 +11,10 @@ import io.parley.api.Dialogs;
 import io.parley.api.FailingGroup;
 import io.parley.api.ParleyException;
 import io.parley.api.Receive;
+import io.parley.api.Results;
 import io.parley.engine.port.EndpointView;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Execution;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Target;
@@ -141,10 +143,12 @@ final class SessionDialogs implements Dialogs {
     }
 
     @Override
-    public void execute(String statements) {
-        open(() -> {
-            port.execute(session.work.transaction(), database, "statements", statements);
-            return true;
+    public Results execute(String script) {
+        return open(() -> {
+            // A script may receive, and must not overtake what is leased.
+            session.work.prefetched.giveBack();
+            return ScriptResults.of(port.execute(Execution.alone(database, "statements", script)
+                    .within(session.work.transaction(), session.work.lender())));
         });
     }
 

@@ -110,6 +110,12 @@ final class SessionWork {
         return transaction == Request.NO_TRANSACTION ? alone(Lender.currentFor(this), work) : work.apply(transaction);
     }
 
+    /** The transaction whose locks work outside the session's transaction may share. */
+    long lender() {
+        long lender = Lender.currentFor(this);
+        return lender == Request.NO_TRANSACTION ? own.get() : lender;
+    }
+
     /** Runs and commits work, and runs it again if a lost connection is known to have undone it. */
     <R> R alone(long lender, LongFunction<R> work) {
         for (int attempt = 1; ; attempt++) {

@@ -1,60 +1,108 @@
-// Service Broker's definition statements. A statement ends where the next begins, so semicolons are optional.
+// Service Broker's statements. One ends where the next begins, so semicolons are optional.
 grammar BrokerSql;
 
 options { caseInsensitive = true; }
 
-script : (statement | ';' | GO)* EOF ;
+import TransactSql, Words;
+
+// A whole statement that Parley does not have; see Unsupported.
+tokens { UNSUPPORTED }
+
+batch : (command | ';')* EOF ;
 
 statement
-    : CREATE MESSAGE TYPE name owner? validation?                                          # createMessageType
-    | ALTER MESSAGE TYPE name validation                                                   # alterMessageType
-    | CREATE XML SCHEMA COLLECTION qualified AS STRING                                     # createSchemas
-    | ALTER XML SCHEMA COLLECTION qualified ADD STRING                                     # alterSchemas
-    | CREATE CONTRACT name owner? '(' usage (',' usage)* ')'                               # createContract
-    | CREATE QUEUE qualified queueOptions? (ON name)?                                      # createQueue
-    | ALTER QUEUE qualified (queueOptions | storage)                                       # alterQueue
+    : CREATE MESSAGE TYPE name owner? validation?  # createMessageType
+    | ALTER MESSAGE TYPE name validation  # alterMessageType
+    | CREATE XML SCHEMA COLLECTION qualified AS (STRING | VARIABLE)  # createSchemas
+    | ALTER XML SCHEMA COLLECTION qualified ADD (STRING | VARIABLE)  # alterSchemas
+    | CREATE CONTRACT name owner? '(' usage (',' usage)* ')'  # createContract
+    | CREATE QUEUE qualified queueOptions? (ON name)?  # createQueue
+    | ALTER QUEUE qualified (queueOptions | storage)  # alterQueue
     | CREATE SERVICE name owner? ON QUEUE qualified ('(' contracts+=name (',' contracts+=name)* ')')?  # createService
     | ALTER SERVICE name (ON QUEUE qualified)? ('(' contractChange (',' contractChange)* ')')?  # alterService
-    | CREATE ROUTE name owner? routeOptions                                                # createRoute
-    | ALTER ROUTE name routeOptions                                                        # alterRoute
-    | CREATE BROKER PRIORITY name FOR CONVERSATION (SET '(' (priorityOption ','?)* ')')?   # createPriority
-    | ALTER BROKER PRIORITY name FOR CONVERSATION SET '(' (priorityOption ','?)+ ')'       # alterPriority
-    | CREATE DATABASE name                                                                 # createDatabase
-    | ALTER DATABASE (CURRENT | name) SET databaseOption (WITH (ROLLBACK IMMEDIATE | NO_WAIT))?  # alterDatabase
+    | CREATE ROUTE name owner? routeOptions  # createRoute
+    | ALTER ROUTE name routeOptions  # alterRoute
+    | CREATE BROKER PRIORITY name FOR CONVERSATION (SET '(' (priorityOption ','?)* ')')?  # createPriority
+    | ALTER BROKER PRIORITY name FOR CONVERSATION SET '(' (priorityOption ','?)+ ')'  # alterPriority
+    | CREATE DATABASE name (CONTAINMENT '=' name)? (ON files (LOG ON files)?)? (COLLATE name)?
+        (WITH setting (',' setting)*)?  # createDatabase
+    | ALTER DATABASE (CURRENT | name) SET databaseOption (',' databaseOption)*
+        (WITH (ROLLBACK (IMMEDIATE | AFTER NUMBER SECONDS?) | NO_WAIT))?  # alterDatabase
     | CREATE EVENT NOTIFICATION name ON QUEUE qualified (WITH FAN_IN)? FOR queueEvent (',' queueEvent)*
-        TO SERVICE STRING ',' STRING                                                       # createNotification
-    | DROP EVENT NOTIFICATION name (',' name)* ON QUEUE qualified                          # dropNotification
-    | CREATE TOPIC name                                                                    # createTopic
+        TO SERVICE STRING ',' STRING  # createNotification
+    | DROP EVENT NOTIFICATION name (',' name)* ON QUEUE qualified  # dropNotification
+    | CREATE TOPIC name  # createTopic
     | CREATE SUBSCRIPTION name ON TOPIC topic=name TO SERVICE service=STRING (',' broker=STRING)?
-        (FROM SERVICE from=name)? (ON CONTRACT contract=name)? (WHERE selector=STRING)?    # createSubscription
-    | DROP SUBSCRIPTION name ON TOPIC name                                                 # dropSubscription
-    | CREATE ENDPOINT name owner? endpointState? listener brokerOptions                    # createEndpoint
-    | ALTER ENDPOINT name owner? endpointState? listener? brokerOptions?                   # alterEndpoint
-    | CREATE REMOTE SERVICE BINDING name owner? TO SERVICE STRING bindingOptions           # createBinding
-    | ALTER REMOTE SERVICE BINDING name bindingOptions                                     # alterBinding
-    | CREATE MASTER KEY (ENCRYPTION BY PASSWORD '=' STRING)?                               # createMasterKey
-    | OPEN MASTER KEY DECRYPTION BY PASSWORD '=' STRING                                    # openMasterKey
-    | DROP MASTER KEY                                                                      # dropMasterKey
+        (FROM SERVICE from=name)? (ON CONTRACT contract=name)? (WHERE selector=STRING)?  # createSubscription
+    | DROP SUBSCRIPTION name ON TOPIC name  # dropSubscription
+    | CREATE ENDPOINT name owner? endpointState? listener brokerOptions  # createEndpoint
+    | ALTER ENDPOINT name owner? endpointState? listener? brokerOptions?  # alterEndpoint
+    | CREATE REMOTE SERVICE BINDING name owner? TO SERVICE STRING bindingOptions  # createBinding
+    | ALTER REMOTE SERVICE BINDING name bindingOptions  # alterBinding
+    | CREATE MASTER KEY (ENCRYPTION BY PASSWORD '=' STRING)?  # createMasterKey
+    | OPEN MASTER KEY DECRYPTION BY PASSWORD '=' STRING  # openMasterKey
+    | ALTER MASTER KEY (FORCE? REGENERATE WITH | ADD | DROP) ENCRYPTION BY (PASSWORD '=' STRING | SERVICE MASTER KEY)  # alterMasterKey
+    | BACKUP MASTER KEY TO FILE '=' STRING ENCRYPTION BY PASSWORD '=' STRING  # backupMasterKey
+    | RESTORE MASTER KEY FROM FILE '=' STRING DECRYPTION BY PASSWORD '=' STRING ENCRYPTION BY PASSWORD '=' STRING FORCE?  # restoreMasterKey
+    | DROP MASTER KEY  # dropMasterKey
+    | (CLOSE MASTER KEY | CREATE SCHEMA name owner? | DROP SCHEMA (IF EXISTS)? name)  # nothing
     | CREATE CERTIFICATE name owner? (certificateSource | newCertificate) activeForDialog?  # createCertificate
-    | ALTER CERTIFICATE name WITH activeForDialog                                          # alterCertificate
-    | BACKUP CERTIFICATE name TO FILE '=' STRING (WITH privateKey)?                        # backupCertificate
-    | ALTER AUTHORIZATION ON (SERVICE | CERTIFICATE) '::' name TO name                     # alterOwner
-    | CREATE USER name ((FOR | FROM) (LOGIN | CERTIFICATE) name | WITHOUT LOGIN)?          # createUser
-    | CREATE LOGIN name (WITH PASSWORD '=' STRING | FROM (CERTIFICATE name | WINDOWS))     # createLogin
-    | ALTER LOGIN name (WITH PASSWORD '=' STRING | ENABLE | DISABLE)                       # alterLogin
-    | (GRANT | REVOKE) CONTROL SERVER (TO | FROM) name                                     # permitServer
-    | (GRANT | REVOKE) permission (',' permission)* securable? (TO | FROM) name (',' name)*  # permit
+    | ALTER CERTIFICATE name (WITH (activeForDialog | privateKey) | REMOVE PRIVATE KEY)  # alterCertificate
+    | BACKUP CERTIFICATE name TO FILE '=' STRING (WITH privateKey)?  # backupCertificate
+    | ALTER AUTHORIZATION securable TO name  # alterOwner
+    | CREATE USER name ((FOR | FROM) (LOGIN | CERTIFICATE) name | WITHOUT LOGIN)? (WITH setting (',' setting)*)?  # createUser
+    | ALTER USER name WITH (LOGIN '=' name | setting) (',' setting)*  # alterUser
+    | ALTER SERVER? ROLE name (ADD | DROP) MEMBER name  # alterRole
+    | CREATE LOGIN name (WITH PASSWORD '=' STRING (','? setting)*
+        | FROM (CERTIFICATE name | WINDOWS (WITH setting (',' setting)*)?))  # createLogin
+    | ALTER LOGIN name (WITH (PASSWORD '=' STRING | CERTIFICATE '=' name | setting) (','? setting)* | ENABLE | DISABLE)  # alterLogin
+    | (GRANT | REVOKE) CONTROL SERVER (TO | FROM) name  # permitServer
+    | (GRANT | DENY | REVOKE) permission (',' permission)* securable? (TO | FROM) name (',' name)*
+        grantOption? CASCADE? (AS identifier)?  # permit
     | DROP (MESSAGE TYPE | CONTRACT | SERVICE | ROUTE | BROKER PRIORITY | DATABASE | TOPIC | LOGIN | USER
-        | CERTIFICATE | ENDPOINT | REMOTE SERVICE BINDING) name                            # drop
-    | DROP (QUEUE | XML SCHEMA COLLECTION) qualified                                       # dropInSchema
-    | USE name                                                                             # use
+        | CERTIFICATE | ENDPOINT | REMOTE SERVICE BINDING) (IF EXISTS)? name (',' name)*  # drop
+    | DROP (QUEUE | XML SCHEMA COLLECTION) (IF EXISTS)? qualified  # dropInSchema
+    | USE name  # use
     ;
+
+conversation
+    : BEGIN DIALOG CONVERSATION? VARIABLE FROM SERVICE from=reference TO SERVICE to=operand (',' broker=operand)?
+        (ON CONTRACT contract=reference)? (WITH dialogOption (','? dialogOption)*)?  # beginDialog
+    | SEND ON CONVERSATION (operand | '(' operand (',' operand)* ')') (MESSAGE TYPE reference)? ('(' expression ')')?  # sendOnDialogs
+    | SEND TO (QUEUE | TOPIC) qualified (WITH KEY '=' operand)? ('(' expression ')')?  # sendTo
+    | (receive | getGroup | WAITFOR '(' (receive | getGroup) ')' (',' TIMEOUT expression)?)  # take
+    | END CONVERSATION expression (WITH (ERROR '=' code=expression DESCRIPTION '=' text=expression | CLEANUP))?  # endDialog
+    | MOVE CONVERSATION expression TO expression  # moveDialog
+    | BEGIN CONVERSATION TIMER '(' expression ')' TIMEOUT '=' expression  # beginTimer
+    | ALTER CONVERSATION GROUP operand remedy=(RETRY | SKIP_ | DEAD_LETTER)  # mendGroup
+    | ALTER TRANSACTION operand outcome=(COMMIT | ROLLBACK | FORGET)  # decideBranch
+    ;
+reference : name | VARIABLE ;
+dialogOption : (RELATED_CONVERSATION | RELATED_CONVERSATION_GROUP | LIFETIME) '=' expression | ENCRYPTION '=' onOff ;
+receive : RECEIVE top? selectItem (',' selectItem)* FROM qualified (INTO VARIABLE)? (WHERE identifier '=' expression)? ;
+getGroup : GET CONVERSATION GROUP VARIABLE FROM qualified ;
 
 owner : AUTHORIZATION name ;
 
-permission : SEND | RECEIVE | CONTROL | CONNECT ;
+permission
+    : SEND | RECEIVE | CONTROL | CONNECT | SELECT | REFERENCES | ALTER | TAKE OWNERSHIP | VIEW (DEFINITION | SERVER STATE)
+    ;
 
-securable : ON (((QUEUE | OBJECT) '::')? qualified | (TOPIC | SERVICE | ENDPOINT) '::' name) ;
+grantOption : WITH GRANT OPTION ;
+
+securable : ON (securableClass '::')? qualified ;
+securableClass
+    : QUEUE | OBJECT | TOPIC | SERVICE | ENDPOINT | CONTRACT | MESSAGE TYPE | ROUTE | REMOTE SERVICE BINDING | CERTIFICATE
+    | XML SCHEMA COLLECTION | DATABASE
+    ;
+
+// An option that means nothing here. Settings has their names.
+setting : WORD ('=' (onOff | name | STRING | NUMBER SECONDS? | HEX) | onOff | WORD | FULL | NONE)? fileSpec? ;
+files : PRIMARY? fileSpec (',' (FILEGROUP name DEFAULT?)? fileSpec)* ;
+fileSpec : '(' (~('(' | ')') | fileSpec)* ')' ;
+
+quota : QUOTA '(' quotaOption (',' quotaOption)* ')' ;
+quotaOption : (MAX_MESSAGES | MAX_SIZE) '=' (NUMBER | NONE) ;
 
 endpointState : STATE '=' (STARTED | STOPPED | DISABLED) ;
 
@@ -62,7 +110,7 @@ listener : AS TCP '(' listenerOption (','? listenerOption)* ')' ;
 
 listenerOption
     : LISTENER_PORT '=' (NUMBER | NONE)
-    | LISTENER_IP '=' (ALL | '(' (NUMBER '.' NUMBER '.' NUMBER '.' NUMBER | STRING) ')')
+    | LISTENER_IP '=' (ALL | '(' (IPV4 | STRING) ')')
     ;
 
 brokerOptions : FOR SERVICE_BROKER ('(' (brokerOption ','?)* ')')? ;
@@ -105,6 +153,7 @@ queueOptions : WITH queueOption (','? queueOption)* ;
 queueOption
     : STATUS '=' onOff
     | RETENTION '=' onOff
+    | quota
     | POISON_MESSAGE_HANDLING '(' poisonOption (',' poisonOption)* ')'
     | ACTIVATION '(' (DROP | activationOption (',' activationOption)*) ')'
     ;
@@ -142,180 +191,41 @@ priorityOption
     | option=PRIORITY_LEVEL '=' (DEFAULT | NUMBER)
     ;
 
-databaseOption : ENABLE_BROKER | DISABLE_BROKER | NEW_BROKER | ERROR_BROKER_CONVERSATIONS | HONOR_BROKER_PRIORITY onOff ;
+databaseOption
+    : ENABLE_BROKER | DISABLE_BROKER | NEW_BROKER | ERROR_BROKER_CONVERSATIONS | HONOR_BROKER_PRIORITY onOff
+    | TRANSMISSION quota | setting
+    ;
 
 onOff : ON | OFF ;
 
 qualified : name ('.' name?)* ;
 
-// Only T-SQL's reserved words need brackets.
+// The words that can name an object, and those that can also name a column or stand as an alias.
 name
-    : WORD | BRACKETED | QUOTED
-    | ACTION | ACTIVATION | ACTIVE | ADDRESS | AES | ALGORITHM | ALL | ANONYMOUS | AUTHENTICATION | BACKUP
-    | BEGIN_DIALOG | BINARY | BINDING | BROKER | BROKER_INSTANCE | BROKER_QUEUE_DISABLED | CERTIFICATE | COLLECTION
-    | CONNECT | CONTRACT | CONTRACT_NAME | CONTROL | CONVERSATION | DECRYPTION | DISABLE | DISABLED | DISABLE_BROKER
-    | EMPTY | ENABLE | ENABLED | ENABLE_BROKER | ENCRYPTION | ENDPOINT | ERROR_BROKER_CONVERSATIONS | EVENT
-    | EXPIRY_DATE | FAN_IN | FILE | FORMAT | HONOR_BROKER_PRIORITY | IMMEDIATE | INITIATOR | KEEP_CONNECTED
-    | KERBEROS | KEY | LIFETIME | LISTENER_IP | LISTENER_PORT | LOB_COMPACTION | LOCAL_SERVICE_NAME | LOGIN | MASTER
-    | MAXDOP | MAX_ATTEMPTS | MAX_QUEUE_READERS | MESSAGE | MESSAGE_FORWARDING | MESSAGE_FORWARD_SIZE
-    | MIRROR_ADDRESS | MOVE | NEGOTIATE | NEW_BROKER | NONE | NOTIFICATION | NO_WAIT | NTLM | OBJECT | OPEN | OWNER
-    | PARK | PASSWORD | POISON_MESSAGE_HANDLING | PRIORITY | PRIORITY_LEVEL | PRIVATE | PROCEDURE_NAME | QUEUE
-    | QUEUE_ACTIVATION | RC4 | REBUILD | RECEIVE | REMOTE | REMOTE_SERVICE_NAME | REORGANIZE | REQUIRED | RETENTION
-    | RETRY_DELAY | ROUTE | SELF | SEND | SENT | SERVER | SERVICE | SERVICE_BROKER | SERVICE_NAME | STARTED
-    | START_DATE | STATE | STATUS | STOPPED | SUBJECT | SUBSCRIPTION | SUPPORTED | TARGET | TCP | TOPIC | TYPE
-    | USER | VALIDATION | VALID_XML | WELL_FORMED_XML | WINDOWS | WITHOUT | XML
+    : identifier
+    | ALL | AND | ASC | BACKUP | BETWEEN | CASCADE | CASE | CAST | COLLATE | CONVERT | CROSS | CURSOR | DESC | DISTINCT
+    | ESCAPE | EXCEPT | EXISTS | FULL | GET | GROUP | HAVING | IDENTITY | IN | INNER | INTERSECT | IS | LEFT | LIKE
+    | MOVE | NOT | OPEN | OPTION | OR | ORDER | OUT | OUTER | OUTPUT | OVER | PRIMARY | READ | RECEIVE | RIGHT | SEND
+    | TABLE | THEN | THROW | TOP | TRAN | TRANSACTION | TRY_CAST | TRY_CONVERT | UNION | UNIQUE | VALUES | WHEN | WITHIN
+    | XMLNAMESPACES
     ;
-
-ACTION : 'ACTION' ;
-ACTIVATION : 'ACTIVATION' ;
-ACTIVE : 'ACTIVE' ;
-ADD : 'ADD' ;
-ADDRESS : 'ADDRESS' ;
-AES : 'AES' ;
-ALGORITHM : 'ALGORITHM' ;
-ALL : 'ALL' ;
-ALTER : 'ALTER' ;
-ANONYMOUS : 'ANONYMOUS' ;
-ANY : 'ANY' ;
-AS : 'AS' ;
-AUTHENTICATION : 'AUTHENTICATION' ;
-AUTHORIZATION : 'AUTHORIZATION' ;
-BACKUP : 'BACKUP' ;
-BEGIN_DIALOG : 'BEGIN_DIALOG' ;
-BINARY : 'BINARY' ;
-BINDING : 'BINDING' ;
-BROKER : 'BROKER' ;
-BROKER_INSTANCE : 'BROKER_INSTANCE' ;
-BROKER_QUEUE_DISABLED : 'BROKER_QUEUE_DISABLED' ;
-BY : 'BY' ;
-CERTIFICATE : 'CERTIFICATE' ;
-COLLECTION : 'COLLECTION' ;
-CONNECT : 'CONNECT' ;
-CONTRACT : 'CONTRACT' ;
-CONTRACT_NAME : 'CONTRACT_NAME' ;
-CONTROL : 'CONTROL' ;
-CONVERSATION : 'CONVERSATION' ;
-CREATE : 'CREATE' ;
-CURRENT : 'CURRENT' ;
-DATABASE : 'DATABASE' ;
-DECRYPTION : 'DECRYPTION' ;
-DEFAULT : 'DEFAULT' ;
-DISABLE : 'DISABLE' ;
-DISABLED : 'DISABLED' ;
-DISABLE_BROKER : 'DISABLE_BROKER' ;
-DROP : 'DROP' ;
-EMPTY : 'EMPTY' ;
-ENABLE : 'ENABLE' ;
-ENABLED : 'ENABLED' ;
-ENABLE_BROKER : 'ENABLE_BROKER' ;
-ENCRYPTION : 'ENCRYPTION' ;
-ENDPOINT : 'ENDPOINT' ;
-ERROR_BROKER_CONVERSATIONS : 'ERROR_BROKER_CONVERSATIONS' ;
-EVENT : 'EVENT' ;
-EXEC : 'EXEC' ;
-EXECUTE : 'EXECUTE' ;
-EXPIRY_DATE : 'EXPIRY_DATE' ;
-FAN_IN : 'FAN_IN' ;
-FILE : 'FILE' ;
-FOR : 'FOR' ;
-FORMAT : 'FORMAT' ;
-FROM : 'FROM' ;
-GO : 'GO' ;
-GRANT : 'GRANT' ;
-HONOR_BROKER_PRIORITY : 'HONOR_BROKER_PRIORITY' ;
-IMMEDIATE : 'IMMEDIATE' ;
-INITIATOR : 'INITIATOR' ;
-KEEP_CONNECTED : 'KEEP_CONNECTED' ;
-KERBEROS : 'KERBEROS' ;
-KEY : 'KEY' ;
-LIFETIME : 'LIFETIME' ;
-LISTENER_IP : 'LISTENER_IP' ;
-LISTENER_PORT : 'LISTENER_PORT' ;
-LOB_COMPACTION : 'LOB_COMPACTION' ;
-LOCAL_SERVICE_NAME : 'LOCAL_SERVICE_NAME' ;
-LOGIN : 'LOGIN' ;
-MASTER : 'MASTER' ;
-MAXDOP : 'MAXDOP' ;
-MAX_ATTEMPTS : 'MAX_ATTEMPTS' ;
-MAX_QUEUE_READERS : 'MAX_QUEUE_READERS' ;
-MESSAGE : 'MESSAGE' ;
-MESSAGE_FORWARDING : 'MESSAGE_FORWARDING' ;
-MESSAGE_FORWARD_SIZE : 'MESSAGE_FORWARD_SIZE' ;
-MIRROR_ADDRESS : 'MIRROR_ADDRESS' ;
-MOVE : 'MOVE' ;
-NEGOTIATE : 'NEGOTIATE' ;
-NEW_BROKER : 'NEW_BROKER' ;
-NONE : 'NONE' ;
-NOTIFICATION : 'NOTIFICATION' ;
-NO_WAIT : 'NO_WAIT' ;
-NTLM : 'NTLM' ;
-OBJECT : 'OBJECT' ;
-OFF : 'OFF' ;
-ON : 'ON' ;
-OPEN : 'OPEN' ;
-OWNER : 'OWNER' ;
-PARK : 'PARK' ;
-PASSWORD : 'PASSWORD' ;
-POISON_MESSAGE_HANDLING : 'POISON_MESSAGE_HANDLING' ;
-PRIORITY : 'PRIORITY' ;
-PRIORITY_LEVEL : 'PRIORITY_LEVEL' ;
-PRIVATE : 'PRIVATE' ;
-PROCEDURE_NAME : 'PROCEDURE_NAME' ;
-QUEUE : 'QUEUE' ;
-QUEUE_ACTIVATION : 'QUEUE_ACTIVATION' ;
-RC4 : 'RC4' ;
-REBUILD : 'REBUILD' ;
-RECEIVE : 'RECEIVE' ;
-REMOTE : 'REMOTE' ;
-REMOTE_SERVICE_NAME : 'REMOTE_SERVICE_NAME' ;
-REORGANIZE : 'REORGANIZE' ;
-REQUIRED : 'REQUIRED' ;
-RETENTION : 'RETENTION' ;
-RETRY_DELAY : 'RETRY_DELAY' ;
-REVOKE : 'REVOKE' ;
-ROLLBACK : 'ROLLBACK' ;
-ROUTE : 'ROUTE' ;
-SCHEMA : 'SCHEMA' ;
-SELF : 'SELF' ;
-SEND : 'SEND' ;
-SENT : 'SENT' ;
-SERVER : 'SERVER' ;
-SERVICE : 'SERVICE' ;
-SERVICE_BROKER : 'SERVICE_BROKER' ;
-SERVICE_NAME : 'SERVICE_NAME' ;
-SET : 'SET' ;
-STARTED : 'STARTED' ;
-START_DATE : 'START_DATE' ;
-STATE : 'STATE' ;
-STATUS : 'STATUS' ;
-STOPPED : 'STOPPED' ;
-SUBJECT : 'SUBJECT' ;
-SUBSCRIPTION : 'SUBSCRIPTION' ;
-SUPPORTED : 'SUPPORTED' ;
-TARGET : 'TARGET' ;
-TCP : 'TCP' ;
-TO : 'TO' ;
-TOPIC : 'TOPIC' ;
-TYPE : 'TYPE' ;
-USE : 'USE' ;
-USER : 'USER' ;
-VALIDATION : 'VALIDATION' ;
-VALID_XML : 'VALID_XML' ;
-WELL_FORMED_XML : 'WELL_FORMED_XML' ;
-WHERE : 'WHERE' ;
-WINDOWS : 'WINDOWS' ;
-WITH : 'WITH' ;
-WITHOUT : 'WITHOUT' ;
-XML : 'XML' ;
-
-STRING : 'N'? '\'' (~'\'' | '\'\'')* '\'' ;
-HEX : '0X' [0-9A-F]+ ;
-NUMBER : '-'? [0-9]+ ;
-BRACKETED : '[' (~']' | ']]')* ']' ;
-QUOTED : '"' (~'"' | '""')* '"' ;
-WORD : [\p{L}_#] [\p{L}\p{M}\p{N}_#@$]* ;
-
-BLANK : [\p{White_Space}\uFEFF\u200B\u001A]+ -> skip ;
-
-// Comments never get here: Preprocessor blanks them.
-OTHER : . ;
+identifier
+    : WORD | BRACKETED | QUOTED
+    | ACTION | ACTIVATION | ACTIVE | ADDRESS | AES | AFTER | ALGORITHM | ANONYMOUS | APPLY | AUTHENTICATION
+    | BEGIN_DIALOG | BINARY | BINDING | BROKER | BROKER_INSTANCE | BROKER_QUEUE_DISABLED | CATCH | CERTIFICATE | CLEANUP
+    | COLLECTION | CONNECT | CONTAINMENT | CONTRACT | CONTRACT_NAME | CONTROL | CONVERSATION | DEAD_LETTER | DECRYPTION
+    | DEFINITION | DELAY | DESCRIPTION | DIALOG | DISABLE | DISABLED | DISABLE_BROKER | ELEMENTS | EMPTY | ENABLE
+    | ENABLED | ENABLE_BROKER | ENCRYPTION | ENDPOINT | ERROR | ERROR_BROKER_CONVERSATIONS | EVENT | EXPIRY_DATE
+    | FAN_IN | FILE | FILEGROUP | FIRST | FORCE | FORGET | FORMAT | HONOR_BROKER_PRIORITY | IMMEDIATE | INITIATOR
+    | ISOLATION | KEEP_CONNECTED | KERBEROS | KEY | LAST | LEVEL | LIFETIME | LISTENER_IP | LISTENER_PORT
+    | LOB_COMPACTION | LOCAL_SERVICE_NAME | LOG | LOGIN | MASTER | MAXDOP | MAX_ATTEMPTS | MAX_MESSAGES
+    | MAX_QUEUE_READERS | MAX_SIZE | MEMBER | MESSAGE | MESSAGE_FORWARDING | MESSAGE_FORWARD_SIZE | MIRROR_ADDRESS
+    | NEGOTIATE | NEW_BROKER | NEXT | NONE | NOTIFICATION | NO_WAIT | NTLM | OBJECT | OFFSET | ONLY | OWNER | OWNERSHIP
+    | PARK | PARTITION | PASSWORD | POISON_MESSAGE_HANDLING | PRIOR | PRIORITY | PRIORITY_LEVEL | PRIVATE
+    | PROCEDURE_NAME | QUEUE | QUEUE_ACTIVATION | QUOTA | RC4 | REBUILD | REFERENCES | REGENERATE | RELATED_CONVERSATION
+    | RELATED_CONVERSATION_GROUP | REMOTE | REMOTE_SERVICE_NAME | REMOVE | REORGANIZE | REQUIRED | RETENTION | RETRY
+    | RETRY_DELAY | ROLE | ROOT | ROUTE | ROW | ROWS | SECONDS | SELF | SENT | SERVER | SERVICE | SERVICE_BROKER
+    | SERVICE_NAME | SKIP_ | STARTED | START_DATE | STATE | STATUS | STOPPED | SUBJECT | SUBSCRIPTION | SUPPORTED | TAKE
+    | TARGET | TCP | TIME | TIMEOUT | TIMER | TOPIC | TRANSMISSION | TRY | TYPE | USER | VALIDATION | VALID_XML | VIEW
+    | WELL_FORMED_XML | WINDOWS | WITHOUT | WORK | XML
+    ;

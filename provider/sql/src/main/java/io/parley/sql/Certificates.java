@@ -26,12 +26,6 @@ final class Certificates {
     private static final int MAX_SUBJECT_CHARS = 4096;
     private static final List<String> DATES = List.of("uuuuMMdd", "uuuu-M-d", "M/d/uuuu", "uuuu/M/d");
 
-    private final String origin;
-
-    Certificates(String origin) {
-        this.origin = origin;
-    }
-
     /** Null if it is another statement. */
     @Nullable
     KeyStatement read(BrokerSqlParser.StatementContext context) {
@@ -39,6 +33,20 @@ final class Certificates {
             return new KeyStatement.CreateMasterKey(key.STRING() == null ? null : Names.string(key.STRING()));
         } else if (context instanceof BrokerSqlParser.OpenMasterKeyContext key) {
             return new KeyStatement.OpenMasterKey(Names.string(key.STRING()));
+        } else if (context instanceof BrokerSqlParser.AlterMasterKeyContext key && key.STRING() != null) {
+            return new KeyStatement.AlterMasterKey(
+                    key.DROP() == null ? Names.string(key.STRING()) : null, key.REGENERATE() != null);
+        } else if (context instanceof BrokerSqlParser.BackupMasterKeyContext key) {
+            return new KeyStatement.BackupMasterKey(Names.string(key.STRING(0)), Names.string(key.STRING(1)));
+        } else if (context instanceof BrokerSqlParser.RestoreMasterKeyContext key) {
+            return new KeyStatement.RestoreMasterKey(
+                    Names.string(key.STRING(0)),
+                    Names.string(key.STRING(1)),
+                    Names.string(key.STRING(2)),
+                    key.FORCE() != null);
+        } else if (context instanceof BrokerSqlParser.AlterCertificateContext altered && altered.privateKey() != null) {
+            return new KeyStatement.AlterPrivateKey(
+                    Names.of(altered.name()), requireNonNull(clause(altered.privateKey())));
         } else if (context instanceof BrokerSqlParser.BackupCertificateContext backup) {
             return new KeyStatement.BackupCertificate(
                     Names.of(backup.name()), Names.string(backup.STRING()), clause(backup.privateKey()));
@@ -47,13 +55,24 @@ final class Certificates {
     }
 
     static Statement altered(BrokerSqlParser.AlterCertificateContext context) {
-        return new Statement.Alter(
-                Kind.CERTIFICATE,
-                Names.of(context.name()),
-                before -> ((Definition.Certificate) before)
-                        .with(
-                                ((Definition.Certificate) before).owner(),
-                                Names.isOn(context.activeForDialog().onOff())));
+        return new Statement.Alter(Kind.CERTIFICATE, Names.of(context.name()), definition -> {
+            Definition.Certificate before = (Definition.Certificate) definition;
+            return context.REMOVE() != null
+                    ? before.withKey(null, false)
+                    : before.with(
+                            before.owner(), Names.isOn(context.activeForDialog().onOff()));
+        });
+    }
+
+    /** The service key always protects a master key, so adding that changes nothing. */
+    static Statement altered(BrokerSqlParser.AlterMasterKeyContext context) {
+        if (context.ADD() == null) {
+            throw Position.of(context.start)
+                    .error(
+                            Errors.UNSUPPORTED,
+                            "The broker needs its service key to open a master key. Keep that file elsewhere with the option keyFile.");
+        }
+        return new Statement.Alter(Kind.MASTER_KEY, Definition.MasterKey.NAME, before -> before);
     }
 
     private KeyStatement created(BrokerSqlParser.CreateCertificateContext context) {
@@ -83,7 +102,7 @@ final class Certificates {
             }
         }
         if (subject.isBlank() || subject.length() > MAX_SUBJECT_CHARS) {
-            throw Names.position(origin, context.start)
+            throw Position.of(context.start)
                     .error(
                             Errors.SYNTAX,
                             "A new certificate needs a SUBJECT of 1 to " + MAX_SUBJECT_CHARS + " characters.");
@@ -143,7 +162,7 @@ final class Certificates {
                 last = e;
             }
         }
-        throw Names.position(origin, option.start)
+        throw Position.of(option.start)
                 .error(
                         Errors.SYNTAX,
                         "'" + requireNonNull(last).getParsedString()

@@ -10,22 +10,15 @@ import io.parley.engine.port.Errors;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads CREATE and ALTER ENDPOINT. */
 final class Endpoints {
     private static final String ALL = "0.0.0.0";
 
-    private final String origin;
-
-    Endpoints(String origin) {
-        this.origin = origin;
-    }
-
     NetworkEndpoint created(BrokerSqlParser.CreateEndpointContext context) {
         if (context.listener().listenerOption().stream().allMatch(option -> option.LISTENER_PORT() == null)) {
-            throw Names.position(origin, context.listener().start)
+            throw Position.of(context.listener().start)
                     .error(Errors.SYNTAX, "An endpoint needs a LISTENER_PORT, or NONE if it only dials.");
         }
         return change(
@@ -57,7 +50,7 @@ final class Endpoints {
                 host = host(option);
             } else {
                 port = option.NONE() == null
-                        ? Names.number(origin, option.NUMBER(0), "LISTENER_PORT", 1024, 65535, Errors.OUT_OF_RANGE)
+                        ? Names.number(option.NUMBER(), "LISTENER_PORT", 1024, 65535, Errors.OUT_OF_RANGE)
                         : 0;
             }
         }
@@ -80,8 +73,7 @@ final class Endpoints {
                             : "RC4 and ENCRYPTION = DISABLED have no effect, since every link uses TLS 1.3.";
                 case BrokerSqlLexer.MESSAGE_FORWARDING -> forwards = option.ENABLED() != null;
                 default ->
-                    mebibytes = Names.number(
-                            origin, option.NUMBER(), "MESSAGE_FORWARD_SIZE", 1, 65_536, Errors.OUT_OF_RANGE);
+                    mebibytes = Names.number(option.NUMBER(), "MESSAGE_FORWARD_SIZE", 1, 65_536, Errors.OUT_OF_RANGE);
             }
         }
         return new NetworkEndpoint(
@@ -100,7 +92,7 @@ final class Endpoints {
 
     private List<Authentication> methods(BrokerSqlParser.BrokerOptionContext option) {
         if (option.windows() != null && option.windows().NTLM() != null) {
-            throw Names.position(origin, option.start)
+            throw Position.of(option.start)
                     .error(Errors.UNSUPPORTED, "NTLM is not supported. Use WINDOWS KERBEROS, or a CERTIFICATE.");
         }
         return option.children.stream()
@@ -117,13 +109,10 @@ final class Endpoints {
         }
         String host = option.STRING() != null
                 ? Names.string(option.STRING())
-                : option.NUMBER().stream()
-                        .map(part -> Integer.toString(
-                                Names.number(origin, part, "Each part of LISTENER_IP", 0, 255, Errors.OUT_OF_RANGE)))
-                        .collect(Collectors.joining("."));
-        if (!host.matches("[\\w.:%-]{1,255}")) {
-            throw Names.position(origin, option.start)
-                    .error(Errors.BAD_ADDRESS, "LISTENER_IP must be ALL, (1.2.3.4) or ('::1').");
+                : option.IPV4().getText();
+        if (!host.matches(
+                option.IPV4() == null ? "[\\w.:%-]{1,255}" : "(?:(?:25[0-5]|2[0-4]\\d|1?\\d?\\d)\\.?\\b){4}")) {
+            throw Position.of(option.start).error(Errors.BAD_ADDRESS, "LISTENER_IP must be ALL, (1.2.3.4) or ('::1').");
         }
         return host;
     }

@@ -3,24 +3,34 @@ package io.parley.sql;
 import io.parley.engine.port.Errors;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
 
 /** The values of names and literals. */
-final class Names {
+public final class Names {
     private Names() {}
 
-    static Position position(String origin, Token token) {
-        return new Position(origin, token.getLine(), token.getCharPositionInLine() + 1);
+    /** Of a name or identifier. */
+    public static String of(ParserRuleContext name) {
+        int type = name.start.getType();
+        String text = name.start.getText();
+        return type == BrokerSqlLexer.STRING
+                ? string(name.start)
+                : type == BrokerSqlLexer.BRACKETED || type == BrokerSqlLexer.QUOTED ? unquote(text) : text;
     }
 
-    static String of(BrokerSqlParser.NameContext name) {
-        String text = name.getText();
-        return name.BRACKETED() == null && name.QUOTED() == null ? text : unquote(text);
+    /** Its keywords, in upper case with single blanks. */
+    static String words(ParserRuleContext context) {
+        return context.children.stream()
+                .map(child -> child.getText().toUpperCase(Locale.ROOT))
+                .collect(Collectors.joining(" "));
     }
 
-    static String string(TerminalNode literal) {
+    public static String string(TerminalNode literal) {
         return string(literal.getSymbol());
     }
 
@@ -28,22 +38,22 @@ final class Names {
         return owner == null ? null : of(owner.name());
     }
 
-    static String string(Token literal) {
+    public static String string(Token literal) {
         String text = literal.getText();
         return unquote(text.substring(text.indexOf('\'')));
     }
 
     /** A number from 1 (or 0, if allowed) to a limit. */
-    static int number(String origin, TerminalNode literal, String option, int min, int max, int errorNumber) {
+    static int number(TerminalNode literal, String option, int min, int max, int errorNumber) {
         String text = literal.getText();
         if (text.length() > 11 || Long.parseLong(text) < min || Long.parseLong(text) > max) {
-            throw position(origin, literal.getSymbol())
+            throw Position.of(literal.getSymbol())
                     .error(errorNumber, option + " must be from " + min + " to " + max + ".");
         }
         return Integer.parseInt(text);
     }
 
-    static List<String> parts(String origin, BrokerSqlParser.QualifiedContext qualified, int maxParts) {
+    public static List<String> parts(BrokerSqlParser.QualifiedContext qualified, int maxParts) {
         List<String> parts = new ArrayList<>(List.of(""));
         for (var child : qualified.children) {
             if (child instanceof BrokerSqlParser.NameContext name) {
@@ -53,27 +63,27 @@ final class Names {
             }
         }
         if (parts.size() > maxParts) {
-            throw position(origin, qualified.start)
+            throw Position.of(qualified.start)
                     .error(
                             Errors.TOO_MANY_NAME_PARTS,
                             "This name may have at most " + maxParts
                                     + " parts. Put brackets around a name that contains dots.");
         }
         if (parts.get(parts.size() - 1).isEmpty()) {
-            throw position(origin, qualified.stop).error(Errors.SYNTAX, "A name is missing here.");
+            throw Position.of(qualified.stop).error(Errors.SYNTAX, "A name is missing here.");
         }
         return parts;
     }
 
     /** {@code [schema.]name} without the default schema. */
-    static String inSchema(List<String> parts) {
+    public static String inSchema(List<String> parts) {
         String name = parts.get(parts.size() - 1);
         return parts.size() == 1 || parts.get(0).isEmpty() || parts.get(0).equalsIgnoreCase("dbo")
                 ? name
                 : parts.get(0) + "." + name;
     }
 
-    static boolean isOn(BrokerSqlParser.OnOffContext onOff) {
+    public static boolean isOn(BrokerSqlParser.OnOffContext onOff) {
         return onOff.ON() != null;
     }
 

@@ -10,6 +10,7 @@ import io.parley.engine.catalog.Definition.PoisonAction;
 import io.parley.engine.catalog.Definition.PoisonHandling;
 import io.parley.engine.catalog.Definition.Priority;
 import io.parley.engine.catalog.Definition.Queue;
+import io.parley.engine.catalog.Definition.Quota;
 import io.parley.engine.catalog.Definition.Route;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.port.BrokerException;
@@ -28,21 +29,17 @@ import org.jspecify.annotations.Nullable;
 final class Options {
     private static final Pattern GUID = Pattern.compile("(?i)\\{?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})}?");
 
-    private final String origin;
-
-    Options(String origin) {
-        this.origin = origin;
-    }
-
     Queue queue(Queue before, BrokerSqlParser.@Nullable QueueOptionsContext options) {
         boolean enabled = before.enabled();
         boolean retention = before.retention();
         PoisonHandling poison = before.poison();
         Activation activation = before.activation();
+        Quota quota = before.quota();
         for (var option : options == null ? List.<BrokerSqlParser.QueueOptionContext>of() : options.queueOption()) {
             switch (option.start.getType()) {
                 case BrokerSqlLexer.STATUS -> enabled = Names.isOn(option.onOff());
                 case BrokerSqlLexer.RETENTION -> retention = Names.isOn(option.onOff());
+                case BrokerSqlLexer.QUOTA -> quota = quota(quota, option.quota());
                 case BrokerSqlLexer.POISON_MESSAGE_HANDLING -> poison = poison(poison, option.poisonOption());
                 default ->
                     activation = activation(
@@ -51,7 +48,20 @@ final class Options {
                             options != null && options.getParent() instanceof BrokerSqlParser.CreateQueueContext);
             }
         }
-        return new Queue(before.name(), enabled, retention, poison, activation);
+        return new Queue(before.name(), enabled, retention, poison, activation, quota, before.inSchema());
+    }
+
+    static @Nullable Quota quota(@Nullable Quota before, BrokerSqlParser.QuotaContext context) {
+        int messages = before == null ? 0 : before.messages();
+        int mebibytes = before == null ? 0 : before.mebibytes();
+        for (var option : context.quotaOption()) {
+            int limit = option.NUMBER() == null
+                    ? 0
+                    : Names.number(option.NUMBER(), "A quota", 1, Integer.MAX_VALUE, Errors.OUT_OF_RANGE);
+            messages = option.MAX_MESSAGES() == null ? messages : limit;
+            mebibytes = option.MAX_SIZE() == null ? mebibytes : limit;
+        }
+        return messages == 0 && mebibytes == 0 ? null : new Quota(messages, mebibytes);
     }
 
     private @Nullable Activation activation(
@@ -67,12 +77,7 @@ final class Options {
                 case BrokerSqlLexer.PROCEDURE_NAME -> procedure = procedure(option.qualified());
                 case BrokerSqlLexer.MAX_QUEUE_READERS ->
                     maxReaders = Names.number(
-                            origin,
-                            option.NUMBER(),
-                            "MAX_QUEUE_READERS",
-                            0,
-                            Activation.MAX_READERS,
-                            Errors.OUT_OF_RANGE);
+                            option.NUMBER(), "MAX_QUEUE_READERS", 0, Activation.MAX_READERS, Errors.OUT_OF_RANGE);
                 default ->
                     executeAs = option.STRING() == null
                             ? option.stop.getText().toUpperCase(Locale.ROOT)
@@ -90,7 +95,7 @@ final class Options {
 
     /** A handler serves one database, so that part of its name says nothing. */
     private String procedure(BrokerSqlParser.QualifiedContext qualified) {
-        List<String> parts = Names.parts(origin, qualified, 3);
+        List<String> parts = Names.parts(qualified, 3);
         String name = Names.inSchema(parts.subList(Math.max(0, parts.size() - 2), parts.size()));
         if (parts.stream().anyMatch(part -> part.length() > Limits.NAME_CHARS)) {
             throw error(
@@ -137,9 +142,8 @@ final class Options {
                 case BrokerSqlLexer.STATUS -> on = Names.isOn(option.onOff());
                 case BrokerSqlLexer.ACTION -> action = option.PARK() == null ? PoisonAction.DISABLE : PoisonAction.PARK;
                 case BrokerSqlLexer.MAX_ATTEMPTS ->
-                    attempts = Names.number(origin, option.NUMBER(), "MAX_ATTEMPTS", 1, 65535, Errors.OUT_OF_RANGE);
-                default ->
-                    delayMillis = Names.number(origin, option.NUMBER(), "RETRY_DELAY", 0, 60_000, Errors.OUT_OF_RANGE);
+                    attempts = Names.number(option.NUMBER(), "MAX_ATTEMPTS", 1, 65535, Errors.OUT_OF_RANGE);
+                default -> delayMillis = Names.number(option.NUMBER(), "RETRY_DELAY", 0, 60_000, Errors.OUT_OF_RANGE);
             }
         }
         return new PoisonHandling(on ? action : PoisonAction.NONE, attempts, delayMillis);
@@ -167,7 +171,7 @@ final class Options {
                 Definition.Subscription.nameOf(Names.of(context.name(0)), topic),
                 topic,
                 null,
-                null,
+                Names.of(context.name(0)),
                 true,
                 false,
                 context.selector == null ? null : Names.string(context.selector),
@@ -191,12 +195,7 @@ final class Options {
                 case BrokerSqlLexer.ADDRESS -> address = address(option);
                 case BrokerSqlLexer.LIFETIME -> {
                     lifetimeSeconds = Names.number(
-                            origin,
-                            option.NUMBER(),
-                            "LIFETIME",
-                            1,
-                            Integer.MAX_VALUE,
-                            Errors.ROUTE_LIFETIME_OUT_OF_RANGE);
+                            option.NUMBER(), "LIFETIME", 1, Integer.MAX_VALUE, Errors.ROUTE_LIFETIME_OUT_OF_RANGE);
                     expiresAtMillis = 0;
                 }
                 case BrokerSqlLexer.KEEP_CONNECTED -> kept = Names.isOn(option.onOff());
@@ -227,8 +226,7 @@ final class Options {
                 default ->
                     level = option.NUMBER() == null
                             ? Priority.DEFAULT_LEVEL
-                            : Names.number(
-                                    origin, option.NUMBER(), "PRIORITY_LEVEL", 1, 10, Errors.PRIORITY_OUT_OF_RANGE);
+                            : Names.number(option.NUMBER(), "PRIORITY_LEVEL", 1, 10, Errors.PRIORITY_OUT_OF_RANGE);
             }
         }
         return new Priority(before.name(), contract, local, remote, level);
@@ -293,6 +291,6 @@ final class Options {
     }
 
     private BrokerException error(ParserRuleContext at, int number, String message) {
-        return Names.position(origin, at.start).error(number, message);
+        return Position.of(at.start).error(number, message);
     }
 }

@@ -1,12 +1,14 @@
 package io.parley.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.Statement;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Execution;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -16,13 +18,14 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.antlr.v4.runtime.CharStreams;
-import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
-/** Parses a script of definition statements. Any fault is a {@link BrokerException} that gives file and line. */
+/** Reads definition statements. Any fault is a {@link BrokerException} that gives file and line. */
 public final class Script {
+    static final String NO_ROLES =
+            "Of the roles, Parley has only db_owner and sysadmin. GRANT the permissions themselves.";
+
     private Script() {}
 
     /** Turns a password into what is stored of it, the same each time, so that a redeployment sees no change. */
@@ -30,9 +33,30 @@ public final class Script {
         String hash(String login, String password);
     }
 
-    /** The statements as written. */
+    /** A script of nothing else, as written. */
     public static List<Step> parse(String origin, String text, String database, Hasher hasher) {
-        return parsePrepared(origin, Preprocessor.run(origin, text, null), database, hasher);
+        return definitions(
+                new Sqlcmd(null, null).read(new Execution.Part(origin, 1, text)).finish(), database, hasher);
+    }
+
+    /** One statement. {@code variables} gives the text of a variable that it names. */
+    public static Step read(
+            BrokerSqlParser.StatementContext context,
+            String database,
+            Hasher hasher,
+            Function<Token, String> variables) {
+        Statements statements = new Statements(database, hasher, variables);
+        Statement statement = statements.read(context);
+        return new Step(Position.of(context.start), statements.database(), statement, "");
+    }
+
+    /** Joins or leaves {@code db_owner} or {@code sysadmin}. */
+    public static Statement membership(String role, String member, boolean added) {
+        Statement statement = Security.membership(role, member, added);
+        if (statement == null) {
+            throw new BrokerException(Errors.UNSUPPORTED, NO_ROLES);
+        }
+        return statement;
     }
 
     /**
@@ -43,8 +67,12 @@ public final class Script {
             String origin, byte[] file, String database, Function<String, @Nullable String> variables, Hasher hasher) {
         List<Step> steps = new ArrayList<>();
         Map<List<Object>, Integer> created = new HashMap<>();
-        for (Step step : parsePrepared(
-                origin, Preprocessor.run(origin, ScriptText.decode(origin, file), variables), database, hasher)) {
+        for (Step step : definitions(
+                new Sqlcmd(variables, null)
+                        .read(new Execution.Part(origin, 1, ScriptText.decode(origin, file)))
+                        .finish(),
+                database,
+                hasher)) {
             Integer earlier = step.statement() instanceof Statement.Alter alter
                     ? created.get(identity(step, alter.kind(), alter.name()))
                     : null;
@@ -116,34 +144,65 @@ public final class Script {
         return List.of(kind.isOfInstance() ? "" : Kind.DATABASE.key(step.database()), kind, kind.key(name));
     }
 
-    private static List<Step> parsePrepared(String origin, String text, String firstDatabase, Hasher hasher) {
-        BrokerSqlLexer lexer = new BrokerSqlLexer(CharStreams.fromString(text));
-        CommonTokenStream tokens = new CommonTokenStream(lexer);
-        BrokerSqlParser parser = new BrokerSqlParser(tokens);
-        parser.removeErrorListeners();
-        parser.setErrorHandler(new SyntaxErrors(origin, text));
+    private static List<Step> definitions(List<Sqlcmd.Batch> batches, String firstDatabase, Hasher hasher) {
         List<Step> steps = new ArrayList<>();
         String database = firstDatabase;
-        for (BrokerSqlParser.StatementContext context : parser.script().statement()) {
-            if (context instanceof BrokerSqlParser.UseContext use) {
-                database = Names.of(use.name());
-                continue;
+        for (Sqlcmd.Batch batch : batches) {
+            for (BrokerSqlParser.CommandContext command :
+                    Syntax.parse(batch.parts()).commands()) {
+                if (!(command instanceof BrokerSqlParser.DefinitionContext definition)) {
+                    requireHarmless(command);
+                } else if (definition.statement() instanceof BrokerSqlParser.UseContext use) {
+                    database = Names.of(use.name());
+                } else {
+                    steps.add(digested(definition.statement(), database, hasher));
+                }
             }
-            Statements statements = new Statements(origin, database, hasher);
-            Statement statement = statements.read(context);
-            String digest = digest(tokens.getTokens(context.start.getTokenIndex(), context.stop.getTokenIndex()));
-            steps.add(new Step(Names.position(origin, context.start), statements.database(), statement, digest));
         }
         return steps;
     }
 
-    private static String digest(List<Token> tokens) {
+    private static void requireHarmless(BrokerSqlParser.CommandContext command) {
+        if (!(command instanceof BrokerSqlParser.SetOptionContext || command instanceof BrokerSqlParser.PrintContext)) {
+            throw notADefinition(command.start);
+        }
+    }
+
+    private static BrokerException notADefinition(Token token) {
+        return Position.of(token)
+                .error(
+                        Errors.UNSUPPORTED,
+                        token.getType() == BrokerSqlParser.UNSUPPORTED
+                                ? Unsupported.explain(token)
+                                : "A definitions file has only definitions, not " + token.getText()
+                                        + ". Its CREATEs need no guard, since they can run again. Run other scripts with parley sql.");
+    }
+
+    /** A digest may be stored, and is quick to compute, so it covers a password's slow hash and not the password. */
+    private static Step digested(BrokerSqlParser.StatementContext context, String database, Hasher hasher) {
+        List<String> words = new ArrayList<>();
+        Step step = read(
+                context,
+                database,
+                (login, password) -> {
+                    words.add(hasher.hash(login, password));
+                    return words.get(0);
+                },
+                variable -> {
+                    throw notADefinition(variable);
+                });
+        boolean secret = !words.isEmpty();
+        Syntax.tokensOf(context)
+                .filter(token -> !secret || token.getType() != BrokerSqlLexer.STRING)
+                .forEach(token -> words.add(requireNonNullElse(
+                        BrokerSqlLexer.VOCABULARY.getLiteralName(token.getType()), token.getText())));
+        return new Step(step.position(), step.database(), step.statement(), digest(words));
+    }
+
+    private static String digest(List<String> words) {
         try {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            for (Token token : tokens) {
-                String keyword = BrokerSqlLexer.VOCABULARY.getLiteralName(token.getType());
-                digest.update(((keyword == null ? token.getText() : keyword) + '\0').getBytes(UTF_8));
-            }
+            words.forEach(word -> digest.update((word + '\0').getBytes(UTF_8)));
             return HexFormat.of().formatHex(digest.digest());
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("every JDK has SHA-256", e);

@@ -9,21 +9,18 @@ import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.antlr.v4.runtime.WritableToken;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.tree.TerminalNode;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the statements on logins, users, bindings and permissions. */
 final class Security {
     private static final int MAX_PASSWORD_CHARS = 1024;
 
-    private final String origin;
     private final Script.Hasher hasher;
 
-    Security(String origin, Script.Hasher hasher) {
-        this.origin = origin;
+    Security(Script.Hasher hasher) {
         this.hasher = hasher;
     }
 
@@ -51,8 +48,7 @@ final class Security {
                 new Definition.Binding(Names.of(context.name()), Names.string(context.STRING()), "", false),
                 context.bindingOptions());
         if (binding.user().isEmpty()) {
-            throw Names.position(origin, context.start)
-                    .error(Errors.SYNTAX, "A remote service binding needs WITH USER = name.");
+            throw Position.of(context.start).error(Errors.SYNTAX, "A remote service binding needs WITH USER = name.");
         }
         return binding;
     }
@@ -64,19 +60,69 @@ final class Security {
                 before -> binding((Definition.Binding) before, context.bindingOptions()));
     }
 
-    static Statement altered(BrokerSqlParser.AlterOwnerContext context) {
-        String owner = Names.of(context.name(1));
+    /** Only a service's and a certificate's owner have a meaning here. */
+    static Statement altered(BrokerSqlParser.AlterOwnerContext context, Kind kind, String name) {
+        String owner = Names.of(context.name());
         return new Statement.Alter(
-                context.SERVICE() == null ? Kind.CERTIFICATE : Kind.SERVICE,
-                Names.of(context.name(0)),
+                kind,
+                name,
                 before -> before instanceof Definition.Service service
                         ? new Definition.Service(service.name(), service.queue(), service.contracts(), owner)
-                        : ((Definition.Certificate) before)
-                                .with(owner, ((Definition.Certificate) before).activeForDialogs()));
+                        : before instanceof Definition.Certificate certificate
+                                ? certificate.with(owner, certificate.activeForDialogs())
+                                : before);
+    }
+
+    static Statement altered(BrokerSqlParser.AlterUserContext context) {
+        return new Statement.Alter(
+                Kind.USER,
+                Names.of(context.name(0)),
+                before -> context.LOGIN() == null
+                        ? before
+                        : new Definition.User(before.name(), Names.of(context.name(1)), null));
+    }
+
+    static Statement altered(BrokerSqlParser.AlterRoleContext context) {
+        Statement statement = membership(Names.of(context.name(0)), Names.of(context.name(1)), context.ADD() != null);
+        if (statement == null) {
+            throw Position.of(context.start).error(Errors.UNSUPPORTED, Script.NO_ROLES);
+        }
+        return statement;
+    }
+
+    /** Null for a role that Parley has no match for. */
+    static @Nullable Statement membership(String role, String member, boolean added) {
+        if (role.equalsIgnoreCase("sysadmin")) {
+            return alter(member, before -> before.with(before.passwordHash(), before.enabled(), added));
+        }
+        return role.equalsIgnoreCase("db_owner")
+                ? new Statement.Permit(
+                        List.of(new Definition.Grant(member, Permission.CONTROL, Kind.DATABASE, "")), added)
+                : null;
+    }
+
+    static Kind kindOf(BrokerSqlParser.@Nullable SecurableContext on) {
+        if (on == null) {
+            return Kind.DATABASE;
+        }
+        String words = on.securableClass() == null ? "QUEUE" : Names.words(on.securableClass());
+        return Stream.of(Kind.values())
+                .filter(kind -> kind.label().equalsIgnoreCase(words))
+                .findFirst()
+                .orElse(Kind.QUEUE);
     }
 
     Statement altered(BrokerSqlParser.AlterLoginContext context) {
-        String name = Names.of(context.name());
+        String name = Names.of(context.name(0));
+        if (context.CERTIFICATE() != null) {
+            return alter(
+                    name,
+                    before -> new Login(
+                            before.name(), "", before.enabled(), before.controlsServer(), Names.of(context.name(1))));
+        }
+        if (context.WITH() != null && context.STRING() == null) {
+            return alter(name, before -> before);
+        }
         if (context.STRING() == null) {
             return alter(
                     name,
@@ -99,33 +145,34 @@ final class Security {
                 before -> before.with(before.passwordHash(), before.enabled(), context.GRANT() != null));
     }
 
-    Statement permit(
-            BrokerSqlParser.PermitContext context, Function<BrokerSqlParser.QualifiedContext, String> queueName) {
-        BrokerSqlParser.SecurableContext on = context.securable();
-        Kind kind = on == null
-                ? Kind.DATABASE
-                : on.qualified() != null
-                        ? Kind.QUEUE
-                        : on.TOPIC() != null ? Kind.TOPIC : on.ENDPOINT() != null ? Kind.ENDPOINT : Kind.SERVICE;
-        String object =
-                on == null ? "" : on.qualified() == null ? Names.of(on.name()) : queueName.apply(on.qualified());
+    static Statement permit(BrokerSqlParser.PermitContext context, Kind kind, String object) {
         List<Definition.Grant> grants = new ArrayList<>();
-        for (BrokerSqlParser.PermissionContext word : context.permission()) {
-            Permission permission = Permission.valueOf(word.getText().toUpperCase(Locale.ROOT));
-            if (permission == Permission.RECEIVE && kind == Kind.SERVICE) {
-                throw Names.position(origin, word.start)
-                        .error(Errors.SYNTAX, "A service has no RECEIVE permission. Name its queue instead.");
-            }
-            if (permission != Permission.CONTROL
-                    && (permission == Permission.CONNECT) != (kind == Kind.ENDPOINT)
-                    && kind != Kind.DATABASE) {
-                throw Names.position(origin, word.start)
-                        .error(Errors.SYNTAX, "CONNECT is for an endpoint, and an endpoint has only CONNECT.");
+        for (BrokerSqlParser.PermissionContext words : context.permission()) {
+            Permission permission = Permission.valueOf(Names.words(words).replace(' ', '_'));
+            boolean fits = switch (permission) {
+                case SEND ->
+                    List.of(Kind.DATABASE, Kind.QUEUE, Kind.TOPIC, Kind.SERVICE).contains(kind);
+                case RECEIVE -> List.of(Kind.DATABASE, Kind.QUEUE, Kind.TOPIC).contains(kind);
+                case SELECT -> kind == Kind.DATABASE || kind == Kind.QUEUE;
+                case CONNECT -> kind == Kind.DATABASE || kind == Kind.ENDPOINT;
+                case VIEW_SERVER_STATE ->
+                    context.securable() == null && context.permission().size() == 1;
+                default -> true;
+            };
+            if (!fits) {
+                throw Position.of(words.start)
+                        .error(
+                                Errors.SYNTAX,
+                                "A " + kind.label() + " has no " + permission.words() + " permission."
+                                        + (permission == Permission.RECEIVE && kind == Kind.SERVICE
+                                                ? " Name its queue instead."
+                                                : " Grant that by itself, on what has it."));
             }
             context.name()
-                    .forEach(login -> grants.add(new Definition.Grant(Names.of(login), permission, kind, object)));
+                    .forEach(login -> grants.add(
+                            new Definition.Grant(Names.of(login), permission, kind, object, context.DENY() != null)));
         }
-        return new Statement.Permit(grants, context.GRANT() != null);
+        return new Statement.Permit(grants, context.REVOKE() == null);
     }
 
     private static Definition.Binding binding(
@@ -149,12 +196,9 @@ final class Security {
     private String hash(String login, TerminalNode literal) {
         String password = Names.string(literal);
         if (password.isEmpty() || password.length() > MAX_PASSWORD_CHARS) {
-            throw Names.position(origin, literal.getSymbol())
+            throw Position.of(literal.getSymbol())
                     .error(Errors.OUT_OF_RANGE, "A password must have 1 to " + MAX_PASSWORD_CHARS + " characters.");
         }
-        String hash = hasher.hash(login, password);
-        // The statement's digest may be stored, and is quick to compute.
-        ((WritableToken) literal.getSymbol()).setText(hash);
-        return hash;
+        return hasher.hash(login, password);
     }
 }

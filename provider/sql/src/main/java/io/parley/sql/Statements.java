@@ -23,26 +23,30 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one parsed statement into the engine's form. */
 final class Statements {
-    private final String origin;
     private final Options options;
     private final Security security;
     private final Endpoints endpoints;
     private final Certificates certificates;
     private String database;
 
-    Statements(String origin, String database, Script.Hasher hasher) {
-        this.security = new Security(origin, hasher);
-        this.origin = origin;
-        this.options = new Options(origin);
+    private final Function<Token, String> variables;
+
+    /** @param variables gives the text of a variable */
+    Statements(String database, Script.Hasher hasher, Function<Token, String> variables) {
+        this.variables = variables;
+        this.security = new Security(hasher);
+        this.options = new Options();
         this.database = database;
-        this.endpoints = new Endpoints(origin);
-        this.certificates = new Certificates(origin);
+        this.endpoints = new Endpoints();
+        this.certificates = new Certificates();
     }
 
     /** Where the statement runs: a three-part queue name overrides USE. */
@@ -51,14 +55,13 @@ final class Statements {
     }
 
     Statement read(StatementContext context) {
+        Settings.check(context);
         KeyStatement keyed = certificates.read(context);
         if (keyed != null) {
             return new Statement.Keyed(keyed);
         }
-        if (context instanceof BrokerSqlParser.PermitContext permit
-                && permit.securable() != null
-                && permit.securable().ENDPOINT() != null) {
-            database = BuiltIns.MASTER;
+        if (context instanceof BrokerSqlParser.NothingContext) {
+            return Statement.NOTHING;
         }
         return switch (context.start.getType()) {
             case BrokerSqlLexer.CREATE -> new Statement.Create(created(context));
@@ -66,22 +69,49 @@ final class Statements {
             case BrokerSqlLexer.DROP -> dropped(context);
             default ->
                 context instanceof BrokerSqlParser.PermitContext permit
-                        ? security.permit(permit, name -> inSchema(name, 3))
+                        ? permit(permit)
                         : Security.permitServer((BrokerSqlParser.PermitServerContext) context);
         };
+    }
+
+    private Statement permit(BrokerSqlParser.PermitContext context) {
+        Kind kind = Security.kindOf(context.securable());
+        String object = context.securable() == null ? "" : nameOf(context.securable());
+        if (kind == Kind.ENDPOINT || context.permission(0).SERVER() != null) {
+            database = BuiltIns.MASTER;
+        } else if (kind == Kind.DATABASE && !object.isEmpty()) {
+            database = object;
+        }
+        return Security.permit(context, kind, kind == Kind.DATABASE ? "" : object);
+    }
+
+    private String nameOf(BrokerSqlParser.SecurableContext securable) {
+        Kind kind = Security.kindOf(securable);
+        return inSchema(securable.qualified(), kind == Kind.QUEUE ? 3 : kind == Kind.SCHEMA_COLLECTION ? 2 : 1);
+    }
+
+    /** Of the string or variable that ends a statement. */
+    private String lastText(StatementContext context) {
+        return context.stop.getType() == BrokerSqlLexer.STRING
+                ? Names.string(context.stop)
+                : variables.apply(context.stop);
     }
 
     private Definition created(StatementContext context) {
         if (context instanceof BrokerSqlParser.CreateMessageTypeContext type) {
             return messageType(Names.of(type.name()), type.validation());
         } else if (context instanceof BrokerSqlParser.CreateSchemasContext schemas) {
-            return new SchemaCollection(inSchema(schemas.qualified(), 2), List.of(Names.string(schemas.STRING())));
+            return new SchemaCollection(inSchema(schemas.qualified(), 2), List.of(lastText(schemas)));
         } else if (context instanceof BrokerSqlParser.CreateContractContext contract) {
             return new Contract(
                     Names.of(contract.name()),
                     contract.usage().stream().map(Statements::usage).toList());
         } else if (context instanceof BrokerSqlParser.CreateQueueContext queue) {
-            return options.queue(blankQueue(inSchema(queue.qualified(), 3)), queue.queueOptions());
+            String name = inSchema(queue.qualified(), 3);
+            boolean inSchema = !name.equals(
+                    Names.of(queue.qualified().name(queue.qualified().name().size() - 1)));
+            return options.queue(
+                    new Queue(name, true, false, PoisonHandling.DISABLE, null, null, inSchema), queue.queueOptions());
         } else if (context instanceof BrokerSqlParser.CreateServiceContext service) {
             return new Service(
                     Names.of(service.name(0)),
@@ -108,7 +138,7 @@ final class Statements {
             return options.priority(blankPriority(Names.of(priority.name())), priority.priorityOption());
         }
         return new Database(
-                Names.of(((BrokerSqlParser.CreateDatabaseContext) context).name()), new UUID(0, 0), true, false);
+                Names.of(((BrokerSqlParser.CreateDatabaseContext) context).name(0)), new UUID(0, 0), true, false, null);
     }
 
     private Statement altered(StatementContext context) {
@@ -116,7 +146,7 @@ final class Statements {
             MessageType after = messageType(Names.of(type.name()), type.validation());
             return new Statement.Alter(Kind.MESSAGE_TYPE, after.name(), before -> after);
         } else if (context instanceof BrokerSqlParser.AlterSchemasContext schemas) {
-            String added = Names.string(schemas.STRING());
+            String added = lastText(schemas);
             return new Statement.Alter(
                     Kind.SCHEMA_COLLECTION,
                     inSchema(schemas.qualified(), 2),
@@ -137,7 +167,13 @@ final class Statements {
         } else if (context instanceof BrokerSqlParser.AlterBindingContext binding) {
             return Security.altered(binding);
         } else if (context instanceof BrokerSqlParser.AlterOwnerContext owner) {
-            return Security.altered(owner);
+            return Security.altered(owner, Security.kindOf(owner.securable()), nameOf(owner.securable()));
+        } else if (context instanceof BrokerSqlParser.AlterUserContext user) {
+            return Security.altered(user);
+        } else if (context instanceof BrokerSqlParser.AlterRoleContext role) {
+            return Security.altered(role);
+        } else if (context instanceof BrokerSqlParser.AlterMasterKeyContext key) {
+            return Certificates.altered(key);
         } else if (context instanceof BrokerSqlParser.AlterCertificateContext certificate) {
             return Certificates.altered(certificate);
         } else if (context instanceof BrokerSqlParser.AlterRouteContext route) {
@@ -167,8 +203,8 @@ final class Statements {
         }
         if (context instanceof BrokerSqlParser.DropInSchemaContext drop) {
             return drop.QUEUE() == null
-                    ? new Statement.Drop(Kind.SCHEMA_COLLECTION, inSchema(drop.qualified(), 2))
-                    : new Statement.Drop(Kind.QUEUE, inSchema(drop.qualified(), 3));
+                    ? drop(Kind.SCHEMA_COLLECTION, inSchema(drop.qualified(), 2), drop.IF() != null)
+                    : drop(Kind.QUEUE, inSchema(drop.qualified(), 3), drop.IF() != null);
         }
         if (context instanceof BrokerSqlParser.DropSubscriptionContext drop) {
             return new Statement.Drop(
@@ -192,13 +228,24 @@ final class Statements {
             case "BROKER" -> Kind.PRIORITY;
             default -> Kind.DATABASE;
         };
-        return new Statement.Drop(kind, Names.of(drop.name()));
+        return together(drop.name().stream()
+                .map(name -> drop(kind, Names.of(name), drop.IF() != null))
+                .toList());
+    }
+
+    private static Statement drop(Kind kind, String name, boolean ifExists) {
+        Statement.Drop drop = new Statement.Drop(kind, name);
+        return ifExists ? new Statement.DropIfExists(drop) : drop;
+    }
+
+    private static Statement together(List<Statement> statements) {
+        return statements.size() == 1 ? statements.get(0) : new Statement.Several(statements);
     }
 
     private Statement service(BrokerSqlParser.AlterServiceContext context) {
         String queue = context.qualified() == null ? null : inSchema(context.qualified(), 2);
         if (queue == null && context.contractChange().isEmpty()) {
-            throw Names.position(origin, context.start)
+            throw Position.of(context.start)
                     .error(Errors.ALTER_CHANGES_NOTHING, "ALTER SERVICE needs ON QUEUE, or a contract to add or drop.");
         }
         return new Statement.Alter(Kind.SERVICE, Names.of(context.name()), definition -> {
@@ -222,17 +269,22 @@ final class Statements {
 
     private Statement database(BrokerSqlParser.AlterDatabaseContext context) {
         String name = context.name() == null ? database : Names.of(context.name());
-        BrokerSqlParser.DatabaseOptionContext option = context.databaseOption();
-        if (option.NEW_BROKER() != null || option.ERROR_BROKER_CONVERSATIONS() != null) {
-            return new Statement.ResetBroker(name, option.NEW_BROKER() != null);
-        }
-        return new Statement.Alter(Kind.DATABASE, name, definition -> {
-            Database before = (Database) definition;
-            return option.onOff() == null
-                    ? new Database(
-                            before.name(), before.broker(), option.ENABLE_BROKER() != null, before.honorsPriority())
-                    : new Database(before.name(), before.broker(), before.enabled(), Names.isOn(option.onOff()));
-        });
+        return together(context.databaseOption().stream()
+                .<Statement>map(option -> option.NEW_BROKER() != null || option.ERROR_BROKER_CONVERSATIONS() != null
+                        ? new Statement.ResetBroker(name, option.NEW_BROKER() != null)
+                        : alter(
+                                new Database(name, new UUID(0, 0), true, false, null),
+                                before -> database((Database) before, option)))
+                .toList());
+    }
+
+    private static Database database(Database before, BrokerSqlParser.DatabaseOptionContext option) {
+        return new Database(
+                before.name(),
+                before.broker(),
+                option.ENABLE_BROKER() != null || (before.enabled() && option.DISABLE_BROKER() == null),
+                option.onOff() == null ? before.honorsPriority() : Names.isOn(option.onOff()),
+                option.quota() == null ? before.quota() : Options.quota(before.quota(), option.quota()));
     }
 
     private MessageType messageType(String name, BrokerSqlParser.@Nullable ValidationContext validation) {
@@ -261,7 +313,7 @@ final class Statements {
 
     /** {@code [[database.]schema.]name} as the catalog spells it (NAM-4). */
     private String inSchema(BrokerSqlParser.QualifiedContext qualified, int maxParts) {
-        List<String> parts = Names.parts(origin, qualified, maxParts);
+        List<String> parts = Names.parts(qualified, maxParts);
         if (parts.size() == 3) {
             database = parts.remove(0);
         }

@@ -3,9 +3,12 @@ package io.parley.sql;
 import io.parley.engine.catalog.NearMiss;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Execution;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
 import org.antlr.v4.runtime.DefaultErrorStrategy;
 import org.antlr.v4.runtime.NoViableAltException;
 import org.antlr.v4.runtime.Parser;
@@ -17,14 +20,24 @@ import org.antlr.v4.runtime.misc.IntervalSet;
 /** Stops at the first syntax error, and shows the line and what was expected there. */
 final class SyntaxErrors extends DefaultErrorStrategy {
     private static final int SHOWN_CHARS = 160;
+    private static final Pattern PASSWORD = Pattern.compile("(?i)(PASSWORD\\W{0,9}?)N?'[^']*+(?:''[^']*+)*+'?");
 
-    private final String origin;
-    private final String text;
+    /** Rules whose many first words are better given one name. */
+    private static final List<Map.Entry<Integer, String>> FAMILIES = List.of(
+            Map.entry(BrokerSqlParser.RULE_command, "a statement"),
+            Map.entry(BrokerSqlParser.RULE_expression, "a value"),
+            Map.entry(BrokerSqlParser.RULE_name, "a name"),
+            Map.entry(BrokerSqlParser.RULE_identifier, "a name"));
 
-    SyntaxErrors(String origin, String text) {
-        this.origin = origin;
-        this.text = text;
-    }
+    private static final Map<Integer, String> CLASSES = Map.of(
+            BrokerSqlLexer.STRING,
+            "a string in single quotes",
+            BrokerSqlLexer.NUMBER,
+            "a number",
+            BrokerSqlLexer.VARIABLE,
+            "a variable",
+            BrokerSqlLexer.WORD,
+            "an option");
 
     @Override
     public void sync(Parser parser) {
@@ -50,31 +63,64 @@ final class SyntaxErrors extends DefaultErrorStrategy {
         throw error(e.getOffendingToken(), expected);
     }
 
-    private BrokerException error(Token found, IntervalSet expected) {
+    private static BrokerException error(Token found, IntervalSet expected) {
         List<String> words = new ArrayList<>();
-        boolean name = expected.contains(BrokerSqlLexer.WORD);
-        if (name) {
-            words.add("a name");
-        }
-        for (int type : expected.toList()) {
-            String literal = type > 0 ? BrokerSqlLexer.VOCABULARY.getLiteralName(type) : null;
-            if (literal != null && !(name && Character.isLetter(literal.charAt(1)))) {
-                words.add(literal.length() == 3 ? literal : literal.replace("'", ""));
-            } else if (type == BrokerSqlLexer.STRING || type == BrokerSqlLexer.NUMBER) {
-                words.add(type == BrokerSqlLexer.STRING ? "a string in single quotes" : "a number");
+        IntervalSet rest = expected;
+        for (Map.Entry<Integer, String> family : FAMILIES) {
+            IntervalSet first = BrokerSqlParser._ATN.nextTokens(BrokerSqlParser._ATN.ruleToStartState[family.getKey()]);
+            if (first.subtract(expected).isNil() && !first.and(rest).isNil()) {
+                rest = rest.subtract(first);
+                if (!words.contains(family.getValue())) {
+                    words.add(family.getValue());
+                }
             }
         }
-        String what = found.getType() == Token.EOF ? "the end of the script" : "'" + clip(found.getText(), 0) + "'";
-        String line = text.lines().skip(found.getLine() - 1L).findFirst().orElse("");
-        String near = NearMiss.of(found.getText().toUpperCase(Locale.ROOT), words);
-        return Names.position(origin, found)
+        words.addAll(wordsOf(rest));
+        boolean atEnd = found.getType() == Token.EOF;
+        String near = NearMiss.of(
+                found.getText().toUpperCase(Locale.ROOT), wordsOf(words.contains("a statement") ? expected : rest));
+        return at(
+                found,
+                Errors.SYNTAX,
+                "Found "
+                        + (atEnd
+                                ? "the end of the batch"
+                                : found.getType() == BrokerSqlLexer.STRING
+                                        ? "a string"
+                                        : "'" + clip(found.getText(), 0) + "'")
+                        + " where " + (words.size() > 1 ? "one of " : "") + String.join(", ", words) + " was expected."
+                        + (near == null ? "" : " Did you mean " + near + "?"));
+    }
+
+    /** An error that shows its line, without any password on it. */
+    static BrokerException at(Token token, int number, String message) {
+        Execution.Part part = ((PartLexer) token.getTokenSource()).part;
+        String line = part.text()
+                .lines()
+                .skip(token.getLine() - (long) part.firstLine())
+                .findFirst()
+                .orElse("");
+        line = PASSWORD.matcher(line).replaceAll("$1'...'");
+        return Position.of(token)
                 .error(
-                        Errors.SYNTAX,
-                        "Found " + what + " where " + (words.size() > 1 ? "one of " : "") + String.join(", ", words)
-                                + " was expected."
-                                + (near == null ? "" : " Did you mean " + near + "?") + "\n    "
-                                + clip(line, Math.max(0, found.getCharPositionInLine() - SHOWN_CHARS / 2))
+                        number,
+                        message + "\n    "
+                                + clip(line, Math.max(0, token.getCharPositionInLine() - SHOWN_CHARS / 2))
                                         .strip());
+    }
+
+    private static List<String> wordsOf(IntervalSet types) {
+        List<String> words = new ArrayList<>();
+        for (int type : types.toList()) {
+            String literal = type > 0 ? BrokerSqlLexer.VOCABULARY.getLiteralName(type) : null;
+            String word = literal == null
+                    ? CLASSES.get(type)
+                    : Character.isLetter(literal.charAt(1)) ? literal.replace("'", "") : literal;
+            if (word != null) {
+                words.add(word);
+            }
+        }
+        return words;
     }
 
     private static String clip(String text, int from) {

@@ -15,7 +15,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +31,12 @@ public final class Catalog {
     /** In a layer, an empty value hides the object below. */
     private final Map<String, Map<Kind, Map<String, Optional<Entry>>>> objects = new TreeMap<>();
 
+    /** Every schema that a name has had, with its dot. */
+    private final Set<String> schemas;
+
     public Catalog(@Nullable Catalog below) {
         this.below = below;
+        this.schemas = below == null ? new TreeSet<>(Set.of("")) : below.schemas;
     }
 
     /** Sets or removes an object, and returns what undoes that. */
@@ -38,6 +44,9 @@ public final class Catalog {
         Map<String, Optional<Entry>> named = objects.computeIfAbsent(database, any -> new EnumMap<>(Kind.class))
                 .computeIfAbsent(kind, any -> new HashMap<>());
         String key = kind.key(name);
+        if ((kind == Kind.QUEUE || kind == Kind.SCHEMA_COLLECTION) && key.contains(".")) {
+            schemas.add(key.substring(0, key.indexOf('.') + 1));
+        }
         Optional<Entry> before =
                 entry == null && below == null ? named.remove(key) : named.put(key, Optional.ofNullable(entry));
         return () -> named.compute(key, (any, now) -> before);
@@ -55,6 +64,12 @@ public final class Catalog {
             return entry.orElse(null);
         }
         return below == null ? BuiltIns.of(kind).get(key) : below.entry(database, kind, name);
+    }
+
+    /** The objects with this name, in any schema. */
+    public Stream<Entry> named(String database, Kind kind, String name) {
+        return (kind == Kind.QUEUE || kind == Kind.SCHEMA_COLLECTION ? schemas.stream() : Stream.of(""))
+                .flatMap(schema -> Stream.ofNullable(entry(database, kind, schema + name)));
     }
 
     /** The objects of a kind that statements made, oldest first. */

@@ -14,10 +14,28 @@ public sealed interface Definition {
 
     /** A namespace with its own broker. The engine chooses the id of one that a statement creates. */
     @Tag(1)
-    record Database(String name, UUID broker, boolean enabled, boolean honorsPriority) implements Definition {
+    record Database(
+            String name,
+            UUID broker,
+            boolean enabled,
+            boolean honorsPriority,
+            @Nullable Quota quota) implements Definition {
+        public Database with(UUID nextBroker, boolean nowEnabled) {
+            return new Database(name, nextBroker, nowEnabled, honorsPriority, quota);
+        }
+
         @Override
         public Kind kind() {
             return Kind.DATABASE;
+        }
+    }
+
+    /** How much a queue, or a database's transmission queue, takes; 0 for no limit. */
+    record Quota(int messages, int mebibytes) {
+        @Override
+        public String toString() {
+            return "MAX_MESSAGES = " + (messages == 0 ? "NONE" : messages) + ", MAX_SIZE = "
+                    + (mebibytes == 0 ? "NONE" : mebibytes);
         }
     }
 
@@ -119,9 +137,12 @@ public sealed interface Definition {
             boolean enabled,
             boolean retention,
             PoisonHandling poison,
-            @Nullable Activation activation) implements Definition {
+            @Nullable Activation activation,
+            @Nullable Quota quota,
+            boolean inSchema)
+            implements Definition {
         public Queue(String name, boolean enabled, boolean retention, PoisonHandling poison) {
-            this(name, enabled, retention, poison, null);
+            this(name, enabled, retention, poison, null, null, false);
         }
 
         /** One that a JMS client causes to be made. */
@@ -275,14 +296,18 @@ public sealed interface Definition {
         }
     }
 
-    /** A permission on a queue, topic or service; or, on {@code DATABASE} with no object, on all of them. */
+    /** A permission on an object, granted or denied; or, on {@code DATABASE} with no object, on all of them. */
     @Tag(13)
-    record Grant(String login, Permission permission, Kind on, String object) implements Definition {
+    record Grant(String login, Permission permission, Kind on, String object, boolean denied) implements Definition {
         /** Every login. */
         public static final String PUBLIC = "public";
 
         /** Begins the grantee if it is a database's user and not a login. */
         public static final String USER = "\0user ";
+
+        public Grant(String login, Permission permission, Kind on, String object) {
+            this(login, permission, on, object, false);
+        }
 
         @Override
         public String name() {
@@ -365,6 +390,11 @@ public sealed interface Definition {
             implements Definition {
         public boolean isInDate(long nowMillis) {
             return fromMillis <= nowMillis && nowMillis < untilMillis;
+        }
+
+        public Certificate withKey(@Nullable String key, boolean underPassword) {
+            return new Certificate(
+                    name, owner, encoded, fingerprint, fromMillis, untilMillis, key, underPassword, activeForDialogs);
         }
 
         public Certificate with(@Nullable String nextOwner, boolean active) {

@@ -12,8 +12,20 @@ public record Entry(
         String database,
         int id,
         Definition definition,
-        @Nullable Definition deployed) {
+        @Nullable Definition deployed,
+        long createdMillis,
+        long modifiedMillis) {
+    public Entry(String database, int id, Definition definition, @Nullable Definition deployed) {
+        this(database, id, definition, deployed, 0, 0);
+    }
+
     public Entry with(Definition changed) {
-        return new Entry(database, id, changed, deployed);
+        return new Entry(database, id, changed, deployed, createdMillis, modifiedMillis);
+    }
+
+    /** As it is stored now, in place of what was there. */
+    public Entry replacing(@Nullable Entry before, long nowMillis) {
+        return new Entry(
+                database, id, definition, deployed, before == null ? nowMillis : before.createdMillis, nowMillis);
     }
 }

@@ -10,6 +10,18 @@ public sealed interface KeyStatement {
     /** OPEN MASTER KEY, which also puts it under the present service key. */
     record OpenMasterKey(String password) implements KeyStatement {}
 
+    /** ALTER MASTER KEY: a new password or none, and perhaps a new key. */
+    record AlterMasterKey(@Nullable String password, boolean regenerate) implements KeyStatement {}
+
+    /** BACKUP MASTER KEY. */
+    record BackupMasterKey(String file, String password) implements KeyStatement {}
+
+    /** RESTORE MASTER KEY. With {@code force}, private keys that the present one cannot open are left as they are. */
+    record RestoreMasterKey(String file, String filePassword, String password, boolean force) implements KeyStatement {}
+
+    /** ALTER CERTIFICATE ... WITH PRIVATE KEY: adds the key, or changes what protects it. */
+    record AlterPrivateKey(String name, KeyClause key) implements KeyStatement {}
+
     /** A file, or bytes that the statement gives. */
     record Material(@Nullable String file, byte @Nullable [] bytes) {}
 

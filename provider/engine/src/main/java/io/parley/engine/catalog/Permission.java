@@ -5,5 +5,15 @@ public enum Permission {
     SEND,
     RECEIVE,
     CONTROL,
-    CONNECT
+    CONNECT,
+    SELECT,
+    REFERENCES,
+    ALTER,
+    TAKE_OWNERSHIP,
+    VIEW_DEFINITION,
+    VIEW_SERVER_STATE;
+
+    public String words() {
+        return name().replace('_', ' ');
+    }
 }

@@ -5,6 +5,8 @@ import java.util.function.UnaryOperator;
 
 /** A definition statement, parsed. */
 public sealed interface Statement {
+    Statement NOTHING = new Several(List.of());
+
     /** CREATE. */
     record Create(Definition definition) implements Statement {}
 
@@ -16,6 +18,9 @@ public sealed interface Statement {
 
     /** DROP. */
     record Drop(Kind kind, String name) implements Statement {}
+
+    /** DROP ... IF EXISTS. */
+    record DropIfExists(Drop drop) implements Statement {}
 
     /** Statements that take effect together. */
     record Several(List<Statement> statements) implements Statement {}
@@ -29,6 +34,6 @@ public sealed interface Statement {
     /** A statement of a deployed file that runs only the first time its digest is seen. */
     record Once(String digest, Statement statement) implements Statement {}
 
-    /** GRANT or REVOKE. Either does no harm a second time. */
+    /** GRANT and DENY, or else REVOKE. Each does no harm a second time. */
     record Permit(List<Definition.Grant> grants, boolean granted) implements Statement {}
 }

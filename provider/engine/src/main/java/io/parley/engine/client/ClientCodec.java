@@ -6,6 +6,7 @@ import io.parley.engine.codec.ByteReader;
 import io.parley.engine.codec.ByteWriter;
 import io.parley.engine.codec.Codec;
 import io.parley.engine.codec.FormatException;
+import io.parley.engine.port.Execution;
 import io.parley.engine.port.Request;
 import java.lang.reflect.ParameterizedType;
 import java.util.Map;
@@ -16,6 +17,9 @@ public final class ClientCodec {
     private static final Codec<ClientFrame> FRAMES = Codec.of(ClientFrame.class);
     private static final Map<Class<?>, Codec<Object>> RESULTS = Codec.membersOf(Request.class).stream()
             .collect(Collectors.toUnmodifiableMap(type -> type, type -> Codec.ofType(resultOf(type))));
+
+    public static final Codec<Execution> EXECUTIONS = Codec.of(Execution.class);
+    public static final Codec<ClientFrame.Outputs> OUTPUTS = Codec.of(ClientFrame.Outputs.class);
 
     private ClientCodec() {}
 

@@ -2,6 +2,7 @@ package io.parley.engine.client;
 
 import io.parley.engine.codec.Tag;
 import io.parley.engine.port.Limits;
+import io.parley.engine.port.Output;
 import io.parley.engine.port.Request;
 import java.util.List;
 import java.util.UUID;
@@ -46,18 +47,28 @@ public sealed interface ClientFrame {
     /** A variable of a definitions file, which the client resolves. */
     record Variable(String name, String value) {}
 
-    /** A piece of a script. The last one runs it: as UTF-8 statements, or as a definitions file. */
+    /** A piece of a script. The last one runs it: as an encoded {@code Execution}, or as a definitions file. */
     @Tag(6)
     record Run(
             long id,
-            long transaction,
             String database,
-            String origin,
             byte[] piece,
             boolean last,
-            boolean deploy,
-            List<Variable> variables)
-            implements ClientFrame {}
+            @Nullable Deployment deployment) implements ClientFrame {}
+
+    /** What a definitions file needs besides its bytes. */
+    record Deployment(String origin, List<Variable> variables) {}
+
+    /** Asks for more of a session's output. */
+    @Tag(9)
+    record Fetch(long id, UUID session) implements ClientFrame {}
+
+    /** Cancels a session's script. */
+    @Tag(10)
+    record Stop(UUID session) implements ClientFrame {}
+
+    /** The answer to a script, or to a fetch. */
+    record Outputs(List<Output> outputs) {}
 
     /** A request's result, a piece, or nothing. */
     @Tag(7)

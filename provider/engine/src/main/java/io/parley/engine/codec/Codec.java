@@ -46,6 +46,12 @@ public final class Codec<T> {
         shape.writer.accept(requireNonNull(value), out);
     }
 
+    public byte[] encode(T value) {
+        ByteWriter out = new ByteWriter(256);
+        write(value, out);
+        return out.toByteArray();
+    }
+
     public T read(ByteReader in) {
         return type.cast(shape.reader.apply(in));
     }

@@ -1,5 +1,6 @@
 package io.parley.engine.link;
 
+import io.parley.engine.codec.ByteWriter;
 import io.parley.engine.codec.Tag;
 import io.parley.engine.port.ErrorBody;
 import java.util.List;
@@ -64,6 +65,14 @@ public sealed interface Frame {
 
     /** Names the endpoint that a frame is for. Only the instances that carry the dialog ever see this conversation id. */
     record Addressee(UUID conversation, boolean initiator) {
+        /** What applications know the conversation by. */
+        public UUID shown() {
+            ByteWriter id = new ByteWriter(16);
+            id.writeFixedLong(conversation.getMostSignificantBits());
+            id.writeFixedLong(conversation.getLeastSignificantBits());
+            return UUID.nameUUIDFromBytes(id.toByteArray());
+        }
+
         public Addressee far() {
             return new Addressee(conversation, !initiator);
         }

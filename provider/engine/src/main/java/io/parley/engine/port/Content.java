@@ -1,5 +1,6 @@
 package io.parley.engine.port;
 
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.parley.engine.codec.ByteReader;
@@ -24,7 +25,10 @@ public record Content(Format format, byte[] header, byte[] body) {
         BYTES,
         UTF_8,
         /** Little-endian after the bytes FF FE. */
-        UTF_16
+        UTF_16,
+        /** What SEND makes of nvarchar, and of varchar. */
+        UTF_16LE,
+        WINDOWS_1252
     }
 
     public static Content ofText(byte[] header, String text) {
@@ -42,6 +46,8 @@ public record Content(Format format, byte[] header, byte[] body) {
         return switch (format) {
             case BYTES -> null;
             case UTF_8 -> new String(body, StandardCharsets.UTF_8);
+            case UTF_16LE -> Text.fromUtf16(body);
+            case WINDOWS_1252 -> Text.fromAnsi(body);
             case UTF_16 -> body.length < 2 ? "" : Text.fromUtf16(body).substring(1);
         };
     }

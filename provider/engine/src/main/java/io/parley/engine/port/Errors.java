@@ -111,6 +111,7 @@ public final class Errors {
     public static final int CLIENT_ID_IN_USE = 60019;
     public static final int HEURISTIC_COMMIT = 60020;
     public static final int HEURISTIC_ROLLBACK = 60021;
+    public static final int CANCELLED = 60022;
 
     private Errors() {}
 }

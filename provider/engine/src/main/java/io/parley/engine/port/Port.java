@@ -1,5 +1,7 @@
 package io.parley.engine.port;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -17,12 +19,23 @@ public interface Port extends AutoCloseable {
     /** Locks a group and reads its state, as encoded {@link Content}; no bytes if it has none. */
     byte[] read(Request.GetGroupState request);
 
-    /**
-     * Runs definition statements, in the given transaction or else each in its own.
-     *
-     * @param origin names the text in errors
-     */
-    void execute(long transaction, String database, String origin, String statements);
+    /** Runs a script, and hands on its output as that comes. The last is always {@link Output.Ended}. */
+    void execute(Execution execution, Consumer<Output> listener);
+
+    /** Ends the script that a session is running, if any. */
+    void cancel(UUID session);
+
+    /** Runs a script, and throws its first error. */
+    default List<Output> execute(Execution execution) {
+        List<Output> outputs = new ArrayList<>();
+        execute(execution, outputs::add);
+        for (Output output : outputs) {
+            if (output instanceof Output.Failure failure) {
+                throw new BrokerException(failure.number(), failure.message());
+            }
+        }
+        return outputs;
+    }
 
     /** Applies a definitions file, all or nothing, so that applying it again does no harm. */
     void deploy(String database, String origin, byte[] file);

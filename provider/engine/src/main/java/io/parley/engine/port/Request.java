@@ -411,6 +411,9 @@ public sealed interface Request<R> {
     @Tag(46)
     record GetProfile(String database) implements Query<Profile> {}
 
+    /** Asks for a listing. */
+    record Inspect<R>(Listing<R> listing) implements Query<R> {}
+
     /** Totals for the instance. Dead letters are counted since it started. */
     record Totals(int endpoints, int groups, int bodies, int transactions, long deadLetters) {}
 

@@ -1,15 +1,15 @@
 package io.parley.jms.remote;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
 import io.parley.engine.client.ClientCodec;
 import io.parley.engine.client.ClientFrame;
+import io.parley.engine.codec.ByteReader;
 import io.parley.engine.port.Branch;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Execution;
 import io.parley.engine.port.Limits;
+import io.parley.engine.port.Output;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import java.nio.charset.StandardCharsets;
@@ -123,8 +123,24 @@ final class RemotePort implements Port {
     }
 
     @Override
-    public void execute(long transaction, String database, String origin, String statements) {
-        run(transaction, database, origin, statements.getBytes(UTF_8), null);
+    public void execute(Execution execution, Consumer<Output> listener) {
+        Channel channel = connector.await();
+        byte[] answer = run(channel, execution.database(), ClientCodec.EXECUTIONS.encode(execution), null);
+        while (true) {
+            for (Output output :
+                    ClientCodec.OUTPUTS.read(new ByteReader(answer)).outputs()) {
+                listener.accept(output);
+                if (output instanceof Output.Ended) {
+                    return;
+                }
+            }
+            answer = exchange(channel, id -> new ClientFrame.Fetch(id, execution.session()));
+        }
+    }
+
+    @Override
+    public void cancel(UUID session) {
+        connector.channel().post(new ClientFrame.Stop(session), true);
     }
 
     @Override
@@ -138,7 +154,7 @@ final class RemotePort implements Port {
                 .flatMap(name ->
                         Stream.ofNullable(Port.variable(name)).map(value -> new ClientFrame.Variable(name, value)))
                 .toList();
-        run(Request.NO_TRANSACTION, database, origin, file, variables);
+        run(connector.await(), database, file, new ClientFrame.Deployment(origin, variables));
     }
 
     @Override
@@ -253,15 +269,13 @@ final class RemotePort implements Port {
         }
     }
 
-    /** @param variables null for statements, as opposed to a definitions file */
-    private void run(
-            long transaction,
-            String database,
-            String origin,
-            byte[] text,
-            @Nullable List<ClientFrame.Variable> variables) {
-        Limits.check(origin, text.length, Limits.SCRIPT_SIZE, "bytes", Errors.LIMIT);
-        Channel channel = connector.await();
+    private byte[] run(Channel channel, String database, byte[] text, ClientFrame.@Nullable Deployment deployment) {
+        Limits.check(
+                deployment == null ? "The script" : deployment.origin(),
+                text.length,
+                Limits.SCRIPT_SIZE,
+                "bytes",
+                Errors.LIMIT);
         long id = channel.newId();
         CompletableFuture<byte[]> answer;
         synchronized (scripts) {
@@ -269,29 +283,13 @@ final class RemotePort implements Port {
             for (; at + Limits.PIECE_BYTES < text.length; at += Limits.PIECE_BYTES) {
                 channel.post(
                         new ClientFrame.Run(
-                                0,
-                                transaction,
-                                database,
-                                origin,
-                                Arrays.copyOfRange(text, at, at + Limits.PIECE_BYTES),
-                                false,
-                                false,
-                                List.of()),
+                                0, database, Arrays.copyOfRange(text, at, at + Limits.PIECE_BYTES), false, null),
                         true);
             }
             answer = channel.ask(
-                    id,
-                    new ClientFrame.Run(
-                            id,
-                            transaction,
-                            database,
-                            origin,
-                            Arrays.copyOfRange(text, at, text.length),
-                            true,
-                            variables != null,
-                            requireNonNullElse(variables, List.of())));
+                    id, new ClientFrame.Run(id, database, Arrays.copyOfRange(text, at, text.length), true, deployment));
         }
-        Port.join(answer);
+        return Port.join(answer);
     }
 
     private static byte[] exchange(Channel channel, LongFunction<ClientFrame> frame) {

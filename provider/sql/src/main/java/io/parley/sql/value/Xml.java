@@ -1,4 +1,4 @@
-package io.parley.broker;
+package io.parley.sql.value;
 
 import io.parley.engine.port.Limits;
 import java.io.IOException;
@@ -24,8 +24,8 @@ import org.xml.sax.XMLReader;
 import org.xml.sax.helpers.XMLFilterImpl;
 
 /** Parses XML content, which may have text and several elements at the top, and never reads anything outside it. */
-final class Xml {
-    static final int MAX_DEPTH = 256;
+public final class Xml {
+    public static final int MAX_DEPTH = 256;
 
     private static final int MAX_EXPANSIONS = 10_000;
     private static final int MAX_EXPANDED_CHARS = 1_000_000;
@@ -36,7 +36,7 @@ final class Xml {
     private Xml() {}
 
     /** By the byte order mark or the declaration; else UTF-16 if it looks so, or UTF-8. */
-    static String decode(byte[] bytes) throws SAXException {
+    public static String decode(byte[] bytes) throws SAXException {
         int mark = bytes.length < 2 ? 0x0101 : (bytes[0] & 0xFF) << 8 | (bytes[1] & 0xFF);
         Matcher declared =
                 ENCODING.matcher(new String(bytes, 0, Math.min(bytes.length, 200), StandardCharsets.ISO_8859_1));
@@ -57,7 +57,7 @@ final class Xml {
         }
     }
 
-    static void parse(String text, ContentHandler handler) throws SAXException {
+    public static void parse(String text, ContentHandler handler) throws SAXException {
         Matcher start = DECLARATION.matcher(text);
         int body = start.lookingAt() ? start.end() : 0;
         // A document type can stand only before a single root, so that is parsed as it is.

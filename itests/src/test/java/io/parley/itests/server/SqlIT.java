@@ -1,0 +1,106 @@
+package io.parley.itests.server;
+
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code parley sql} and {@code parley script} as users run them. */
+class SqlIT {
+    private static final String SCRIPT = """
+            :setvar Queue "Café"
+            CREATE QUEUE [$(Queue)];
+            SEND TO QUEUE [$(Queue)] (N'é $(Text)');
+            GO
+            SELECT CAST(message_body AS nvarchar(max)) AS body FROM [$(Queue)];
+            DROP QUEUE [$(Queue)];
+            """;
+
+    @TempDir
+    private Path directory;
+
+    private record Outcome(int status, String output, String errors) {}
+
+    private Outcome parley(String input, String... arguments) throws IOException {
+        try (ServerProcess command = new ServerProcess(directory, "256m", arguments)) {
+            command.process.getOutputStream().write(input.getBytes(UTF_8));
+            command.process.getOutputStream().close();
+            String output = new String(command.process.getInputStream().readAllBytes(), UTF_8);
+            return new Outcome(command.process.onExit().join().exitValue(), output, command.errors());
+        }
+    }
+
+    @Test
+    void anOrdinaryFileGivesTheSameResultAsACleanOne() throws IOException {
+        List<byte[]> files = List.of(
+                SCRIPT.getBytes(UTF_8),
+                ('\uFEFF' + SCRIPT).getBytes(UTF_8),
+                SCRIPT.getBytes(StandardCharsets.UTF_16),
+                ('\uFEFF' + SCRIPT).getBytes(UTF_16LE),
+                SCRIPT.replace("\n", "\r\n").getBytes(Charset.forName("windows-1252")),
+                SCRIPT.toLowerCase(Locale.ROOT).getBytes(UTF_8),
+                SCRIPT.replace(";", "").replace("E ", "E\u00a0").getBytes(UTF_8));
+        StringBuilder all = new StringBuilder();
+        for (int i = 0; i < files.size(); i++) {
+            Files.write(directory.resolve(i + ".sql"), files.get(i));
+            all.append(":r ").append(i).append(".sql\nGO\n");
+        }
+        String text = "x".repeat(500);
+
+        Outcome outcome = parley(all.toString(), "sql", "--data", "data", "-v", "Text=" + text);
+        assertThat(outcome.status).as(outcome.errors).isZero();
+        assertThat(outcome.output)
+                .isEqualTo(("body\n" + "-".repeat(200) + "\né " + text + "\n\n").repeat(files.size()));
+    }
+
+    @Test
+    void errorsGoOnUnlessToldOtherwiseAndSetTheStatus() throws IOException {
+        Outcome outcome = parley(
+                "PRINT 1 / 0\nGO\nSELECT '=1' AS a, NULL AS b, -1 AS c\nGO\n:on error exit\nPRINT 1 / 0\nGO\nPRINT 'not run'",
+                "sql",
+                "--data",
+                "data",
+                "--format",
+                "csv");
+
+        assertThat(outcome.status).isOne();
+        assertThat(outcome.output).isEqualTo("a,b,c\n'=1,,-1\n");
+        assertThat(outcome.errors)
+                .contains("Error 8134: standard input, line 1,", "Error 8134: standard input, line 6,");
+    }
+
+    @Test
+    void checkNeedsNoBroker() throws IOException {
+        Outcome outcome = parley("", "sql", "--check", "-Q", "CREATE TABLE t (n int)\nGO\nCREATE QUEU q");
+
+        assertThat(outcome.status).isOne();
+        assertThat(outcome.errors)
+                .contains("CREATE TABLE t is not supported", "line 3, column 8", "Did you mean QUEUE?");
+    }
+
+    @Test
+    void aReceiveWhoseOutputIsLostDoesNotCommit() throws IOException {
+        try (ServerProcess command = new ServerProcess(directory, "256m", "sql", "--data", "data")) {
+            command.process.getInputStream().close();
+            command.process
+                    .getOutputStream()
+                    .write("CREATE QUEUE q; SEND TO QUEUE q ('a') BEGIN TRAN; RECEIVE * FROM q\nGO\nCOMMIT"
+                            .getBytes(UTF_8));
+            command.process.getOutputStream().close();
+            assertThat(command.process.onExit().join().exitValue()).isOne();
+            assertThat(command.errors()).contains("The output could not be written");
+        }
+        assertThat(parley("SELECT COUNT(*) AS n FROM q", "sql", "--data", "data", "--format", "json").output)
+                .isEqualTo("[{\"n\":1}]\n");
+        assertThat(parley("", "script", "--data", "data").output).contains("CREATE QUEUE [q]");
+    }
+}

@@ -1,0 +1,15 @@
+package io.parley.sql;
+
+import io.parley.engine.port.Execution;
+import org.antlr.v4.runtime.CharStreams;
+
+/** Its tokens can tell which file they are from. */
+final class PartLexer extends BrokerSqlLexer {
+    final Execution.Part part;
+
+    PartLexer(Execution.Part part) {
+        super(CharStreams.fromString(Lines.withoutComments(part)));
+        this.part = part;
+        setLine(part.firstLine());
+    }
+}

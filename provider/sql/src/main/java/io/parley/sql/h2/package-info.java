@@ -1,0 +1,5 @@
+/** Joins, grouping and ordering, on H2. */
+@NullMarked
+package io.parley.sql.h2;
+
+import org.jspecify.annotations.NullMarked;

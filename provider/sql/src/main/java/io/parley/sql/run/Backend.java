@@ -1,0 +1,27 @@
+package io.parley.sql.run;
+
+import io.parley.engine.catalog.Statement;
+import io.parley.engine.port.Request;
+import io.parley.sql.Script;
+import io.parley.sql.view.Sources;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What a session needs of its broker. All of it runs with the rights of the session's login. */
+public interface Backend extends Script.Hasher {
+    <R> CompletableFuture<R> submit(Request<R> request);
+
+    /** A piece of stored content; null if it has gone. */
+    byte @Nullable [] peek(long piece);
+
+    /** Does what the engine cannot: compiles schemas, and works with keys and files. */
+    Statement prepare(Statement statement, String database, long transaction);
+
+    /** Fails if a committed definition cannot take effect, as when an endpoint's port is in use. */
+    void confirm(Statement statement);
+
+    List<Sources.SessionRow> sessions();
+
+    List<Sources.ForwardedRow> forwarded();
+}

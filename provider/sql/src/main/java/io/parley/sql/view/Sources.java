@@ -1,0 +1,35 @@
+package io.parley.sql.view;
+
+import io.parley.engine.port.Request;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Where the views get their facts, with the rights of the session's login. */
+public interface Sources {
+    <R> R call(Request<R> request);
+
+    /** A piece of stored content; null if it has gone. */
+    byte @Nullable [] peek(long piece);
+
+    /** A client's connection, or a script's session. */
+    record SessionRow(long id, String login, String program, long sinceMillis, boolean own) {}
+
+    List<SessionRow> sessions();
+
+    /** A message that waits in this instance for its next hop. */
+    record ForwardedRow(
+            UUID conversation,
+            boolean initiator,
+            String toService,
+            @Nullable UUID toBroker,
+            String fromService,
+            UUID fromBroker,
+            String nextHop,
+            long sequence,
+            int fragment,
+            long leftMillis,
+            long consumedMillis) {}
+
+    List<ForwardedRow> forwarded();
+}

@@ -1,0 +1,65 @@
+package io.parley.sql.view;
+
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.port.Delivery;
+import io.parley.sql.value.Rows;
+import io.parley.sql.value.Type;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The views of the schema {@code sys}, by name. */
+public final class Views {
+    private static final Map<String, Function<Inspector, Rows>> ALL = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    static {
+        ALL.putAll(CatalogViews.all());
+        ALL.putAll(SecurityViews.all());
+        ALL.putAll(ConversationViews.all());
+        ALL.putAll(ManagementViews.all());
+        ALL.putAll(StorageViews.all());
+    }
+
+    private Views() {}
+
+    public static Set<String> names() {
+        return Collections.unmodifiableSet(ALL.keySet());
+    }
+
+    public static @Nullable Rows find(String name, Inspector inspector) {
+        Function<Inspector, Rows> view = ALL.get(name);
+        return view == null ? null : view.apply(inspector);
+    }
+
+    /** A queue as a table, for SELECT and RECEIVE. */
+    public static View<Delivery> queue(String name, Inspector inspector) {
+        return ConversationViews.queue(name, inspector);
+    }
+
+    /** The objects of a kind, with their name as the first column. */
+    static View<Entry> named(Inspector in, Kind kind) {
+        boolean inSchema = kind == Kind.QUEUE || kind == Kind.SCHEMA_COLLECTION;
+        return View.of(() -> in.objects(kind, null))
+                .add(
+                        "name",
+                        kind.key("A").equals("A") ? Type.EXACT : Type.NVARCHAR,
+                        entry -> inSchema
+                                ? Inspector.bareNameOf(entry)
+                                : entry.definition().name())
+                .foundBy("name", name -> in.objects(kind, (String) name).iterator());
+    }
+
+    static <D extends Definition> Function<Entry, @Nullable Object> defined(
+            Class<D> type, Function<D, @Nullable Object> getter) {
+        return entry -> getter.apply(type.cast(entry.definition()));
+    }
+
+    static View<Entry> dated(View<Entry> view) {
+        return view.time("create_date", Entry::createdMillis).time("modify_date", Entry::modifiedMillis);
+    }
+}
