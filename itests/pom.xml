@@ -152,6 +152,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- Much of a server test is waiting. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <!-- The example's build unpacks the servers and collects the deployments; all server tests share them. -->
             <tableSync.dir>${project.basedir}/../examples/table-sync</tableSync.dir>

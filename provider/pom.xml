@@ -20,6 +20,7 @@
     <module>sql</module>
     <module>jms</module>
     <module>broker</module>
+    <module>console</module>
     <module>cli</module>
   </modules>
 </project>

@@ -18,6 +18,10 @@
       <groupId>io.parley</groupId>
       <artifactId>parley-broker</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-console</artifactId>
+    </dependency>
     <!-- For servers that bring no SLF4J provider of their own. -->
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -61,8 +65,8 @@
         <configuration>
           <archive>
             <manifestEntries>
-              <!-- WildFly hides sun.misc.Unsafe from the journal and Netty, and Kerberos, without this. -->
-              <Dependencies>jdk.unsupported,java.security.jgss,jdk.security.auth</Dependencies>
+              <!-- WildFly hides sun.misc.Unsafe from the journal and Netty, Kerberos and the HTTP server without this. -->
+              <Dependencies>jdk.unsupported,java.security.jgss,jdk.security.auth,jdk.httpserver</Dependencies>
             </manifestEntries>
           </archive>
         </configuration>

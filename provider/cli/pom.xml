@@ -18,6 +18,10 @@
       <artifactId>parley-broker</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-console</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

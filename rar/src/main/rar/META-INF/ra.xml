@@ -24,6 +24,11 @@
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
     <config-property>
+      <description>HOST:PORT of the web console and the metrics. Default: system property parley.console, or none.</description>
+      <config-property-name>console</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
       <description>tcp:// or tls:// for a remote broker in place of the embedded one. Default: system property parley.url.</description>
       <config-property-name>url</config-property-name>
       <config-property-type>java.lang.String</config-property-type>

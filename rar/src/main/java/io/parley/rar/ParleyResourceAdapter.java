@@ -1,5 +1,6 @@
 package io.parley.rar;
 
+import io.parley.console.Console;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Request;
@@ -41,6 +42,8 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
     private @Nullable String dataDir;
     private @Nullable String endpoint;
     private @Nullable String options;
+    private @Nullable String console;
+    private transient @Nullable Console shown;
     private transient volatile @Nullable Container container;
     private transient volatile boolean extra;
 
@@ -92,6 +95,14 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
         this.options = options;
     }
 
+    public @Nullable String getConsole() {
+        return console;
+    }
+
+    public void setConsole(@Nullable String console) {
+        this.console = console;
+    }
+
     @Override
     public synchronized void start(BootstrapContext context) throws ResourceAdapterInternalException {
         Thread thread = Thread.currentThread();
@@ -100,7 +111,7 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
         // loader.
         extra = ServerSetup.isWildFly()
                 && before != getClass().getClassLoader()
-                && Stream.of(url, userName, dataDir, endpoint, options).allMatch(Objects::isNull);
+                && Stream.of(url, userName, dataDir, endpoint, options, console).allMatch(Objects::isNull);
         if (extra) {
             return;
         }
@@ -116,6 +127,7 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
             MAIN.set(container);
             LOG.info(connections.isRemote() ? "Parley uses the broker at {}." : "Parley is running on {}.", location);
             ServerSetup.warn(location, connections.isRemote());
+            openConsole(connections);
         } catch (BrokerException e) {
             throw new ResourceAdapterInternalException("Parley cannot start. " + e.getMessage(), e);
         } finally {
@@ -124,8 +136,30 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
         }
     }
 
+    /** Messaging must not depend on it. */
+    private void openConsole(Connections connections) {
+        String address = setting(console, "console");
+        if (address.isEmpty() || address.equalsIgnoreCase("off")) {
+            return;
+        }
+        try {
+            if (connections.isRemote()) {
+                throw new BrokerException(
+                        Errors.BAD_ARGUMENT, "A remote broker shows its own, with parley server --console.");
+            }
+            shown = Console.start(connections.of(Login.ADAPTER).port(), address);
+            LOG.info("Open Parley's console with this link, which works once: {}", shown.newLink());
+        } catch (BrokerException e) {
+            LOG.error("Parley runs without its console. {}", e.getMessage());
+        }
+    }
+
     @Override
     public void stop() {
+        if (shown != null) {
+            shown.close();
+            shown = null;
+        }
         Container running = container;
         container = null;
         if (running != null) {

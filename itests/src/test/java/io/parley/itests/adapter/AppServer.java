@@ -35,6 +35,7 @@ abstract class AppServer implements AutoCloseable {
     final Path base;
     final int httpPort = freePort();
     final int adminPort = freePort();
+    final int consolePort = freePort();
 
     private final HttpClient http = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)

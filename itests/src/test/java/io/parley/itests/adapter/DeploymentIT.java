@@ -109,6 +109,11 @@ class DeploymentIT {
 
         assertThat(server.get("/shop/echo")).isEqualTo("echo of hello");
         assertThat(server.base.resolve("shop/manifest")).exists();
+        for (String path : List.of("/", "/uPlot.min.css", "/metrics", "/health/ready")) {
+            assertThat(server.send(AppServer.request(server.consolePort, path)).statusCode())
+                    .as(path)
+                    .isEqualTo(200);
+        }
         server.undeployEar();
     }
 

@@ -86,7 +86,12 @@ final class PayaraServer extends AppServer {
 
     @Override
     void deployEar(Path ear) throws IOException, InterruptedException {
-        run("create-resource-adapter-config", "DEFAULT", "shop#parley", "property", "dataDir=" + base.resolve("shop"));
+        run(
+                "create-resource-adapter-config",
+                "DEFAULT",
+                "shop#parley",
+                "property",
+                "dataDir=" + base.resolve("shop") + ":console=127.0.0.1\\:" + consolePort);
         deploy(ear);
         run(
                 "create-connector-connection-pool",

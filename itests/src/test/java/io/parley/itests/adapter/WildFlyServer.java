@@ -119,6 +119,7 @@ final class WildFlyServer extends AppServer {
                 adapter + "/config-properties=dataDir",
                 "add",
                 Map.of("value", base.resolve("shop").toString()));
+        run(adapter + "/config-properties=console", "add", Map.of("value", "127.0.0.1:" + consolePort));
         run(
                 adapter + "/connection-definitions=shop",
                 "add",

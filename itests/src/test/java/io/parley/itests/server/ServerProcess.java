@@ -8,6 +8,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -22,7 +23,14 @@ public final class ServerProcess implements AutoCloseable {
 
     public ServerProcess(Path directory, String heap, String... arguments) throws IOException {
         errors = directory.resolve("errors-" + UUID.randomUUID());
-        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(LAUNCHER.toString()), Stream.of(arguments))
+        ProcessBuilder builder = new ProcessBuilder(Stream.concat(
+                                Stream.of(LAUNCHER.toString()),
+                                Stream.concat(
+                                        Stream.of(arguments),
+                                        arguments[0].equals("server")
+                                                        && !List.of(arguments).contains("--console")
+                                                ? Stream.of("--console", "off")
+                                                : Stream.empty()))
                         .toList())
                 .directory(directory.toFile())
                 .redirectError(errors.toFile());

@@ -4,8 +4,10 @@ import io.parley.engine.Batch;
 import io.parley.engine.Engine;
 import io.parley.engine.log.Batches;
 import io.parley.engine.log.Change;
+import io.parley.engine.port.Health;
 import io.parley.store.Checkpoint;
 import io.parley.store.Store;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +34,8 @@ class DiskStorage implements Storage {
     private final List<Thread> threads = new ArrayList<>();
     private final Semaphore chores = new Semaphore(0);
     private final AtomicReference<@Nullable Due> due = new AtomicReference<>();
+    private final LongAdder syncs = new LongAdder();
+    private final LongAdder syncNanos = new LongAdder();
     private volatile long choresResumeMillis;
     private volatile boolean closing;
 
@@ -104,7 +109,18 @@ class DiskStorage implements Storage {
     }
 
     long append(byte[] batch) throws IOException {
-        return store.append(batch);
+        long startNanos = System.nanoTime();
+        long position = store.append(batch);
+        syncNanos.add(System.nanoTime() - startNanos);
+        syncs.increment();
+        return position;
+    }
+
+    @Override
+    public Health.Disk disk() {
+        File volume = store.directory().toFile();
+        return new Health.Disk(
+                volume.getUsableSpace(), volume.getTotalSpace(), lowOnSpace(), syncs.sum(), syncNanos.sum());
     }
 
     private void log(Writer writer) {

@@ -21,9 +21,10 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A port to a broker in this process. It has full rights. */
+/** A port to a broker in this process. It has full rights, unless it is a login's. */
 final class EmbeddedPort implements Port {
     private final Broker broker;
+    private final Caller caller;
     private final Supplier<Port> sharer;
     private final Runnable release;
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -33,6 +34,11 @@ final class EmbeddedPort implements Port {
     private volatile Instance claimed;
 
     EmbeddedPort(Broker broker, Supplier<Port> sharer, Runnable release) {
+        this(broker, Caller.LOCAL, sharer, release);
+    }
+
+    private EmbeddedPort(Broker broker, Caller caller, Supplier<Port> sharer, Runnable release) {
+        this.caller = caller;
         this.broker = broker;
         this.sharer = sharer;
         this.release = release;
@@ -42,7 +48,7 @@ final class EmbeddedPort implements Port {
     /** Works after close for as long as the broker runs: a transaction manager finishes branches of closed connections. */
     @Override
     public <R> CompletableFuture<R> submit(Request<R> request) {
-        return standing.note(request, () -> running().submit(Caller.LOCAL, request));
+        return standing.note(request, () -> running().submit(caller, request));
     }
 
     @Override
@@ -57,17 +63,17 @@ final class EmbeddedPort implements Port {
 
     @Override
     public void execute(Execution execution, Consumer<Output> listener) {
-        running().sessions().admit(Caller.LOCAL, execution, listener).run();
+        running().sessions().admit(caller, execution, listener).run();
     }
 
     @Override
     public void cancel(UUID session) {
-        running().sessions().cancel(Caller.LOCAL, session);
+        running().sessions().cancel(caller, session);
     }
 
     @Override
     public void deploy(String database, String origin, byte[] file) {
-        new Scripts(running(), Caller.LOCAL).deploy(database, origin, file, Port::variable);
+        new Scripts(running(), caller).deploy(database, origin, file, Port::variable);
     }
 
     @Override
@@ -93,6 +99,17 @@ final class EmbeddedPort implements Port {
     }
 
     @Override
+    public Port as(String user, String password) {
+        return new EmbeddedPort(
+                broker, new Logins(running(), false).admit(0, user, password), () -> as(user, password), () -> {});
+    }
+
+    /** For an owner of the broker that closes it itself. */
+    static Port lent(Broker broker) {
+        return new EmbeddedPort(broker, () -> lent(broker), () -> {});
+    }
+
+    @Override
     public long generation() {
         return broker.restarts();
     }
@@ -114,7 +131,7 @@ final class EmbeddedPort implements Port {
         if (now != claimed) {
             synchronized (this) {
                 if (now != claimed) {
-                    standing.all().forEach(claim -> now.tell(Caller.LOCAL, claim));
+                    standing.all().forEach(claim -> now.tell(caller, claim));
                     claimed = now;
                 }
             }

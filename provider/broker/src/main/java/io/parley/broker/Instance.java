@@ -18,6 +18,7 @@ import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Content;
 import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Health;
 import io.parley.engine.port.Limits;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
@@ -135,12 +136,17 @@ final class Instance implements Host, AutoCloseable {
     }
 
     /** A send is validated, or judged by its topic's selectors, here, on its sender's thread. */
-    @SuppressWarnings("unchecked") // a Browse is answered with its own R
+    @SuppressWarnings("unchecked") // each is answered with its own R
     <R> CompletableFuture<R> submit(Caller caller, Request<R> request) {
         if (request instanceof Request.Browse browse && browse.selector() != null) {
             return (CompletableFuture<R>)
                     CompletableFuture.supplyAsync(() -> compile(requireNonNull(browse.selector())), Runnable::run)
                             .thenCompose(selector -> browse(caller, browse, selector, browse.afterOrder()));
+        }
+        if (request instanceof Request.GetHealth health) {
+            Health.Disk disk = storage.disk();
+            return (CompletableFuture<R>)
+                    writer.submit(caller, health, null, Set.of()).thenApply(answer -> answer.with(disk));
         }
         if (request instanceof Request.Send send && send.target() instanceof Target.ToTopic target) {
             return writer.submit(

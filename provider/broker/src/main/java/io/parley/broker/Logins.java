@@ -31,7 +31,11 @@ final class Logins implements Doorkeeper {
 
     @Override
     public Caller admit(long id, ClientFrame.Hello hello) {
-        if (hello.user() == null || hello.user().isEmpty()) {
+        return admit(id, requireNonNullElse(hello.user(), ""), requireNonNullElse(hello.password(), ""));
+    }
+
+    Caller admit(long id, String user, String password) {
+        if (user.isEmpty()) {
             if (anonymous) {
                 return new Caller(id, null, 0);
             }
@@ -39,18 +43,18 @@ final class Logins implements Doorkeeper {
                     Errors.LOGIN_FAILED,
                     "The broker needs a login. Give a user name and password, made with CREATE LOGIN.");
         }
-        List<Entry> found = Port.join(instance.submit(Caller.LOCAL, new Request.FindLogin(hello.user())));
+        List<Entry> found = Port.join(instance.submit(Caller.LOCAL, new Request.FindLogin(user)));
         Definition.Login login = found.stream()
                 .map(entry -> (Definition.Login) entry.definition())
                 .filter(Definition.Login::enabled)
                 .findFirst()
                 .orElse(null);
-        String password = requireNonNullElse(hello.password(), "");
+
         if ((login == null || !instance.passwords().hasPassed(login.passwordHash(), password))
                 && !slowlyMatches(login, password)) {
-            throw Passwords.refusal(hello.user());
+            throw Passwords.refusal(user);
         }
-        return new Caller(id, Kind.LOGIN.key(hello.user()), found.get(0).id());
+        return new Caller(id, Kind.LOGIN.key(user), found.get(0).id());
     }
 
     private boolean slowlyMatches(Definition.@Nullable Login login, String password) {

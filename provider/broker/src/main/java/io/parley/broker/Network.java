@@ -11,6 +11,7 @@ import io.parley.engine.link.Packet;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Content;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.TraceEvent;
 import io.parley.wire.Credentials;
 import io.parley.wire.Link;
 import io.parley.wire.Transport;
@@ -70,6 +71,7 @@ final class Network implements Transport.Listener, AutoCloseable {
     @Override
     public void up(Link link) {
         links.put(link.id(), link);
+        LOG.info("A link is up with {}.", link.peer());
         writer.run(false, (engine, nowMillis) -> engine.linkUp(nowMillis, link.id(), link.tag(), link.login()));
     }
 
@@ -91,6 +93,7 @@ final class Network implements Transport.Listener, AutoCloseable {
             }
         } catch (FormatException e) {
             LOG.warn("The link to {} is closed, because {}.", link.peer(), e.getMessage());
+            report(TraceEvent.Kind.CORRUPTED, "", "From " + link.peer() + ": " + e.getMessage());
             link.close("it sent what this release cannot read: " + e.getMessage());
         }
     }
@@ -105,6 +108,24 @@ final class Network implements Transport.Listener, AutoCloseable {
     @Override
     public void dialFailed(String address, String reason) {
         writer.run(false, (engine, nowMillis) -> engine.dialFailed(nowMillis, address, reason));
+    }
+
+    @Override
+    public void refused(String host, String reason) {
+        String subclass = reason.contains("protocol version")
+                ? "Login Protocol Error"
+                : reason.contains("not a Parley")
+                        ? "Message Format Error"
+                        : reason.contains("AUTHENTICATION")
+                                ? "Negotiate Failure"
+                                : reason.matches("(?s).*(CONNECT|disabled).*")
+                                        ? "Authorization Failure"
+                                        : "Authentication Failure";
+        report(TraceEvent.Kind.AUDIT_LOGIN, subclass, "From " + host + ": " + reason);
+    }
+
+    private void report(TraceEvent.Kind kind, String subclass, String text) {
+        writer.run(false, (engine, nowMillis) -> engine.report(nowMillis, kind, subclass, text));
     }
 
     @Override
@@ -136,6 +157,7 @@ final class Network implements Transport.Listener, AutoCloseable {
             return opening == null || opening instanceof Opening.Impossible ? null : seals.open(packet, opening);
         } catch (GeneralSecurityException e) {
             LOG.warn("A frame of a secured dialog was dropped: {}", e.getMessage());
+            report(TraceEvent.Kind.CORRUPTED, "", "A frame of a secured dialog: " + e.getMessage());
             return null;
         }
     }

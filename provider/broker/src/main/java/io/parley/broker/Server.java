@@ -50,6 +50,11 @@ public final class Server implements AutoCloseable {
                 + (host.contains(":") ? "[" + host + "]" : host) + ":" + bound.getPort();
     }
 
+    /** With full rights. It needs no closing. */
+    public Port port() {
+        return EmbeddedPort.lent(broker);
+    }
+
     public boolean hasLogins() {
         return !Port.join(broker.instance()
                         .submit(

@@ -1,6 +1,7 @@
 package io.parley.broker;
 
 import io.parley.engine.Engine;
+import io.parley.engine.port.Health;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,11 @@ interface Storage extends AutoCloseable {
     byte @Nullable [] read(long body) throws IOException;
 
     boolean lowOnSpace();
+
+    /** May touch the disk. */
+    default Health.Disk disk() {
+        return Health.Disk.NONE;
+    }
 
     /** Whether senders must wait for bodies to leave memory. */
     boolean isBehind();

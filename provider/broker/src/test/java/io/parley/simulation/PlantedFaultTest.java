@@ -38,8 +38,8 @@ class PlantedFaultTest {
                         "delivered once",
                         "Arrivals",
                         Map.of(
-                                "frame.sequence() < expected ||",
-                                "",
+                                "frame.sequence() < expected",
+                                "false",
                                 "sequence == endpoint.progress.received()",
                                 "sequence <= endpoint.progress.received()")),
                 new Fault(

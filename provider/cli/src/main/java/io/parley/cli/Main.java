@@ -27,6 +27,8 @@ import picocli.CommandLine.Command;
             InstallCommand.class,
             SqlCommand.class,
             ScriptCommand.class,
+            DiagnoseCommand.class,
+            TraceCommand.class,
             InDoubtCommand.class,
             PairCommand.class
         },

@@ -1,6 +1,9 @@
 package io.parley.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parley.broker.Server;
+import io.parley.console.Console;
 import io.parley.engine.catalog.NearMiss;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
@@ -11,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -45,8 +49,11 @@ final class ServerCommand implements Callable<Integer> {
             description = "Where other instances link; off by default.")
     private String endpoint = "off";
 
-    @Option(names = "--console", paramLabel = "off", description = "There is no web console, so only off is accepted.")
-    private String console = "off";
+    @Option(
+            names = "--console",
+            paramLabel = "HOST:PORT|off",
+            description = "Where the web console and the metrics are; 127.0.0.1:4080 by default, if that is free.")
+    private @Nullable String console;
 
     @Option(
             names = "--option",
@@ -57,10 +64,6 @@ final class ServerCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        if (!console.equalsIgnoreCase("off")) {
-            throw new BrokerException(
-                    Errors.BAD_ARGUMENT, "This release has no web console. Leave out --console, or give it off.");
-        }
         List<String> known = List.of(
                 "clientTimeout", "maxClients", "idleTimeout", "closedRetention", "keyFile", "keytab", "principal");
         for (String name : options.keySet()) {
@@ -74,13 +77,33 @@ final class ServerCommand implements Callable<Integer> {
         options.putAll(Map.of("listen", listen, "endpoint", endpoint, "anonymous", Boolean.toString(anonymous)));
         Server server = Server.start(data, options, files);
         Runtime.getRuntime().addShutdownHook(new Thread(server::close, "parley-shutdown"));
+        String link = openConsole(server);
         String url = server.url();
         if (url != null && !anonymous && !server.hasLogins()) {
             System.err.println(
                     "No client can log in yet. Put CREATE LOGIN and GRANT in a file for --init, or use --anonymous.");
         }
         System.out.println(url == null ? "Parley is ready, and accepts no clients." : "Parley is ready at " + url);
+        if (link != null) {
+            System.out.println("Open the console with this link, which works once: " + link);
+        }
         new CountDownLatch(1).await();
         return 0;
+    }
+
+    /** A second server on one machine should start without being told another port. */
+    private @Nullable String openConsole(Server server) {
+        try {
+            return "off".equalsIgnoreCase(console)
+                    ? null
+                    : Console.start(server.port(), requireNonNullElse(console, "127.0.0.1:4080"))
+                            .newLink();
+        } catch (BrokerException e) {
+            if (console != null) {
+                throw e;
+            }
+            System.err.println(e.getMessage());
+            return null;
+        }
     }
 }

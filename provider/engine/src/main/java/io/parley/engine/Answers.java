@@ -119,6 +119,7 @@ final class Answers {
         }
         core.transmitter.acknowledged(endpoint, ack.next());
         if (endpoint.state() == DialogState.DISCONNECTED_OUTBOUND && endpoint.lane.size(Shelf.OUTBOUND) == 0) {
+            core.trace.conversation("Received END CONVERSATION Ack", endpoint);
             if (!endpoint.info.managed()) {
                 core.lifecycle.close(endpoint);
             } else if (endpoint.progress.failure() != null) {
@@ -181,6 +182,7 @@ final class Answers {
                 && core.retirement.isDrained(endpoint)) {
             core.lifecycle.close(endpoint);
         } else if (!gone || endpoint.state() != DialogState.DISCONNECTED_INBOUND || endpoint.info.managed()) {
+            core.trace.failed("Received Broker Error Message", endpoint, failure.error());
             core.lifecycle.raise(endpoint, failure.error());
         }
     }

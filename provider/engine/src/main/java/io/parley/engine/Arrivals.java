@@ -67,6 +67,10 @@ final class Arrivals {
         if (endpoint != null
                 && (packet.seal() != null || endpoint.info.secret() != null)
                 && (parcel.secret() == null || !parcel.secret().equals(endpoint.info.secret()))) {
+            core.trace.audit(
+                    packet.seal() == null ? "No Security Header" : "Invalid Signature",
+                    frame,
+                    "It is not sealed with its dialog's key.");
             // XMT-8.
             frame = packet.seal() == null ? Answers.unsealed(endpoint, frame) : null;
         }
@@ -129,6 +133,7 @@ final class Arrivals {
                 () -> core.state.bodies.verdict(payload.body()),
                 database,
                 unchecked));
+        core.trace.answered(transfer, answer);
         if (answer != null) {
             core.answers.fromHere(answer);
         }
@@ -161,6 +166,7 @@ final class Arrivals {
         core.answers.pin(endpoint, frame.fromBroker(), arrival.link());
 
         if (frame.type().equals(BuiltIns.ERROR)) {
+            core.trace.conversation("Received END CONVERSATION WITH ERROR", endpoint);
             core.lifecycle.raise(endpoint, arrival.payload, null);
             return new Frame.Ack(frame.to().far(), database.broker(), frame.sequence() + 1);
         }
@@ -225,15 +231,22 @@ final class Arrivals {
             return begin(arrival, database, null);
         }
         if (opening instanceof Opening.Impossible impossible) {
+            core.trace.audit("No Certificate", frame, impossible.reason());
             return refusal(frame, impossible.reason());
         }
         if (opening != null && parcel.secret() == null) {
-            return refusal(frame, "The message failed its integrity check, or the private key for it cannot be used.");
+            String why = "The message failed its integrity check, or the private key for it cannot be used.";
+            core.trace.audit("Invalid Signature", frame, why);
+            return refusal(frame, why);
         }
         if (opening != null && !core.challenges.isFresh(frame.token())) {
             return new Frame.Challenge(frame.to().far(), core.challenges.current());
         }
-        return begin(arrival, database, core.secrecy.checkSend(database, service, parcel.link(), opening));
+        ErrorBody denial = core.secrecy.checkSend(database, service, parcel.link(), opening);
+        if (denial != null) {
+            core.trace.audit("Run As Target Failure", frame, denial.description());
+        }
+        return begin(arrival, database, denial);
     }
 
     private @Nullable Frame begin(Arrival arrival, String database, @Nullable ErrorBody denial) {
@@ -279,6 +292,7 @@ final class Arrivals {
                 false,
                 parcel == null ? null : new EndpointInfo.Reach(parcel.link().peer, null, parcel.secret()))));
         Endpoint endpoint = requireNonNull(core.state.endpoint(handle));
+        core.trace.conversation("Dialog Created", endpoint);
         long settled = arrival.database == null ? 0 : Progress.SETTLED_LOCALLY;
         core.emit(
                 endpoint,
@@ -350,6 +364,7 @@ final class Arrivals {
         int code = error.code() == -Errors.INVALID_XML
                 ? -Errors.RECEIVED_INVALID_XML
                 : error.code() == -Errors.BODY_NOT_EMPTY ? -Errors.RECEIVED_BAD_BODY : error.code();
+        core.trace.failed("Broker Initiated Error", endpoint, error);
         core.lifecycle.raise(endpoint, () -> core.store(new ErrorBody(code, error.description())), error);
         return answer;
     }
@@ -382,6 +397,7 @@ final class Arrivals {
     private void advance(Endpoint endpoint, Payload payload) {
         Progress progress = endpoint.progress;
         boolean last = payload.type().equals(BuiltIns.END_DIALOG);
+        core.trace.conversation(last ? "Received END CONVERSATION" : "Received Sequenced Message", endpoint);
         if (last && endpoint.info.managed()) {
             progress = progress.withFlag(Progress.FAR_ENDED);
         } else {

@@ -43,6 +43,8 @@ final class Core {
     final DefinitionEffects effects = new DefinitionEffects(this);
     final Views views = new Views(this);
     final Listings listings = new Listings(this);
+    final Examiner examiner = new Examiner(this);
+    final Tracer trace = new Tracer(this);
     final Quotas quotas = new Quotas(this);
     final Access access = new Access(this);
     final Callers callers = new Callers(this);

@@ -195,6 +195,7 @@ final class DefinitionEffects {
                 }
                 boolean farGone = state == DialogState.ERROR
                         || (state == DialogState.DISCONNECTED_INBOUND && !endpoint.info.managed());
+                core.trace.failed("Terminate Dialog", endpoint, error);
                 core.lifecycle.end(endpoint, farGone ? null : error, false);
             }
         }

@@ -6,6 +6,7 @@ import io.parley.engine.link.Frame;
 import io.parley.engine.link.Packet;
 import io.parley.engine.log.Change;
 import io.parley.engine.port.Request;
+import io.parley.engine.port.TraceEvent;
 import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
@@ -127,6 +128,11 @@ public final class Engine {
     /** @param secret what a sealed packet was opened with; null if that failed */
     public void received(long nowMillis, long link, Packet packet, @Nullable Verdict verdict, @Nullable String secret) {
         turn(nowMillis, () -> core.switchboard.received(link, packet, verdict, secret));
+    }
+
+    /** An event that the host has seen. */
+    public void report(long nowMillis, TraceEvent.Kind kind, String subclass, String text) {
+        turn(nowMillis, () -> core.trace.rare(kind, subclass, "", text));
     }
 
     /** Lets time pass. Call it by {@link #nextDeadlineMillis}. */

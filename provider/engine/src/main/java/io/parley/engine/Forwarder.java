@@ -7,6 +7,7 @@ import io.parley.engine.catalog.Definition;
 import io.parley.engine.link.Frame;
 import io.parley.engine.link.Packet;
 import io.parley.engine.port.Limits;
+import io.parley.engine.port.TraceEvent;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -83,10 +84,13 @@ final class Forwarder {
                     new Frame.Opened(clip(Circuits.through(from, opened.path())), opened.windowBytes()));
         } else if (!(packet.frame() instanceof Frame.Open)
                 && !core.host.relay(onward.link.id, packet.onward(onward.id, 0), limitBytes())) {
+            core.trace.rare(TraceEvent.Kind.FORWARD_DROPPED, "", packet.frame(), "MESSAGE_FORWARD_SIZE is used up.");
             shut(
                     leg,
                     "The forwarder holds its MESSAGE_FORWARD_SIZE of " + (limitBytes() >> 20)
                             + " MB for next hops that are slow. Raise that, or mend those.");
+        } else {
+            core.trace.forwarded(packet.frame(), onward.link);
         }
     }
 
@@ -139,6 +143,8 @@ final class Forwarder {
                             + ", and the route leads to another, which has no route to that one. Correct the route, or end the dialog.";
         }
         if (refusal != null) {
+            core.trace.rare(
+                    TraceEvent.Kind.FORWARD_DROPPED, "", "", "Messages for '" + clip(open.service()) + "'. " + refusal);
             tell(from, id, new Frame.Shut(refusal));
         }
     }

@@ -37,6 +37,9 @@ final class Group extends Lock {
     boolean justReleased;
     boolean touched;
 
+    /** Receives that failed, in memory only. */
+    int returned;
+
     private @Nullable NavigableSet<Lane> offers;
     private @Nullable NavigableSet<Group> home;
     private @Nullable QueueState counted;

@@ -11,6 +11,7 @@ import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Limits;
 import io.parley.engine.port.Request;
+import io.parley.engine.port.TraceEvent;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,9 @@ final class Groups {
             return null;
         }
         Group group = core.state.group(info);
+        if (!group.durable) {
+            core.trace.routine(TraceEvent.Kind.GROUP, "Create", group);
+        }
         if (!group.durable || !group.info.queue().equals(info.queue())) {
             core.emit(new Change.GroupPut(info));
         }
@@ -105,6 +109,7 @@ final class Groups {
             group.releasedStamp = core.ledger.lastOutcomeStamp();
         }
         if (group.durable && group.owner == null && isEmpty(group)) {
+            core.trace.routine(TraceEvent.Kind.GROUP, "Drop", group);
             core.emit(new Change.GroupDeleted(group.id));
         }
         core.poison.tend(group);

@@ -53,6 +53,11 @@ final class Lifecycle {
 
     /** END CONVERSATION (DLG-10, DLG-11). */
     void end(Endpoint endpoint, @Nullable ErrorBody error, boolean cleanup) {
+        core.trace.conversation(
+                cleanup
+                        ? "END CONVERSATION WITH CLEANUP"
+                        : error == null ? "END CONVERSATION" : "END CONVERSATION WITH ERROR",
+                endpoint);
         DialogState state = endpoint.state();
         if (cleanup || state == DialogState.STARTED_OUTBOUND) {
             core.emit(new Change.EndpointDeleted(endpoint.handle()));
@@ -145,6 +150,7 @@ final class Lifecycle {
     void breakOff(Endpoint endpoint, ErrorBody near, ErrorBody far) {
         DialogState state = endpoint.state();
         if (state != DialogState.ERROR && !state.isEnded()) {
+            core.trace.failed("Terminate Dialog", endpoint, near);
             raise(endpoint, near);
             if (state == DialogState.CONVERSING || state == DialogState.STARTED_INBOUND) {
                 core.deadLetters.keepAll(endpoint, Shelf.OUTBOUND, failedWith(near));
@@ -252,6 +258,7 @@ final class Lifecycle {
         boolean over = endpoint.state() == DialogState.ERROR
                 || (endpoint.progress.has(Progress.FAR_ENDED) && endpoint.lane.size(Shelf.OUTBOUND) == 0);
         if (!over && !core.state.hasPlaces(endpoint.info.line())) {
+            core.trace.failed("Broker Initiated Error", endpoint, EXPIRED);
             raise(endpoint, EXPIRED);
         }
         return Alarms.NEVER;

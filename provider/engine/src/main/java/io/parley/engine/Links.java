@@ -7,6 +7,7 @@ import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.link.Frame;
 import io.parley.engine.link.Packet;
+import io.parley.engine.port.TraceEvent;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -117,6 +118,12 @@ final class Links {
         link.id = id;
         connections.put(id, link);
         established(link, login);
+        trace(address == null ? "Accept" : "Connected", link, "");
+        core.trace.rare(
+                TraceEvent.Kind.AUDIT_LOGIN,
+                "Login Success",
+                "",
+                "Login '" + login + "' on the link to " + link.label() + ".");
     }
 
     /** The far end is there, and has yet to say who it is. */
@@ -159,6 +166,7 @@ final class Links {
 
     /** Ends a link from this side, after what has been sent on it. */
     void close(Link link, String reason) {
+        trace("Closing", link, reason);
         long id = link.id;
         if (link.carrier == null) {
             core.ledger.afterEverything(() -> core.host.hangUp(id, reason));
@@ -169,6 +177,7 @@ final class Links {
     }
 
     void down(Link link, String reason) {
+        trace("Closed", link, reason);
         (link.carrier == null ? connections : link.carrier.circuits).remove(link.id);
         if (link.isUp()) {
             keysOf(link)
@@ -191,6 +200,9 @@ final class Links {
     void dialFailed(String address, String reason) {
         Link link = byAddress.get(address);
         if (link != null && link.id == 0) {
+            if (!reason.equals(link.failure) || core.trace.isOn()) {
+                trace("Connect Failed", link, reason);
+            }
             failed(link, reason);
         }
     }
@@ -202,6 +214,7 @@ final class Links {
     /** Nothing leaves before all that it could rest on is durable. */
     void send(Link link, Frame frame, List<Long> pieces, @Nullable Sealing sealing) {
         long connection = link.connection().id;
+        core.trace.carried(frame, link, "Sent");
         link.connection().framesSent++;
         link.connection().activeMillis = core.nowMillis;
         Packet packet = new Packet(frame, new byte[0], link.carrier == null ? 0 : link.id, core.state.stamp, 0, null);
@@ -242,6 +255,10 @@ final class Links {
     }
 
     void dial(Link link) {
+        // The same failure once a second would push out everything else.
+        if (link.failure == null || core.trace.isOn()) {
+            trace("Connecting", link, "");
+        }
         link.dialling = true;
         if (link.carrier == null) {
             // The transport must have heard of an endpoint that was defined just now.
@@ -253,12 +270,22 @@ final class Links {
 
     private void failed(Link link, String reason) {
         if (link.alarm != null && !reason.equals(link.failure) && link.isUsed() && core.transport.obstacle() == null) {
+            core.trace.rare(
+                    TraceEvent.Kind.TRANSMISSION, "", "", "The link to " + link.label() + " is down: " + reason);
             core.host.warn("The link to " + link.address + " is down, and is tried again every second: " + reason);
         }
         link.dialling = false;
         link.failure = reason;
         core.forwarder.failed(link, reason);
         due(link, REDIAL_MILLIS);
+    }
+
+    private void trace(String subclass, Link link, String reason) {
+        core.trace.rare(
+                TraceEvent.Kind.CONNECTION,
+                subclass,
+                "",
+                "The link to " + link.label() + (reason.isEmpty() ? "." : ": " + reason));
     }
 
     private void due(Link link, long afterMillis) {

@@ -218,7 +218,7 @@ final class Listings {
                 state.tasks.stream().map(core.tasks::sessionOf).toList());
     }
 
-    private Listing.LinkRow rowOf(Link link) {
+    Listing.LinkRow rowOf(Link link) {
         return new Listing.LinkRow(
                 State.derive("link", link.id, link.address, link.sinceMillis),
                 link.address,

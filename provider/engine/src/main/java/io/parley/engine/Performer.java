@@ -155,6 +155,7 @@ final class Performer {
     }
 
     void send(Endpoint endpoint, Payload payload) {
+        core.trace.conversation("SEND Message", endpoint);
         retain(endpoint, Shelf.SENT, payload, endpoint.progress.sent());
         boolean first = endpoint.state() == DialogState.STARTED_OUTBOUND;
         core.lifecycle.append(endpoint, payload, first ? DialogState.CONVERSING : endpoint.state());
@@ -174,7 +175,10 @@ final class Performer {
             return null;
         }
         core.emit(new Change.EndpointPut(info));
-        return core.state.endpoint(info.handle());
+        Endpoint endpoint = requireNonNull(core.state.endpoint(info.handle()));
+        core.trace.conversation("BEGIN DIALOG", endpoint);
+        core.trace.conversation("Dialog Created", endpoint);
+        return endpoint;
     }
 
     private void move(Endpoint endpoint, GroupInfo group) {

@@ -20,6 +20,7 @@ import io.parley.engine.port.Errors;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Blame;
 import io.parley.engine.port.Request.Remedy;
+import io.parley.engine.port.TraceEvent;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -40,6 +41,7 @@ final class Poison {
 
     void consumed(Group group) {
         group.queue.rollbacks = 0;
+        group.queue.lastConsumedMillis = core.nowMillis;
         if (group.trouble != null) {
             core.emit(new Change.GroupTroubled(group.id, null));
         }
@@ -56,6 +58,8 @@ final class Poison {
                 if (lane != null && lane.find(consume.shelf(), consume.order()) != null) {
                     core.emit(new Change.RowReturned(lane.id, consume.shelf(), consume.order()));
                     if (blame == Blame.FAILED) {
+                        lane.group.returned++;
+                        lane.group.queue.returned++;
                         failed(lane, consume, cause, counted);
                     }
                 }
@@ -100,6 +104,11 @@ final class Poison {
                 queue.quota(),
                 queue.inSchema())));
         core.notifications.raise(database, queue, Definition.QueueEvent.BROKER_QUEUE_DISABLED);
+        core.trace.rare(
+                TraceEvent.Kind.QUEUE_DISABLED,
+                "",
+                database,
+                "Queue '" + queue.name() + "'. The last rollback's cause: " + cause);
         core.host.warn(Receives.disabled(queue).getMessage() + " The last rollback's cause: " + cause);
     }
 

@@ -30,6 +30,10 @@ final class QueueState {
 
     long lastEmptyMillis;
     long lastActivatedMillis;
+    long lastConsumedMillis;
+
+    /** Receives that failed since the start. */
+    long returned;
 
     /** How many of its groups, locked or not, have something to receive. */
     int ready;

@@ -91,6 +91,11 @@ final class Requests {
         ask(Request.Browse.class, r -> core.views.browse(r));
         ask(Request.ListFailingGroups.class, r -> core.views.failingGroups(r));
         ask(Request.ListDefinitions.class, r -> core.views.definitions(r));
+        ask(Request.Survey.class, r -> core.examiner.survey());
+        ask(Request.Probe.class, r -> core.examiner.probe(r));
+        ask(Request.GetHealth.class, r -> core.examiner.health());
+        ask(Request.GetStory.class, r -> core.examiner.story(r));
+        ask(Request.Trace.class, r -> core.trace.read(r));
         ask(Request.GetProfile.class, r -> core.transport.profile(r));
         handlers.put(
                 Request.Inspect.class, waiter -> core.listings.list(((Request.Inspect<?>) waiter.request).listing()));

@@ -46,7 +46,9 @@ final class Switchboard {
 
     private void forEndpoint(Parcel parcel) {
         long before = core.state.stamp;
+        core.trace.carried(parcel.packet().frame(), parcel.link(), "Received");
         Frame answer = core.arrivals.fromNetwork(parcel);
+        core.trace.answered(parcel.packet().frame(), answer);
         if (core.state.stamp != before && parcel.link().isUp()) {
             core.history.restsOn(parcel.link(), parcel.packet().stamp());
         }

@@ -12,6 +12,7 @@ import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Source;
+import io.parley.engine.port.TraceEvent;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -32,7 +33,7 @@ final class Tasks {
     /** Tasks have session numbers of their own, above those of scripts and clients. */
     private long lastSession = 1_000_000_000;
 
-    private record Task(QueueState queue, UUID monitor, long session) {}
+    private record Task(QueueState queue, UUID monitor, long session, Group group, int returned) {}
 
     Tasks(Core core) {
         this.core = core;
@@ -66,7 +67,9 @@ final class Tasks {
         if (got.group() != null) {
             QueueState queue = queues.get(got.source());
             queue.tasks.add(call.transaction());
-            running.put(call.transaction(), new Task(queue, request.monitor(), ++lastSession));
+            Group group = requireNonNull(core.state.groups.get(got.group()));
+            running.put(call.transaction(), new Task(queue, request.monitor(), ++lastSession, group, group.returned));
+            core.trace.routine(TraceEvent.Kind.ACTIVATION, "start", group);
             queue.lastActivatedMillis = core.nowMillis;
         }
         return got;
@@ -80,6 +83,8 @@ final class Tasks {
         Task task = transaction.hold ? running.remove(transaction) : null;
         if (task != null) {
             task.queue.tasks.remove(transaction);
+            core.trace.routine(
+                    TraceEvent.Kind.ACTIVATION, task.group.returned == task.returned ? "ended" : "aborted", task.group);
             core.waiters.wake(task.queue.starters);
         }
     }

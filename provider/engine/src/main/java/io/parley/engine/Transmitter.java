@@ -52,6 +52,10 @@ final class Transmitter {
         this.core = core;
     }
 
+    Set<Endpoint> delayed() {
+        return delayed;
+    }
+
     void newTurn() {
         localLeft = LOCAL_PER_TURN;
     }
@@ -71,6 +75,7 @@ final class Transmitter {
         }
         if (flight.delay == null) {
             Router.Way way = core.ways.find(endpoint, flight);
+            core.trace.classified(endpoint, way);
             if (way instanceof Router.Local local) {
                 use(endpoint, flight, null);
                 deliver(endpoint, flight, local.database());

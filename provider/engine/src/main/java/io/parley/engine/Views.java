@@ -180,7 +180,7 @@ final class Views {
                 core.deadLetters.count());
     }
 
-    private Request.FailingGroup failing(Group group) {
+    Request.FailingGroup failing(Group group) {
         Trouble trouble = requireNonNull(group.trouble);
         Definition.Queue queue = core.state.queueOf(group);
         return new Request.FailingGroup(

@@ -153,6 +153,10 @@ public final class Store implements Closeable {
         return bodies;
     }
 
+    public Path directory() {
+        return dir;
+    }
+
     /** Whether the disk has less free space than the reserve. Cheap, on any thread. */
     public boolean lowOnSpace() {
         return freeSpace.low();

@@ -41,6 +41,9 @@ public final class Transport implements Closeable {
     public interface Listener extends LinkListener {
 
         void dialFailed(String tag, String reason);
+
+        /** A peer that dialled in has failed its handshake. */
+        default void refused(String host, String reason) {}
     }
 
     private volatile Gate gate;
@@ -151,6 +154,7 @@ public final class Transport implements Closeable {
                     handshakes.release();
                     if (!closed.get()) {
                         refusals.refused(host, reason);
+                        threads.workers().execute(() -> listener.refused(host, reason));
                     }
                 }
             });

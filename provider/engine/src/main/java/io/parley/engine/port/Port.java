@@ -49,6 +49,12 @@ public interface Port extends AutoCloseable {
     /** Checks a login that was not checked when the port was opened. */
     default void authenticate(String user, @Nullable String password) {}
 
+    /** A port to a broker in this process with the rights of a login. It needs no closing. */
+    default Port as(String user, String password) {
+        throw new BrokerException(
+                Errors.UNSUPPORTED, "Only the broker's own process can check a login for somebody else.");
+    }
+
     /** Returns when requests have a way to the broker, or fails if that takes too long. */
     default void awaitConnection() {}
 

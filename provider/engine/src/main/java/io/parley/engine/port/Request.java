@@ -411,6 +411,41 @@ public sealed interface Request<R> {
     @Tag(46)
     record GetProfile(String database) implements Query<Profile> {}
 
+    /** Every definition of an instance. */
+    record Inventory(UUID instance, List<Entry> entries) {}
+
+    /** Asks for that. */
+    @Tag(47)
+    record Survey() implements Query<Inventory> {}
+
+    /**
+     * Where a new dialog would go: to a database here, to an address, or nowhere.
+     *
+     * @param instance who has answered at the address, once one has
+     */
+    record Hop(
+            @Nullable String database,
+            @Nullable String address,
+            @Nullable UUID broker,
+            @Nullable String obstacle,
+            @Nullable UUID instance) {}
+
+    /** Asks for that. */
+    @Tag(48)
+    record Probe(String database, String service, boolean dials) implements Query<Hop> {}
+
+    /** Asks how the instance is. */
+    @Tag(49)
+    record GetHealth() implements Query<Health> {}
+
+    /** Asks for the sides of a dialog that are here. */
+    @Tag(50)
+    record GetStory(UUID handle) implements Query<List<Story>> {}
+
+    /** Asks for the events that are kept. A listener that asks again within ten seconds gets those of normal traffic too. */
+    @Tag(51)
+    record Trace(long afterSequence, boolean listens) implements Query<List<TraceEvent>> {}
+
     /** Asks for a listing. */
     record Inspect<R>(Listing<R> listing) implements Query<R> {}
 

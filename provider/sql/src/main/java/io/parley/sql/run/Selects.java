@@ -199,6 +199,10 @@ final class Selects {
     }
 
     private void order(BrokerSqlParser.OrderByContext context, BrokerSqlParser.SelectCoreContext core) {
+        // The usual way to ask for OFFSET without an order.
+        if (context.getText().equalsIgnoreCase("ORDERBY(SELECTNULL)")) {
+            return;
+        }
         for (BrokerSqlParser.OrderItemContext item : context.orderItem()) {
             select.order.add(new Select.Order(orderTerm(item.expression(), core), item.DESC() != null));
         }

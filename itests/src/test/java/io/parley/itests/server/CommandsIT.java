@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -14,8 +16,8 @@ import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** {@code parley sql} and {@code parley script} as users run them. */
-class SqlIT {
+/** The commands on a broker, as users run them. */
+class CommandsIT {
     private static final String SCRIPT = """
             :setvar Queue "Café"
             CREATE QUEUE [$(Queue)];
@@ -76,6 +78,32 @@ class SqlIT {
         assertThat(outcome.output).isEqualTo("a,b,c\n'=1,,-1\n");
         assertThat(outcome.errors)
                 .contains("Error 8134: standard input, line 1,", "Error 8134: standard input, line 6,");
+    }
+
+    @Test
+    void aServerIsDiagnosedTracedAndShown() throws Exception {
+        try (ServerProcess server = new ServerProcess(
+                directory, "256m", "server", "--data", "data", "--listen", "off", "--console", "127.0.0.1:0")) {
+            assertThat(server.process.inputReader().readLine()).contains("ready");
+            String link = server.process.inputReader().readLine();
+            try (InputStream chart = URI.create(
+                            link.substring(link.indexOf("http"), link.indexOf('#')) + "uPlot.iife.min.js")
+                    .toURL()
+                    .openStream()) {
+                assertThat(chart).isNotEmpty();
+            }
+            parley(
+                    "CREATE QUEUE q WITH STATUS = OFF CREATE SERVICE s ON QUEUE q ([DEFAULT]) DECLARE @h uniqueidentifier BEGIN DIALOG @h FROM SERVICE s TO SERVICE 's'; SEND ON CONVERSATION @h",
+                    "sql",
+                    "--data",
+                    "data");
+
+            Outcome outcome = parley("", "diagnose", "--data", "data", "--to-service", "s", "--format", "json");
+            assertThat(outcome.status).isOne();
+            assertThat(outcome.output).contains("\"code\":\"queue-disabled\"", "ALTER QUEUE [q] WITH STATUS = ON");
+            assertThat(parley("", "trace", "--data", "data", "--recent", "--event", "undeliverable").output)
+                    .contains("Broker:Message Undeliverable, Sequenced Message");
+        }
     }
 
     @Test

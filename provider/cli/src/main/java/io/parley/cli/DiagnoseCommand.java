@@ -1,0 +1,123 @@
+package io.parley.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.parley.console.diagnose.Diagnosis;
+import io.parley.console.diagnose.Finding;
+import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.codec.Json;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Port;
+import java.io.FileDescriptor;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code parley diagnose}. */
+@Command(
+        name = "diagnose",
+        description = "Says why messages do not flow: between two services, in one dialog, or anywhere in an instance.",
+        sortOptions = false,
+        sortSynopsis = false)
+final class DiagnoseCommand implements Callable<Integer> {
+    @Mixin
+    private Target target = new Target();
+
+    @Option(
+            names = {"-d", "--database"},
+            paramLabel = "DATABASE",
+            description = "The initiating service's database; parley by default.")
+    private @Nullable String database;
+
+    @Option(
+            names = "--from-service",
+            paramLabel = "NAME",
+            description = "The initiator; the built-in one of JMS clients by default.")
+    private String from = BuiltIns.CLIENT_SERVICE;
+
+    @Option(names = "--to-service", paramLabel = "NAME", description = "Check the way to this service.")
+    private @Nullable String to;
+
+    @Option(names = "--contract", paramLabel = "NAME", description = "DEFAULT by default.")
+    private String contract = BuiltIns.DEFAULT;
+
+    @Option(
+            names = "--encrypted",
+            description = "The dialogs ask for encryption, as BEGIN DIALOG does unless told otherwise.")
+    private boolean encrypted;
+
+    @Option(
+            names = "--dialog",
+            paramLabel = "ID",
+            description = "Tell the story of the dialog with this handle or conversation id.")
+    private @Nullable UUID dialog;
+
+    @Option(names = "--to-data", paramLabel = "DIR", description = "The far instance, as for --data.")
+    private @Nullable Path toData;
+
+    @Option(names = "--to-url", paramLabel = "URL", description = "Or as for --url.")
+    private @Nullable String toUrl;
+
+    @Option(
+            names = "--to-user",
+            paramLabel = "USER",
+            description = "The login there. Its password is PARLEY_TO_PASSWORD, or else asked for.")
+    private @Nullable String toUser;
+
+    @Option(names = "--format", paramLabel = "text|json", description = "Text by default.")
+    private Style style = Style.TEXT;
+
+    @Override
+    public Integer call() {
+        if (to == null && !from.equals(BuiltIns.CLIENT_SERVICE)) {
+            throw new BrokerException(Errors.BAD_ARGUMENT, "--from-service needs --to-service.");
+        }
+        try (Port near = target.open(false);
+                Port far = toData == null && toUrl == null
+                        ? null
+                        : Target.second(toData, toUrl, toUser).open(false)) {
+            Diagnosis diagnosis = new Diagnosis(near, far);
+            List<String> story = dialog == null ? List.of() : diagnosis.checkDialog(dialog);
+            if (to != null) {
+                diagnosis.checkPath(new Diagnosis.Path(
+                        requireNonNullElse(database, target.database), from, to, contract, encrypted));
+            } else if (dialog == null) {
+                diagnosis.checkInstance(Diagnosis.PATIENCE);
+            }
+            print(story, diagnosis.findings());
+            return diagnosis.findings().stream().anyMatch(finding -> finding.level() == Finding.Level.ERROR) ? 1 : 0;
+        }
+    }
+
+    private void print(List<String> story, List<Finding> findings) {
+        PrintWriter out = Main.writerOf(FileDescriptor.out);
+        if (style == Style.JSON) {
+            out.println(Json.of(Json.object(
+                    "story",
+                    story,
+                    "findings",
+                    findings.stream().map(Finding::toJson).toList())));
+        } else {
+            story.forEach(line -> out.println(Printer.visible(line, false)));
+            for (Finding finding : findings) {
+                out.println(finding.level() + " " + finding.code() + ", on "
+                        + (finding.side().equals("far") ? "the far" : "this") + " instance: "
+                        + Printer.visible(finding.text(), false));
+                if (finding.statement() != null) {
+                    out.println("    " + Printer.visible(finding.statement(), false));
+                }
+            }
+            if (findings.isEmpty()) {
+                System.err.println("Nothing is wrong.");
+            }
+        }
+        out.flush();
+    }
+}

@@ -1,0 +1,7 @@
+package io.parley.cli;
+
+/** How a report is printed. */
+enum Style {
+    TEXT,
+    JSON
+}

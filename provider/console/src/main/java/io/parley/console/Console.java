@@ -1,0 +1,202 @@
+package io.parley.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.parley.engine.catalog.Address;
+import io.parley.engine.codec.Json;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.net.URLDecoder;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The web console, the metrics and the probes, on one port. It has no TLS, so the console itself answers only on loopback. */
+public final class Console implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Console.class);
+    private static final int MAX_REQUEST_BYTES = 256 << 10;
+    private static final int THREADS = 16;
+    private static final String TEXT = "text/plain; charset=utf-8";
+    private static final Pattern LOOPBACK = Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[::1])(:\\d{1,5})?");
+    private static final Pattern FILE = Pattern.compile("/([a-zA-Z.]+\\.(html|css|js|svg))");
+    private static final Map<String, String> TYPES =
+            Map.of("html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
+
+    private final Port port;
+    private final HttpServer server;
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(Console::thread);
+    private final ThreadPoolExecutor workers =
+            new ThreadPoolExecutor(0, THREADS, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), Console::thread);
+    private final Visitors visitors;
+    private final Sampler sampler;
+    private final Api api;
+
+    @SuppressWarnings("FutureReturnValueIgnored") // a close cancels it
+    private Console(Port port, HttpServer server) {
+        this.port = port;
+        this.server = server;
+        this.visitors = new Visitors(port);
+        this.sampler = new Sampler(port, "io.parley." + server.getAddress().getPort());
+        this.api = new Api(visitors, sampler, timer);
+        timer.scheduleWithFixedDelay(sampler, 0, Sampler.PERIOD_MILLIS, TimeUnit.MILLISECONDS);
+        server.setExecutor(workers);
+        server.createContext("/", this::handle);
+        server.start();
+    }
+
+    /** @param port with full rights, to a broker in this process */
+    public static Console start(Port port, String hostAndPort) {
+        Address address = Address.parse(hostAndPort, 4080);
+        if (address == null) {
+            throw new BrokerException(
+                    Errors.BAD_ARGUMENT, "The console's address must be HOST:PORT or off, not '" + hostAndPort + "'.");
+        }
+        try {
+            return new Console(port, HttpServer.create(new InetSocketAddress(address.host(), address.port()), 0));
+        } catch (IOException e) {
+            throw new BrokerException(
+                    Errors.PORT_IN_USE,
+                    "The console cannot listen on " + hostAndPort + ": " + e.getMessage()
+                            + ". Give it another address, or off.",
+                    e);
+        }
+    }
+
+    public String url() {
+        InetSocketAddress bound = server.getAddress();
+        String host =
+                bound.getAddress().isLoopbackAddress() ? bound.getAddress().getHostAddress() : "127.0.0.1";
+        return "http://" + (host.contains(":") ? "[::1]" : host) + ":" + bound.getPort() + "/";
+    }
+
+    /** Logs one browser in, once. */
+    public String newLink() {
+        return url() + "#key=" + visitors.newKey();
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        timer.shutdownNow();
+        workers.shutdownNow();
+        sampler.metrics.close();
+    }
+
+    private static Thread thread(Runnable task) {
+        Thread thread = new Thread(task, "parley-console");
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    private void handle(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            try {
+                route(exchange, String.valueOf(exchange.getRequestURI().getPath()));
+            } catch (BrokerException e) {
+                int status = e.number() == Errors.LOGIN_FAILED
+                        ? 401
+                        : e.number() == Errors.PERMISSION_DENIED ? 403 : e.number() == Errors.UNAVAILABLE ? 503 : 400;
+                send(exchange, status, TEXT, e.getMessage());
+            } catch (IllegalArgumentException e) {
+                send(exchange, 400, TEXT, "The request is malformed.");
+            } catch (RuntimeException e) {
+                LOG.error("The console failed.", e);
+                send(exchange, 500, TEXT, "The console failed; the broker's log has the details.");
+            }
+        }
+    }
+
+    private void route(HttpExchange exchange, String path) throws IOException {
+        String host = String.valueOf(exchange.getRequestHeaders().getFirst("Host"));
+        String origin = exchange.getRequestHeaders().getFirst("Origin");
+        boolean local = LOOPBACK.matcher(host).matches()
+                && exchange.getRemoteAddress().getAddress().isLoopbackAddress();
+        boolean open = path.matches("/metrics|/health/(live|ready)")
+                && !server.getAddress().getAddress().isLoopbackAddress();
+        if (!(local || open) || (origin != null && !origin.equals("http://" + host))) {
+            send(
+                    exchange,
+                    403,
+                    TEXT,
+                    "The console answers only its own pages, on localhost. From elsewhere, use an SSH tunnel.");
+        } else if (path.equals("/metrics")) {
+            send(exchange, 200, "text/plain; version=0.0.4; charset=utf-8", sampler.metrics.scrape());
+        } else if (path.equals("/health/live")) {
+            send(exchange, 200, TEXT, "live");
+        } else if (path.equals("/health/ready")) {
+            boolean full = port.call(new Request.GetHealth()).disk().refusing();
+            send(exchange, full ? 503 : 200, TEXT, full ? "The disk is nearly full." : "ready");
+        } else if (path.startsWith("/api/") && exchange.getRequestMethod().equals("POST")) {
+            String token = String.valueOf(exchange.getRequestHeaders().getFirst("Authorization"))
+                    .replace("Bearer ", "");
+            send(
+                    exchange,
+                    200,
+                    "application/json",
+                    Json.of(api.answer(path.substring("/api/".length()), token, formOf(exchange))));
+        } else {
+            sendFile(exchange, path.equals("/") ? "/index.html" : path);
+        }
+    }
+
+    private static Map<String, String> formOf(HttpExchange exchange) throws IOException {
+        byte[] body = exchange.getRequestBody().readNBytes(MAX_REQUEST_BYTES + 1);
+        if (body.length > MAX_REQUEST_BYTES) {
+            throw new BrokerException(Errors.LIMIT, "The request is over 256 KiB. Run long scripts with parley sql.");
+        }
+        Map<String, String> form = new HashMap<>();
+        for (String pair : new String(body, UTF_8).split("&", -1)) {
+            form.put(
+                    pair.substring(0, Math.max(0, pair.indexOf('='))),
+                    URLDecoder.decode(pair.substring(pair.indexOf('=') + 1), UTF_8));
+        }
+        return form;
+    }
+
+    private static void sendFile(HttpExchange exchange, String path) throws IOException {
+        Matcher file = FILE.matcher(path);
+        try (InputStream in = !file.matches()
+                ? null
+                : Console.class.getResourceAsStream(
+                        path.startsWith("/uPlot")
+                                ? "/META-INF/resources/webjars/uplot/1.6.30/dist" + path
+                                : "page" + path)) {
+            if (in == null) {
+                send(exchange, 404, TEXT, "There is no such page.");
+            } else {
+                send(exchange, 200, TYPES.get(file.group(2)) + "; charset=utf-8", new String(in.readAllBytes(), UTF_8));
+            }
+        }
+    }
+
+    private static void send(HttpExchange exchange, int status, String type, String text) throws IOException {
+        byte[] body = text.getBytes(UTF_8);
+        Map.of(
+                        "Content-Type",
+                        type,
+                        "Content-Security-Policy",
+                        "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+                        "X-Content-Type-Options",
+                        "nosniff",
+                        "Cache-Control",
+                        "no-store")
+                .forEach(exchange.getResponseHeaders()::set);
+        exchange.sendResponseHeaders(status, body.length);
+        exchange.getResponseBody().write(body);
+    }
+}

@@ -1,0 +1,171 @@
+package io.parley.console;
+
+import static java.util.Objects.requireNonNull;
+
+import io.micrometer.core.instrument.Clock;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.core.instrument.util.HierarchicalNameMapper;
+import io.micrometer.jmx.JmxConfig;
+import io.micrometer.jmx.JmxMeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.parley.engine.port.Health;
+import io.parley.engine.port.Listing;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Publishes the latest sample of a broker's health, by JMX and for Prometheus. Thread-safe. */
+final class Metrics implements AutoCloseable {
+    /** Queues past this many are added up under one name, and so are temporary ones and subscriptions. */
+    static final int MAX_QUEUES = 200;
+
+    private static final List<String> OTHERS = List.of("", "(others)");
+    private static final Map<String, ToDoubleFunction<Health.Load>> GAUGES = Map.of(
+            "messages",
+            row -> row.load().messages(),
+            "bytes",
+            row -> row.load().bytes(),
+            "readers",
+            Health.Load::readers);
+    private static final Map<String, ToDoubleFunction<Health.Load>> COUNTERS = Map.of(
+            "enqueued",
+            row -> row.load().added(),
+            "dequeued",
+            row -> row.load().removed(),
+            "rollbacks",
+            Health.Load::rollbacks);
+
+    private final PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final CompositeMeterRegistry registry = new CompositeMeterRegistry();
+    private final Map<List<String>, List<Meter>> meters = new HashMap<>();
+    private volatile Map<List<String>, List<Health.Load>> queues = Map.of();
+    private volatile Health health;
+
+    /** @param domain of the MBeans */
+    Metrics(Health first, String domain) {
+        health = first;
+        JmxConfig config = new JmxConfig() {
+            @Override
+            public @Nullable String get(String key) {
+                return null;
+            }
+
+            @Override
+            public String domain() {
+                return domain;
+            }
+        };
+        registry.add(prometheus).add(new JmxMeterRegistry(config, Clock.SYSTEM, HierarchicalNameMapper.DEFAULT));
+        Map.<String, ToDoubleFunction<Health>>of(
+                        "transmission.messages", Health::outbound,
+                        "transmission.lag.seconds",
+                                now -> now.waiting().stream()
+                                        .mapToDouble(each -> ageOf(now, each.oldestMillis()))
+                                        .max()
+                                        .orElse(0),
+                        "links.up",
+                                now -> now.links().stream()
+                                        .filter(Listing.LinkRow::up)
+                                        .count(),
+                        "links.down",
+                                now -> now.links().stream()
+                                        .filter(link -> !link.up())
+                                        .count(),
+                        "groups.parked",
+                                now -> now.parked().stream()
+                                        .filter(each -> each.group().parked())
+                                        .count(),
+                        "dialog.endpoints", Health::endpoints,
+                        "disk.free.bytes", now -> now.disk().freeBytes())
+                .forEach((name, value) -> Gauge.builder("parley." + name, this, own -> value.applyAsDouble(own.health))
+                        .register(registry));
+        FunctionTimer.builder(
+                        "parley.sync",
+                        this,
+                        own -> own.health.disk().syncs(),
+                        own -> own.health.disk().syncNanos(),
+                        TimeUnit.NANOSECONDS)
+                .register(registry);
+    }
+
+    synchronized void update(Health next) {
+        Set<List<String>> present = next.queues().stream().map(Metrics::keyOf).collect(Collectors.toSet());
+        for (List<String> key : List.copyOf(meters.keySet())) {
+            if (!present.contains(key) && !key.equals(OTHERS)) {
+                requireNonNull(meters.remove(key)).forEach(registry::remove);
+            }
+        }
+        Map<List<String>, List<Health.Load>> rows = new HashMap<>();
+        for (Health.Load row : next.queues()) {
+            List<String> key = row.queue().name().startsWith("#")
+                            || (meters.size() >= MAX_QUEUES && !meters.containsKey(keyOf(row)))
+                    ? OTHERS
+                    : keyOf(row);
+            meters.computeIfAbsent(key, this::register);
+            rows.computeIfAbsent(key, any -> new ArrayList<>()).add(row);
+        }
+        queues = rows;
+        health = next;
+    }
+
+    String scrape() {
+        return prometheus.scrape();
+    }
+
+    @Override
+    public void close() {
+        registry.close();
+    }
+
+    private List<Meter> register(List<String> key) {
+        Tags tags = Tags.of("database", key.get(0), "queue", key.get(1));
+        List<Meter> made = new ArrayList<>();
+        GAUGES.forEach((name, value) -> made.add(Gauge.builder(
+                        "parley.queue." + name,
+                        this,
+                        own -> own.rowsOf(key).mapToDouble(value).sum())
+                .tags(tags)
+                .register(registry)));
+        COUNTERS.forEach((name, value) -> made.add(FunctionCounter.builder(
+                        "parley.queue." + name,
+                        this,
+                        own -> own.rowsOf(key).mapToDouble(value).sum())
+                .tags(tags)
+                .register(registry)));
+        made.add(Gauge.builder(
+                        "parley.queue.oldest.seconds",
+                        this,
+                        own -> own.rowsOf(key)
+                                .mapToDouble(row -> ageOf(own.health, row.oldestMillis()))
+                                .max()
+                                .orElse(0))
+                .tags(tags)
+                .register(registry));
+        return made;
+    }
+
+    private Stream<Health.Load> rowsOf(List<String> key) {
+        return queues.getOrDefault(key, List.of()).stream();
+    }
+
+    static List<String> keyOf(Health.Load row) {
+        return List.of(row.database(), row.queue().name());
+    }
+
+    private static double ageOf(Health now, long sinceMillis) {
+        return sinceMillis == 0 ? 0 : (now.nowMillis() - sinceMillis) / 1000.0;
+    }
+}

@@ -1,0 +1,64 @@
+package io.parley.console;
+
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Health;
+import io.parley.engine.port.Port;
+import io.parley.engine.port.Request;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.slf4j.LoggerFactory;
+
+/** Looks at a broker every two seconds, for the metrics and for ten minutes of charts. Thread-safe. */
+final class Sampler implements Runnable {
+    static final long PERIOD_MILLIS = 2000;
+    private static final int KEPT = 300;
+
+    final Metrics metrics;
+    private final Port port;
+    private final Map<List<String>, ArrayDeque<List<Long>>> history = new HashMap<>();
+
+    Sampler(Port port, String domain) {
+        this.port = port;
+        this.metrics = new Metrics(port.call(new Request.GetHealth()), domain);
+    }
+
+    @Override
+    public void run() {
+        try {
+            Health health = port.call(new Request.GetHealth());
+            metrics.update(health);
+            keep(health);
+        } catch (BrokerException e) {
+            LoggerFactory.getLogger(Sampler.class).debug("The broker cannot be sampled just now.", e);
+        }
+    }
+
+    /** Rows of time, depth, and the counts of messages that came and went. */
+    synchronized List<List<Long>> historyOf(String database, String queue) {
+        return List.copyOf(history.getOrDefault(List.of(database, queue), new ArrayDeque<>()));
+    }
+
+    /** Of the deepest queues. */
+    private synchronized void keep(Health health) {
+        List<Health.Load> deepest = health.queues().stream()
+                .sorted(Comparator.comparingLong(row -> -row.load().messages()))
+                .limit(Metrics.MAX_QUEUES)
+                .toList();
+        history.keySet().retainAll(deepest.stream().map(Metrics::keyOf).collect(Collectors.toSet()));
+        for (Health.Load row : deepest) {
+            ArrayDeque<List<Long>> samples = history.computeIfAbsent(Metrics.keyOf(row), any -> new ArrayDeque<>());
+            samples.add(List.of(
+                    health.nowMillis(),
+                    row.load().messages(),
+                    row.load().added(),
+                    row.load().removed()));
+            if (samples.size() > KEPT) {
+                samples.remove();
+            }
+        }
+    }
+}

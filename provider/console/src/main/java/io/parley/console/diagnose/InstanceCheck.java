@@ -1,0 +1,170 @@
+package io.parley.console.diagnose;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.port.Health;
+import io.parley.engine.port.Request;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What is stuck, or will be, in one instance. */
+final class InstanceCheck {
+    private static final long EXPIRY_WARNING_MILLIS = Duration.ofDays(30).toMillis();
+    private static final int LEAK_THRESHOLD = 1000;
+    private static final int MAX_PATHS = 5;
+    private static final int MAX_GROUPS = 20;
+
+    private final Side side;
+    private final @Nullable Side far;
+    private final Health health;
+    private final long patienceMillis;
+
+    /** @param patience how long something may wait before that is a finding */
+    InstanceCheck(Side side, @Nullable Side far, Duration patience) {
+        this.side = side;
+        this.far = far;
+        this.health = side.health;
+        this.patienceMillis = patience.toMillis();
+    }
+
+    static void parked(Side side, String database, Request.FailingGroup group) {
+        side.error(
+                "group-parked",
+                "Group " + group.group() + (group.key() == null ? "" : " (key '" + group.key() + "')") + " on queue '"
+                        + group.queue() + "' is parked after " + group.failures() + " failed deliveries: "
+                        + group.cause() + ". Mend the cause and retry, or give SKIP or DEAD_LETTER.",
+                database,
+                "ALTER CONVERSATION GROUP '" + group.group() + "' RETRY");
+    }
+
+    void run() {
+        side.databases().forEach(side::checkEnabled);
+        health.queues().forEach(this::checkQueue);
+        health.parked().stream()
+                .filter(each -> each.group().parked())
+                .limit(MAX_GROUPS)
+                .forEach(each -> parked(side, each.database(), each.group()));
+        int paths = 0;
+        for (Health.Waiting each : health.waiting()) {
+            if (isOld(each.oldestMillis())) {
+                side.error(
+                        "transmission-stuck",
+                        each.messages() + " messages from '" + each.from() + "' to '" + each.to()
+                                + "' have waited since " + Instant.ofEpochMilli(each.oldestMillis()) + ". "
+                                + each.reason());
+                if (each.initiator() && paths++ < MAX_PATHS) {
+                    new PathCheck(
+                                    side,
+                                    far,
+                                    new Diagnosis.Path(
+                                            each.database(), each.from(), each.to(), each.contract(), each.encrypted()))
+                            .run();
+                }
+            }
+        }
+        side.port.call(new Request.ListInDoubt()).stream()
+                .filter(each -> each.committed() == null && isOld(each.sinceMillis()))
+                .forEach(
+                        each -> side.error(
+                                "in-doubt",
+                                "Branch " + each.branch() + " has been in doubt since "
+                                        + Instant.ofEpochMilli(each.sinceMillis()) + ", and holds up "
+                                        + each.destinations()
+                                        + ". Start its transaction manager; if that is gone for good, decide with parley in-doubt."));
+        checkCertificates();
+        checkDisk(health.disk());
+        if (health.endpoints() >= LEAK_THRESHOLD) {
+            side.databases().forEach(this::checkLeaks);
+        }
+    }
+
+    private boolean isOld(long sinceMillis) {
+        return sinceMillis != 0 && health.nowMillis() - sinceMillis >= patienceMillis;
+    }
+
+    private void checkQueue(Health.Load row) {
+        Definition.Queue queue = row.queue();
+        side.checkQueue(row.database(), queue);
+        String waiting = "Queue '" + queue.name() + "' in database '" + row.database() + "' has "
+                + row.load().messages() + " messages";
+        Definition.Activation activation = requireNonNullElse(queue.activation(), Definition.Activation.UNSET);
+        String alter = "ALTER QUEUE " + Side.name(queue.name()) + " WITH ACTIVATION (";
+        if (queue.name().equals(BuiltIns.DEAD_LETTERS) && row.load().messages() > 0) {
+            side.warning(
+                    "dead-letters",
+                    waiting + " that could not be delivered.",
+                    row.database(),
+                    "SELECT TOP (10) dead_letter_reason FROM " + Side.name(queue.name()));
+        } else if (queue.enabled() && !row.listened() && isOld(row.oldestMillis())) {
+            if (Boolean.FALSE.equals(activation.enabled())) {
+                side.warning(
+                        "no-reader",
+                        waiting + " and no reader, since its activation is off.",
+                        row.database(),
+                        alter + "STATUS = ON)");
+            } else if (activation.maxReaders() == 0) {
+                side.warning(
+                        "no-reader",
+                        waiting + " and no reader, since MAX_QUEUE_READERS is 0.",
+                        row.database(),
+                        alter + "MAX_QUEUE_READERS = 1)");
+            } else {
+                side.warning(
+                        "no-reader",
+                        waiting + " and no reader. "
+                                + (activation.procedure() == null
+                                        ? "Start its consumer, or deploy its bean."
+                                        : "No running program has a handler named '" + activation.procedure()
+                                                + "'. Deploy one."),
+                        row.database(),
+                        null);
+            }
+        }
+    }
+
+    private void checkCertificates() {
+        for (Entry entry : side.catalog.everywhere(Kind.CERTIFICATE)) {
+            long untilMillis = ((Definition.Certificate) entry.definition()).untilMillis();
+            if (untilMillis - health.nowMillis() < EXPIRY_WARNING_MILLIS) {
+                side.warning(
+                        "certificate-expiring",
+                        "Certificate '" + entry.definition().name() + "' in database '" + entry.database()
+                                + "' is valid only until " + Instant.ofEpochMilli(untilMillis)
+                                + ". Replace it, and then drop it.",
+                        entry.database(),
+                        null);
+            }
+        }
+    }
+
+    private void checkDisk(Health.Disk disk) {
+        String free = "The data directory's disk has " + (disk.freeBytes() >> 20) + " MiB free";
+        if (disk.refusing()) {
+            side.error("disk-full", free + ", so sends are refused. Free some, or receive messages.");
+        } else if (disk.freeBytes() < Math.min(disk.totalBytes() / 10, 2L << 30)) {
+            side.warning("disk-filling", free + ". Sends are refused below 256 MiB.", BuiltIns.MASTER, null);
+        }
+    }
+
+    private void checkLeaks(String database) {
+        String query =
+                "SELECT far_service, state_desc, COUNT(*) FROM sys.conversation_endpoints WHERE state IN ('DI', 'ER') GROUP BY far_service, state_desc HAVING COUNT(*) >= "
+                        + LEAK_THRESHOLD;
+        for (List<String> row : Diagnosis.rows(side.port, database, query)) {
+            side.warning(
+                    "endpoints-leak",
+                    row.get(2) + " dialogs with '" + row.get(0) + "' in database '" + database + "' are " + row.get(1)
+                            + ", and nobody ends them here. Have a reader END CONVERSATION at each EndDialog or Error. The statement also discards their unread messages.",
+                    database,
+                    "DECLARE @h uniqueidentifier; DECLARE leaked CURSOR LOCAL FOR SELECT conversation_handle FROM sys.conversation_endpoints WHERE far_service = "
+                            + Side.text(row.get(0)) + " AND state_desc = '" + row.get(1)
+                            + "'; OPEN leaked; FETCH leaked INTO @h; WHILE @@FETCH_STATUS = 0 BEGIN END CONVERSATION @h; FETCH leaked INTO @h END");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Finds why messages do not flow. */
+@NullMarked
+package io.parley.console.diagnose;
+
+import org.jspecify.annotations.NullMarked;

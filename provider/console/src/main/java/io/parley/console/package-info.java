@@ -1,0 +1,5 @@
+/** The web console, metrics and probes. */
+@NullMarked
+package io.parley.console;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,27 @@
+export const session = { database: "parley" };
+
+export async function ask(route, fields = {}) {
+  const response = await fetch("/api/" + route, {
+    method: "POST",
+    headers: { Authorization: "Bearer " + localStorage.getItem("token") },
+    body: new URLSearchParams(fields),
+  }).catch(() => Promise.reject(new Error("The broker does not answer.")));
+  if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
+  return response.json();
+}
+
+// Null for a login that may not ask.
+export const askIfAllowed = (route, fields) =>
+  ask(route, fields).catch((error) => (error.status === 403 ? null : Promise.reject(error)));
+
+export const run = (text, database = session.database) => ask("sql", { database, text });
+
+export async function rows(text, database) {
+  const outputs = await run(text, database);
+  const failure = outputs.find((output) => output.severity);
+  if (failure) throw new Error(failure.message);
+  return outputs.filter((output) => output.cells).map((row) => row.cells.map((cell) => cell.text ?? cell.bytes));
+}
+
+export const name = (text) => "[" + text.replaceAll("]", "]]") + "]";
+export const literal = (text) => "N'" + text.replaceAll("'", "''") + "'";

@@ -1,0 +1,56 @@
+package io.parley.engine.port;
+
+import io.parley.engine.catalog.Definition;
+import java.util.List;
+
+/**
+ * An instance at run time. Counts are since its start, and unset times are 0.
+ *
+ * @param waiting a sample of the dialogs whose messages have a reason to wait, by pair of services
+ */
+public record Health(
+        long nowMillis,
+        List<Load> queues,
+        List<Waiting> waiting,
+        List<Listing.LinkRow> links,
+        List<Parked> parked,
+        long outbound,
+        int endpoints,
+        Disk disk) {
+    /** The most rows in each list but that of the queues. */
+    public static final int MAX_ROWS = 1000;
+
+    /** A queue. Its oldest message is among those that are next, or whose group is failing. */
+    public record Load(
+            String database,
+            Definition.Queue queue,
+            Listing.Load load,
+            long oldestMillis,
+            long rollbacks,
+            int readers,
+            boolean listened) {}
+
+    /** Dialogs with messages in the transmission queue. */
+    public record Waiting(
+            String database,
+            String from,
+            String to,
+            String contract,
+            boolean initiator,
+            boolean encrypted,
+            String reason,
+            long messages,
+            long oldestMillis) {}
+
+    /** A group whose deliveries fail. */
+    public record Parked(String database, Request.FailingGroup group) {}
+
+    /** All 0 for a broker in memory. */
+    public record Disk(long freeBytes, long totalBytes, boolean refusing, long syncs, long syncNanos) {
+        public static final Disk NONE = new Disk(0, 0, false, 0, 0);
+    }
+
+    public Health with(Disk other) {
+        return new Health(nowMillis, queues, waiting, links, parked, outbound, endpoints, other);
+    }
+}
