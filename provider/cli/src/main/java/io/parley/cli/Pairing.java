@@ -1,5 +1,7 @@
 package io.parley.cli;
 
+import static io.parley.engine.catalog.Quoting.name;
+import static io.parley.engine.catalog.Quoting.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -133,13 +135,5 @@ final class Pairing {
 
     private static boolean has(Profile own, Kind kind, String name) {
         return own.names().contains(kind + " " + kind.key(name));
-    }
-
-    private static String name(String name) {
-        return "[" + name.replace("]", "]]") + "]";
-    }
-
-    private static String text(String text) {
-        return "'" + text.replace("'", "''") + "'";
     }
 }

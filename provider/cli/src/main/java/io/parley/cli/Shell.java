@@ -1,5 +1,6 @@
 package io.parley.cli;
 
+import io.parley.engine.catalog.Quoting;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Execution;
 import io.parley.engine.port.Output;
@@ -7,14 +8,15 @@ import io.parley.engine.port.Port;
 import io.parley.sql.Sqlcmd;
 import io.parley.sql.Syntax;
 import io.parley.sql.run.Session;
-import io.parley.sql.view.Scripter;
 import io.parley.sql.view.Views;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jline.reader.Candidate;
 import org.jline.reader.EndOfFileException;
 import org.jline.reader.LineReader;
@@ -22,6 +24,7 @@ import org.jline.reader.LineReaderBuilder;
 import org.jline.reader.ParsedLine;
 import org.jline.reader.UserInterruptException;
 import org.jline.reader.impl.DefaultParser;
+import org.jline.reader.impl.history.DefaultHistory;
 import org.jline.terminal.Terminal;
 
 /** {@code parley sql} at a terminal. */
@@ -59,7 +62,7 @@ final class Shell {
                 .completer((any, line, candidates) -> complete(line, candidates))
                 .parser(new Words())
                 .variable(LineReader.HISTORY_FILE, history)
-                .variable(LineReader.HISTORY_IGNORE, "*[Pp][Aa][Ss][Ss][Ww][Oo][Rr][Dd]*")
+                .history(new Discreet())
                 .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
                 .option(LineReader.Option.CASE_INSENSITIVE, true)
                 .build();
@@ -122,9 +125,7 @@ final class Shell {
                     words.add(
                             line.word().startsWith("'")
                                     ? "'" + name.replace("'", "''") + "'"
-                                    : line.word().startsWith("[") || !name.matches("\\w+")
-                                            ? Scripter.name(name)
-                                            : name);
+                                    : line.word().startsWith("[") || !name.matches("\\w+") ? Quoting.name(name) : name);
                 }
             }
         } catch (BrokerException e) {
@@ -134,6 +135,16 @@ final class Shell {
                 .distinct()
                 .filter(word -> word.equals(Printer.visible(word, false)))
                 .forEach(word -> candidates.add(new Candidate(word)));
+    }
+
+    /** Keeps no line that may have a password. */
+    private static final class Discreet extends DefaultHistory {
+        @Override
+        public void add(Instant time, String line) {
+            if (!line.toLowerCase(Locale.ROOT).contains("password")) {
+                super.add(time, line);
+            }
+        }
     }
 
     /** Quotes and backslashes mean nothing to the line editor. */

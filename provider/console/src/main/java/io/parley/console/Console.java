@@ -8,6 +8,7 @@ import io.parley.engine.catalog.Address;
 import io.parley.engine.codec.Json;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Health;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -30,7 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class Console implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Console.class);
     private static final int MAX_REQUEST_BYTES = 256 << 10;
-    private static final int THREADS = 16;
+    private static final int THREADS = 32;
     private static final String TEXT = "text/plain; charset=utf-8";
     private static final Pattern LOOPBACK = Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[::1])(:\\d{1,5})?");
     private static final Pattern FILE = Pattern.compile("/([a-zA-Z.]+\\.(html|css|js|svg))");
@@ -42,16 +44,21 @@ public final class Console implements AutoCloseable {
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(Console::thread);
     private final ThreadPoolExecutor workers =
             new ThreadPoolExecutor(0, THREADS, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), Console::thread);
+
+    /** So that scripts that wait leave threads for the probes. */
+    private final Semaphore calls = new Semaphore(THREADS / 2);
+
     private final Visitors visitors;
     private final Sampler sampler;
     private final Api api;
 
     @SuppressWarnings("FutureReturnValueIgnored") // a close cancels it
-    private Console(Port port, HttpServer server) {
+    private Console(Port port, Health first, HttpServer server) {
         this.port = port;
         this.server = server;
         this.visitors = new Visitors(port);
-        this.sampler = new Sampler(port, "io.parley." + server.getAddress().getPort());
+        this.sampler = new Sampler(
+                port, new Metrics(first, "io.parley." + server.getAddress().getPort()));
         this.api = new Api(visitors, sampler, timer);
         timer.scheduleWithFixedDelay(sampler, 0, Sampler.PERIOD_MILLIS, TimeUnit.MILLISECONDS);
         server.setExecutor(workers);
@@ -66,8 +73,10 @@ public final class Console implements AutoCloseable {
             throw new BrokerException(
                     Errors.BAD_ARGUMENT, "The console's address must be HOST:PORT or off, not '" + hostAndPort + "'.");
         }
+        Health first = port.call(new Request.GetHealth());
         try {
-            return new Console(port, HttpServer.create(new InetSocketAddress(address.host(), address.port()), 0));
+            return new Console(
+                    port, first, HttpServer.create(new InetSocketAddress(address.host(), address.port()), 0));
         } catch (IOException e) {
             throw new BrokerException(
                     Errors.PORT_IN_USE,
@@ -144,11 +153,19 @@ public final class Console implements AutoCloseable {
         } else if (path.startsWith("/api/") && exchange.getRequestMethod().equals("POST")) {
             String token = String.valueOf(exchange.getRequestHeaders().getFirst("Authorization"))
                     .replace("Bearer ", "");
-            send(
-                    exchange,
-                    200,
-                    "application/json",
-                    Json.of(api.answer(path.substring("/api/".length()), token, formOf(exchange))));
+            if (!calls.tryAcquire()) {
+                throw new BrokerException(
+                        Errors.UNAVAILABLE, "The console is busy with " + THREADS / 2 + " other requests. Try again.");
+            }
+            try {
+                send(
+                        exchange,
+                        200,
+                        "application/json",
+                        Json.of(api.answer(path.substring("/api/".length()), token, formOf(exchange))));
+            } finally {
+                calls.release();
+            }
         } else {
             sendFile(exchange, path.equals("/") ? "/index.html" : path);
         }

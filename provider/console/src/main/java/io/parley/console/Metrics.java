@@ -1,5 +1,6 @@
 package io.parley.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Clock;
@@ -9,13 +10,13 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
-import io.micrometer.core.instrument.util.HierarchicalNameMapper;
 import io.micrometer.jmx.JmxConfig;
 import io.micrometer.jmx.JmxMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.parley.engine.port.Health;
 import io.parley.engine.port.Listing;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -68,7 +69,17 @@ final class Metrics implements AutoCloseable {
                 return domain;
             }
         };
-        registry.add(prometheus).add(new JmxMeterRegistry(config, Clock.SYSTEM, HierarchicalNameMapper.DEFAULT));
+        registry.add(prometheus)
+                .add(new JmxMeterRegistry(
+                        config,
+                        Clock.SYSTEM,
+                        (id, convention) -> id.getConventionName(convention)
+                                + id.getTags().stream()
+                                        .map(tag -> "." + tag.getKey() + "."
+                                                + URLEncoder.encode(tag.getValue(), UTF_8)
+                                                        .replace("*", "%2A")
+                                                        .replace(".", "%2E"))
+                                        .collect(Collectors.joining())));
         Map.<String, ToDoubleFunction<Health>>of(
                         "transmission.messages", Health::outbound,
                         "transmission.lag.seconds",

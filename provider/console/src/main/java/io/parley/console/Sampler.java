@@ -21,9 +21,9 @@ final class Sampler implements Runnable {
     private final Port port;
     private final Map<List<String>, ArrayDeque<List<Long>>> history = new HashMap<>();
 
-    Sampler(Port port, String domain) {
+    Sampler(Port port, Metrics metrics) {
         this.port = port;
-        this.metrics = new Metrics(port.call(new Request.GetHealth()), domain);
+        this.metrics = metrics;
     }
 
     @Override
@@ -34,6 +34,9 @@ final class Sampler implements Runnable {
             keep(health);
         } catch (BrokerException e) {
             LoggerFactory.getLogger(Sampler.class).debug("The broker cannot be sampled just now.", e);
+        } catch (RuntimeException e) {
+            // Thrown on, it would end the sampling for good.
+            LoggerFactory.getLogger(Sampler.class).error("The metrics could not be updated.", e);
         }
     }
 

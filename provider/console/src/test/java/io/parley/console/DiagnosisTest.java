@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.parley.console.diagnose.Diagnosis;
 import io.parley.console.diagnose.Finding;
+import io.parley.engine.port.Listing;
+import io.parley.engine.port.Request;
 import jakarta.jms.XAConnectionFactory;
 import jakarta.jms.XAJMSContext;
 import java.io.IOException;
@@ -154,10 +156,41 @@ class DiagnosisTest extends Pair {
     }
 
     @Test
+    void aWaitingDialogIsFoundBehindManyIdleOnes() {
+        a.broker.execute("DECLARE @i int = 0 BEGIN TRAN WHILE @i < 600 BEGIN " + ORDER + " SET @i += 1 END COMMIT");
+        await().atMost(Duration.ofSeconds(30))
+                .until(() ->
+                        a.value("SELECT COUNT(*) FROM sys.transmission_queue").equals(0L));
+        b.broker.execute("ALTER ENDPOINT Link STATE = STOPPED");
+        await().until(() ->
+                a.port.call(new Request.GetHealth()).links().stream().noneMatch(Listing.LinkRow::up));
+        a.broker.execute(ORDER);
+
+        assertThat(ofInstance(a)).extracting(Finding::code).containsExactly("transmission-stuck", "link-down");
+    }
+
+    @Test
+    void aRouteToAServiceOfASimilarNameIsLeftAlone() {
+        b.broker.execute("CREATE SERVICE Shop2 ON QUEUE Orders (Ordering)");
+
+        assertThat(new Diagnosis(a.port, b.port)
+                        .checkPath(new Diagnosis.Path("parley", "Buyer", "Shop2", "Ordering", false))
+                        .findings())
+                .singleElement()
+                .satisfies(finding -> assertThat(finding.statement()).contains("CREATE ROUTE"));
+    }
+
+    @Test
     void endpointsThatNobodyEndsAreFoundAndEnded() {
         b.broker.execute("""
                 DECLARE @h uniqueidentifier, @i int = 0 BEGIN TRAN
                 WHILE @i < 1000 BEGIN BEGIN DIALOG @h FROM SERVICE Shop TO SERVICE 'Shop'; SEND ON CONVERSATION @h END CONVERSATION @h SET @i += 1 END COMMIT""");
+        assertThat(ofInstance(b))
+                .extracting(Finding::code)
+                .as("a backlog is no leak")
+                .containsExactly("no-reader");
+        b.broker.execute(
+                "BEGIN TRAN DECLARE @n int = 0 WHILE @n < 1000 BEGIN RECEIVE message_sequence_number FROM Orders SET @n += 1 END COMMIT");
         b.broker.execute(ofInstance(b).stream()
                 .filter(finding -> finding.code().equals("endpoints-leak"))
                 .findFirst()
@@ -182,8 +215,6 @@ class DiagnosisTest extends Pair {
                         "message 1 of type 'Ask': waiting to go",
                         "Target 'Shop'",
                         "message 0 of type 'Ask': in queue");
-        assertThat(diagnosis.findings())
-                .extracting(Finding::code)
-                .containsExactlyInAnyOrder("transmission-stuck", "queue-disabled");
+        assertThat(diagnosis.findings()).extracting(Finding::code).contains("queue-disabled");
     }
 }

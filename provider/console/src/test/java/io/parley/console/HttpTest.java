@@ -72,7 +72,7 @@ class HttpTest {
     @Test
     void metricsCountAndStayBounded() {
         node.broker.execute(
-                "CREATE QUEUE Orders; SEND TO QUEUE Orders ('1') SEND TO QUEUE Orders ('2') BEGIN TRAN; RECEIVE TOP (1) * FROM Orders ROLLBACK; RECEIVE TOP (1) * FROM Orders");
+                "CREATE QUEUE [a b] CREATE QUEUE a_b CREATE QUEUE [a*\":,=] CREATE QUEUE Orders; SEND TO QUEUE Orders ('1') SEND TO QUEUE Orders ('2') BEGIN TRAN; RECEIVE TOP (1) * FROM Orders ROLLBACK; RECEIVE TOP (1) * FROM Orders");
         String tags = "{database=\"parley\",queue=\"Orders\"} ";
         await().untilAsserted(() -> assertThat(get("/metrics"))
                 .contains(

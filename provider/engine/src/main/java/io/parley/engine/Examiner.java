@@ -83,7 +83,9 @@ final class Examiner {
         List<Health.Parked> parked = new ArrayList<>();
         core.state.troubled.stream().limit(Health.MAX_ROWS).forEach(group -> {
             troubledSince.merge(group.queue, oldestOf(group), Math::min);
-            parked.add(new Health.Parked(group.info.database(), core.views.failing(group)));
+            if (core.access.controls(group.info.database())) {
+                parked.add(new Health.Parked(group.info.database(), core.views.failing(group)));
+            }
         });
         List<Health.Load> queues = new ArrayList<>();
         long outbound = 0;
@@ -152,13 +154,9 @@ final class Examiner {
 
     private List<Health.Waiting> waiting() {
         Map<List<Object>, Health.Waiting> found = new LinkedHashMap<>();
-        Stream.concat(
-                        core.transmitter.delayed().stream().limit(MAX_DIALOGS),
-                        core.links.all().stream()
-                                .flatMap(link -> link.users.stream().limit(MAX_DIALOGS / 10)))
-                .distinct()
+        core.transmitter.sending().stream()
+                .limit(MAX_DIALOGS)
                 .filter(Transmitter::hasWork)
-                .limit(2 * MAX_DIALOGS)
                 .forEach(endpoint -> {
                     EndpointInfo info = endpoint.info;
                     List<Object> key = List.of(
@@ -223,6 +221,7 @@ final class Examiner {
                 endpoint.progress.sent(),
                 endpoint.progress.received(),
                 endpoint.progress.failure(),
+                endpoint.info.encrypted(),
                 group.owner != null,
                 group.trouble == null ? null : core.views.failing(group),
                 steps);

@@ -45,6 +45,9 @@ final class Transmitter {
     /** Endpoints to look at again when a definition changes or a peer connects. */
     private final Set<Endpoint> delayed = new LinkedHashSet<>();
 
+    /** Endpoints whose messages did not all go at once, the longest waiting first. */
+    private final Set<Endpoint> sending = new LinkedHashSet<>();
+
     private final Map<Long, List<Endpoint>> checking = new HashMap<>();
     private int localLeft;
 
@@ -52,8 +55,8 @@ final class Transmitter {
         this.core = core;
     }
 
-    Set<Endpoint> delayed() {
-        return delayed;
+    Set<Endpoint> sending() {
+        return sending;
     }
 
     void newTurn() {
@@ -63,6 +66,7 @@ final class Transmitter {
     /** Sends what can be sent, and says when to look again. */
     long pump(Endpoint endpoint) {
         if (!hasWork(endpoint)) {
+            sending.remove(endpoint);
             rest(endpoint);
             return Alarms.NEVER;
         }
@@ -85,6 +89,9 @@ final class Transmitter {
             } else if (flight.link != null && flight.link.isUp() && flight.hold == null) {
                 awaitTurn(endpoint, flight.link);
             }
+        }
+        if (hasWork(endpoint)) {
+            sending.add(endpoint);
         }
         return flight.retryAtMillis == 0 ? Alarms.NEVER : flight.retryAtMillis;
     }

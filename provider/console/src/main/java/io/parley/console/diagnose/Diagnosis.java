@@ -9,11 +9,9 @@ import io.parley.engine.port.Story;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Diagnosis {
     public static final Duration PATIENCE = Duration.ofSeconds(10);
 
-    private final Set<Finding> findings = new LinkedHashSet<>();
+    private final List<Finding> findings = new ArrayList<>();
     private final Side near;
     private final @Nullable Side far;
 
@@ -35,7 +33,7 @@ public final class Diagnosis {
     }
 
     public List<Finding> findings() {
-        return List.copyOf(findings);
+        return findings.stream().distinct().toList();
     }
 
     public Diagnosis checkPath(Path path) {
@@ -89,7 +87,12 @@ public final class Diagnosis {
             Optional.ofNullable(side.catalog.queue(story.database(), story.queue()))
                     .ifPresent(queue -> side.checkQueue(story.database(), queue));
             if (view.untransmitted() > 0) {
-                side.error("transmission-stuck", view.transmissionStatus());
+                lines.add("  " + view.transmissionStatus());
+                if (story.steps().stream()
+                        .anyMatch(step -> step.place() == Story.Place.WAITING_TO_GO
+                                && side.health.nowMillis() - step.atMillis() >= PATIENCE.toMillis())) {
+                    side.error("transmission-stuck", view.transmissionStatus());
+                }
                 if (view.initiator()) {
                     new PathCheck(
                                     side,
@@ -99,7 +102,7 @@ public final class Diagnosis {
                                             view.service(),
                                             view.farService(),
                                             view.contract(),
-                                            false))
+                                            story.encrypted()))
                             .run();
                 }
             }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.Permission;
+import io.parley.engine.catalog.Quoting;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -92,7 +93,7 @@ final class DialogSecurityCheck {
                     "signer-unknown",
                     "Database '" + home + "' lacks the certificate that the initiator signs with.",
                     home,
-                    "CREATE USER " + Side.name(user) + " WITHOUT LOGIN; " + Side.create(user, user, own) + "; "
+                    "CREATE USER " + Quoting.name(user) + " WITHOUT LOGIN; " + Side.create(user, user, own) + "; "
                             + grant(user));
         } else if (signer != null && !signer.equalsIgnoreCase(owner) && !signer.equals(Definition.User.DBO)) {
             checkSend(far, home, signer);
@@ -116,15 +117,15 @@ final class DialogSecurityCheck {
                     "'" + sender + "' is denied SEND on service '" + path.to() + "'.",
                     home,
                     "REVOKE " + denial.permission().words()
-                            + (denial.on() == Kind.SERVICE ? " ON SERVICE::" + Side.name(path.to()) : "") + " FROM "
-                            + Side.name(denial.login().replace(Definition.Grant.USER, "")) + "; " + grant(sender));
+                            + (denial.on() == Kind.SERVICE ? " ON SERVICE::" + Quoting.name(path.to()) : "") + " FROM "
+                            + Quoting.name(denial.login().replace(Definition.Grant.USER, "")) + "; " + grant(sender));
         } else if (grants.isEmpty()) {
             far.error("no-send", "'" + sender + "' may not send to service '" + path.to() + "'.", home, grant(sender));
         }
     }
 
     private String grant(String grantee) {
-        return "GRANT SEND ON SERVICE::" + Side.name(path.to()) + " TO " + Side.name(grantee);
+        return "GRANT SEND ON SERVICE::" + Quoting.name(path.to()) + " TO " + Quoting.name(grantee);
     }
 
     private static void checkMasterKey(Side side, String home) {

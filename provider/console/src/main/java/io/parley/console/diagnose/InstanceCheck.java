@@ -6,6 +6,7 @@ import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.Quoting;
 import io.parley.engine.port.Health;
 import io.parley.engine.port.Request;
 import java.time.Duration;
@@ -94,13 +95,13 @@ final class InstanceCheck {
         String waiting = "Queue '" + queue.name() + "' in database '" + row.database() + "' has "
                 + row.load().messages() + " messages";
         Definition.Activation activation = requireNonNullElse(queue.activation(), Definition.Activation.UNSET);
-        String alter = "ALTER QUEUE " + Side.name(queue.name()) + " WITH ACTIVATION (";
+        String alter = "ALTER QUEUE " + Quoting.name(queue.name()) + " WITH ACTIVATION (";
         if (queue.name().equals(BuiltIns.DEAD_LETTERS) && row.load().messages() > 0) {
             side.warning(
                     "dead-letters",
                     waiting + " that could not be delivered.",
                     row.database(),
-                    "SELECT TOP (10) dead_letter_reason FROM " + Side.name(queue.name()));
+                    "SELECT TOP (10) dead_letter_reason FROM " + Quoting.name(queue.name()));
         } else if (queue.enabled() && !row.listened() && isOld(row.oldestMillis())) {
             if (Boolean.FALSE.equals(activation.enabled())) {
                 side.warning(
@@ -152,19 +153,31 @@ final class InstanceCheck {
         }
     }
 
+    /** A backlog looks the same, so only a queue without applications' messages counts. */
     private void checkLeaks(String database) {
-        String query =
-                "SELECT far_service, state_desc, COUNT(*) FROM sys.conversation_endpoints WHERE state IN ('DI', 'ER') GROUP BY far_service, state_desc HAVING COUNT(*) >= "
-                        + LEAK_THRESHOLD;
-        for (List<String> row : Diagnosis.rows(side.port, database, query)) {
-            side.warning(
-                    "endpoints-leak",
-                    row.get(2) + " dialogs with '" + row.get(0) + "' in database '" + database + "' are " + row.get(1)
-                            + ", and nobody ends them here. Have a reader END CONVERSATION at each EndDialog or Error. The statement also discards their unread messages.",
-                    database,
-                    "DECLARE @h uniqueidentifier; DECLARE leaked CURSOR LOCAL FOR SELECT conversation_handle FROM sys.conversation_endpoints WHERE far_service = "
-                            + Side.text(row.get(0)) + " AND state_desc = '" + row.get(1)
-                            + "'; OPEN leaked; FETCH leaked INTO @h; WHILE @@FETCH_STATUS = 0 BEGIN END CONVERSATION @h; FETCH leaked INTO @h END");
+        String ended =
+                " FROM sys.conversation_endpoints e JOIN sys.services s ON s.service_id = e.service_id WHERE state IN ('DI', 'ER')";
+        for (List<String> row : Diagnosis.rows(
+                side.port,
+                database,
+                "SELECT name, COUNT(*)" + ended + " GROUP BY name HAVING COUNT(*) >= " + LEAK_THRESHOLD)) {
+            Definition.Service service = side.catalog.service(database, row.get(0));
+            String ifRead = service == null
+                    ? null
+                    : "IF NOT EXISTS (SELECT * FROM " + Quoting.name(service.queue())
+                            + " WHERE status IN (1, 2) AND message_type_name NOT LIKE 'http://schemas.microsoft.com/SQL/ServiceBroker/%') ";
+            if (ifRead != null
+                    && !Diagnosis.rows(side.port, database, ifRead + "SELECT 1").isEmpty()) {
+                side.warning(
+                        "endpoints-leak",
+                        row.get(1) + " dialogs of service '" + row.get(0) + "' in database '" + database
+                                + "' have failed or been ended by the far side, and nobody ends them here. Have a reader END CONVERSATION at each EndDialog or Error.",
+                        database,
+                        "DECLARE @h uniqueidentifier; DECLARE leaked CURSOR LOCAL FOR SELECT conversation_handle"
+                                + ended + " AND name = " + Quoting.text(row.get(0))
+                                + "; OPEN leaked; FETCH leaked INTO @h; " + ifRead
+                                + "WHILE @@FETCH_STATUS = 0 BEGIN END CONVERSATION @h; FETCH leaked INTO @h END");
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ import io.parley.engine.catalog.Catalog;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.Permission;
+import io.parley.engine.catalog.Quoting;
 import io.parley.engine.port.Request;
 import java.util.List;
 import java.util.UUID;
@@ -90,7 +91,7 @@ final class LinkCheck {
                     "endpoint-stopped",
                     "Endpoint '" + endpoint.name() + "' is " + endpoint.state() + ".",
                     BuiltIns.MASTER,
-                    "ALTER ENDPOINT " + Side.name(endpoint.name()) + " STATE = STARTED");
+                    "ALTER ENDPOINT " + Quoting.name(endpoint.name()) + " STATE = STARTED");
         }
     }
 
@@ -112,8 +113,8 @@ final class LinkCheck {
                     "Route '" + route.name() + "' leads to port " + address.port()
                             + ", and the far endpoint listens on " + endpoint.port() + ".",
                     database,
-                    "ALTER ROUTE " + Side.name(route.name()) + " WITH ADDRESS = "
-                            + Side.text(new Address(address.host(), endpoint.port())));
+                    "ALTER ROUTE " + Quoting.name(route.name()) + " WITH ADDRESS = "
+                            + Quoting.text(new Address(address.host(), endpoint.port())));
         }
     }
 
@@ -128,9 +129,9 @@ final class LinkCheck {
         Definition.Login known = copy == null ? null : loginOf(judge, copy);
         String name =
                 known == null ? "peer_" + shown.fingerprint().replace(":", "").substring(0, 12) : known.name();
-        String grant = "GRANT CONNECT ON ENDPOINT::" + Side.name(endpoint.name()) + " TO " + Side.name(name);
-        String make = "CREATE LOGIN " + Side.name(name) + " FROM CERTIFICATE "
-                + Side.name(copy == null ? name : copy.name()) + "; " + grant;
+        String grant = "GRANT CONNECT ON ENDPOINT::" + Quoting.name(endpoint.name()) + " TO " + Quoting.name(name);
+        String make = "CREATE LOGIN " + Quoting.name(name) + " FROM CERTIFICATE "
+                + Quoting.name(copy == null ? name : copy.name()) + "; " + grant;
         List<Definition.Grant> grants = judge.grants(
                         BuiltIns.MASTER, List.of(name), Permission.CONNECT, Kind.ENDPOINT, endpoint.name())
                 .toList();
@@ -151,7 +152,7 @@ final class LinkCheck {
                     "login-disabled",
                     "The other instance's login '" + name + "' is disabled.",
                     BuiltIns.MASTER,
-                    "ALTER LOGIN " + Side.name(name) + " ENABLE");
+                    "ALTER LOGIN " + Quoting.name(name) + " ENABLE");
         } else if ((known == null || !known.controlsServer())
                 && (grants.isEmpty() || grants.stream().anyMatch(Definition.Grant::denied))) {
             judge.error(

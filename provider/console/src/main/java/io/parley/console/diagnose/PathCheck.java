@@ -9,6 +9,7 @@ import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.NearMiss;
+import io.parley.engine.catalog.Quoting;
 import io.parley.engine.port.Request;
 import java.time.Instant;
 import java.util.List;
@@ -61,8 +62,9 @@ final class PathCheck {
     }
 
     private void explainNoRoute(String obstacle) {
-        Definition.Route expired = routes().filter(
-                        route -> path.to().equals(route.service()) && route.expiresAtMillis() != 0)
+        Definition.Route expired = routes().filter(route -> path.to().equals(route.service())
+                        && route.expiresAtMillis() != 0
+                        && route.expiresAtMillis() <= System.currentTimeMillis())
                 .findFirst()
                 .orElse(null);
         String misspelt = NearMiss.of(
@@ -83,8 +85,14 @@ final class PathCheck {
                     "Route '" + expired.name() + "' expired at " + Instant.ofEpochMilli(expired.expiresAtMillis())
                             + ".",
                     database,
-                    "DROP ROUTE " + Side.name(expired.name()) + "; " + route(expired.name(), expired.address()));
-        } else if (misspelt != null && there) {
+                    "DROP ROUTE " + Quoting.name(expired.name()) + "; " + route(expired.name(), expired.address())
+                            + (expired.broker() == null ? "" : ", BROKER_INSTANCE = " + Quoting.text(expired.broker()))
+                            + (expired.mirror() == null ? "" : ", MIRROR_ADDRESS = " + Quoting.text(expired.mirror()))
+                            + (expired.keepConnected() ? ", KEEP_CONNECTED = ON" : ""));
+        } else if (misspelt != null
+                && there
+                && misspelt.equalsIgnoreCase(path.to())
+                && requireNonNull(far).homesOf(misspelt).isEmpty()) {
             String route = routes().filter(each -> misspelt.equals(each.service()))
                     .findFirst()
                     .orElseThrow()
@@ -94,7 +102,7 @@ final class PathCheck {
                     "Route '" + route + "' names '" + misspelt + "', and the service is '" + path.to()
                             + "'. These names compare exactly.",
                     database,
-                    "ALTER ROUTE " + Side.name(route) + " WITH SERVICE_NAME = " + Side.text(path.to()));
+                    "ALTER ROUTE " + Quoting.name(route) + " WITH SERVICE_NAME = " + Quoting.text(path.to()));
         } else if (!near.homesOf(path.to()).isEmpty()) {
             near.error("no-route", obstacle, database, route(unused, Definition.Route.LOCAL));
         } else if (there
@@ -117,8 +125,8 @@ final class PathCheck {
     }
 
     private String route(String name, String address) {
-        return "CREATE ROUTE " + Side.name(name) + " WITH SERVICE_NAME = " + Side.text(path.to()) + ", ADDRESS = "
-                + Side.text(address);
+        return "CREATE ROUTE " + Quoting.name(name) + " WITH SERVICE_NAME = " + Quoting.text(path.to()) + ", ADDRESS = "
+                + Quoting.text(address);
     }
 
     private void checkRemote(Request.Hop hop, String address) {
@@ -148,13 +156,18 @@ final class PathCheck {
                 .findFirst()
                 .orElse(requireNonNullElse(inside.database(), homes.get(0)));
         Definition.Database target = requireNonNull(far.catalog.database(home));
-        if (route != null && hop.broker() != null && !hop.broker().equals(target.broker())) {
+        boolean forwarded = answered != null && !answered.equals(far.instance);
+        if (far.instance.equals(answered)
+                && route != null
+                && hop.broker() != null
+                && !hop.broker().equals(target.broker())) {
             near.error(
                     "wrong-broker-id",
                     "Route '" + route.name() + "' names broker " + hop.broker() + ", and the service's database has "
                             + target.broker() + ".",
                     database,
-                    "ALTER ROUTE " + Side.name(route.name()) + " WITH BROKER_INSTANCE = " + Side.text(target.broker()));
+                    "ALTER ROUTE " + Quoting.name(route.name()) + " WITH BROKER_INSTANCE = "
+                            + Quoting.text(target.broker()));
         } else if (inside.database() == null && hop.broker() == null && target.enabled()) {
             far.error(
                     "no-inbound-route",
@@ -164,17 +177,17 @@ final class PathCheck {
                     route("In " + home, Definition.Route.LOCAL));
         }
         checkTarget(far, home);
-        boolean forwarded = answered != null && !answered.equals(far.instance);
+
         if (forwarded) {
             near.warning(
                     "other-instance",
                     "Instance " + answered + " answers at " + address + ", and the far one is " + far.instance
-                            + ". Unless that is a forwarder, correct the route. If it is, diagnose from its msdb too.",
+                            + ". Unless that is a forwarder, correct the route. If it is, diagnose from its msdb too; a dialog through it needs a binding, or SEND for public.",
                     database,
                     null);
         }
-        if (!security.checkTarget(far, home) && far.endpoint() != null && (forwarded || link.login != null)) {
-            security.checkSend(far, home, forwarded ? Definition.Grant.PUBLIC : requireNonNull(link.login));
+        if (!security.checkTarget(far, home) && far.endpoint() != null && !forwarded && link.login != null) {
+            security.checkSend(far, home, link.login);
         }
     }
 
@@ -184,12 +197,13 @@ final class PathCheck {
         side.checkQueue(home, requireNonNull(side.catalog.queue(home, service.queue())));
         Definition.Contract ours = requireNonNull(near.catalog.contract(database, path.contract()));
         Definition.Contract theirs = side.catalog.contract(home, path.contract());
-        String accept = "ALTER SERVICE " + Side.name(service.name()) + " (ADD CONTRACT " + Side.name(ours.name()) + ")";
+        String accept =
+                "ALTER SERVICE " + Quoting.name(service.name()) + " (ADD CONTRACT " + Quoting.name(ours.name()) + ")";
         StringBuilder missing = new StringBuilder();
         for (Definition.Usage usage : ours.usages()) {
             Definition.MessageType own = requireNonNull(near.catalog.messageType(database, usage.type()));
             Definition.MessageType other = side.catalog.messageType(home, usage.type());
-            String definition = " MESSAGE TYPE " + Side.name(own.name()) + " VALIDATION = "
+            String definition = " MESSAGE TYPE " + Quoting.name(own.name()) + " VALIDATION = "
                     + (own.collection() == null ? own.validation() : Definition.Validation.WELL_FORMED_XML);
             if (other == null) {
                 missing.append("CREATE").append(definition).append("; ");
@@ -207,7 +221,7 @@ final class PathCheck {
                     "no-contract",
                     side.catalog.missing(home, Kind.CONTRACT, path.contract()),
                     home,
-                    missing + "CREATE CONTRACT " + Side.name(ours.name()) + " (" + usagesOf(ours) + "); " + accept);
+                    missing + "CREATE CONTRACT " + Quoting.name(ours.name()) + " (" + usagesOf(ours) + "); " + accept);
         } else if (!Set.copyOf(theirs.usages()).equals(Set.copyOf(ours.usages()))) {
             side.error(
                     "contracts-differ",
@@ -226,7 +240,7 @@ final class PathCheck {
 
     private static String usagesOf(Definition.Contract contract) {
         return contract.usages().stream()
-                .map(usage -> Side.name(usage.type()) + " SENT BY " + usage.sentBy())
+                .map(usage -> Quoting.name(usage.type()) + " SENT BY " + usage.sentBy())
                 .collect(Collectors.joining(", "));
     }
 }

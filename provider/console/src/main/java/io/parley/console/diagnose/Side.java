@@ -1,5 +1,7 @@
 package io.parley.console.diagnose;
 
+import static io.parley.engine.catalog.Quoting.name;
+import static io.parley.engine.catalog.Quoting.text;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.engine.catalog.BuiltIns;
@@ -15,7 +17,6 @@ import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +28,9 @@ final class Side {
     final Catalog catalog = new Catalog(null);
     final Health health;
     private final String label;
-    private final Set<Finding> findings;
+    private final List<Finding> findings;
 
-    Side(Port port, String label, Set<Finding> findings) {
+    Side(Port port, String label, List<Finding> findings) {
         Request.Inventory inventory = port.call(new Request.Survey());
         inventory
                 .entries()
@@ -45,15 +46,7 @@ final class Side {
         this.findings = findings;
     }
 
-    static String name(String name) {
-        return "[" + name.replace("]", "]]") + "]";
-    }
-
-    static String text(Object text) {
-        return "N'" + text.toString().replace("'", "''") + "'";
-    }
-
-    /** How much has been found, on either side. */
+    /** How much has been found on either side, with repeats. */
     int count() {
         return findings.size();
     }

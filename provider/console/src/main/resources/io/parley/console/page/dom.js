@@ -37,8 +37,8 @@ export function table(heads, rows, empty) {
 
 export const PAGE = 25;
 
-// load(start) gives up to PAGE + 1 rows.
-export async function paged(heads, load, empty) {
+// load(start) gives up to PAGE + 1 rows. A list that is costly to load is refreshed only on request.
+export async function paged(heads, load, empty, costly = false) {
   const body = html("div");
   const previous = button("Previous", () => show(start - PAGE));
   const next = button("Next", () => show(start + PAGE));
@@ -52,7 +52,8 @@ export async function paged(heads, load, empty) {
     previous.hidden = next.hidden = previous.disabled && next.disabled;
   }
   await show(0);
-  return Object.assign(html("div", {}, body, previous, next), { refresh: () => show(start) });
+  const refresh = () => show(start);
+  return Object.assign(html("div", {}, body, previous, next, costly && button("Refresh", refresh)), costly ? {} : { refresh });
 }
 
 // Leaves what has not changed alone, and keeps the keyboard's place in what has.

@@ -120,7 +120,7 @@ async function queue(queueName) {
       .map(([order, at, type, key, handle, reason], i) => {
         if (i === PAGE - 1) marks[start / PAGE + 1] = Number(order);
         return [button(order, () => open(order)), at, shortType(type), key, handle && link(handle.slice(0, 8), "dialog", handle), reason];
-      }), "The queue is empty.");
+      }), "The queue is empty.", true);
   return [html("div", { class: "row" }, card("Depth of " + queueName, depth), card("Rate", rate)), message, card("Messages", list)];
 }
 
@@ -130,8 +130,7 @@ async function dialogs() {
       state_desc, send_sequence, receive_sequence FROM sys.conversation_endpoints e ORDER BY (SELECT NULL) ${page(start)}`))
       .map(([handle, service, initiator, far, now, sent, received]) =>
         [link(handle, "dialog", handle), service, initiator === "1" ? "initiator" : "target", far, state(now !== "ERROR", now, now), sent, received]),
-  "There are no dialogs.");
-  list.refresh = null;
+  "There are no dialogs.", true);
   return [card("Dialogs", list)];
 }
 
@@ -170,7 +169,7 @@ async function transmission() {
   const waiting = await paged(["Dialog", "From", "To", "Since (UTC)", "Why it waits"], async (start) =>
     (await rows(`SELECT conversation_handle, from_service_name, to_service_name, enqueue_time, transmission_status
       FROM sys.transmission_queue ORDER BY enqueue_time ${page(start)}`))
-      .map(([handle, ...rest]) => [link(handle.slice(0, 8), "dialog", handle), ...rest]), "Nothing waits to be sent.");
+      .map(([handle, ...rest]) => [link(handle.slice(0, 8), "dialog", handle), ...rest]), "Nothing waits to be sent.", true);
   const links = await paged(["Address", "Login", "State", "In flight"], async (start) =>
     slice((await askIfAllowed("health"))?.links ?? [], start)
       .map((each) => [each.address ?? "dialled in", each.login, state(each.up, "up", each.failure ?? "connecting"), count(each.inFlight)]), "There are no links.");

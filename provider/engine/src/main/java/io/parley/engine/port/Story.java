@@ -15,6 +15,7 @@ public record Story(
         long sent,
         long received,
         @Nullable ErrorBody failure,
+        boolean encrypted,
         boolean locked,
         Request.@Nullable FailingGroup trouble,
         List<Step> steps) {

@@ -1,5 +1,7 @@
 package io.parley.sql.view;
 
+import static io.parley.engine.catalog.Quoting.name;
+import static io.parley.engine.catalog.Quoting.text;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.engine.catalog.BuiltIns;
@@ -9,6 +11,7 @@ import io.parley.engine.catalog.Definition.Queue;
 import io.parley.engine.catalog.Definition.Route;
 import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.Quoting;
 import io.parley.engine.port.DialogSpec;
 import io.parley.engine.port.Request;
 import java.util.ArrayList;
@@ -56,14 +59,6 @@ public final class Scripter {
     public static List<String> script(Inspector in) {
         in.sources.call(new Request.RequireControl(in.database));
         return new Scripter(in).write();
-    }
-
-    public static String name(String name) {
-        return "[" + name.replace("]", "]]") + "]";
-    }
-
-    public static String text(Object text) {
-        return "N'" + text.toString().replace("'", "''") + "'";
     }
 
     public static String inSchema(String name) {
@@ -222,21 +217,19 @@ public final class Scripter {
     }
 
     private static String service(Definition.Service service) {
-        return "CREATE SERVICE " + name(service.name()) + part(" AUTHORIZATION ", service.owner(), Scripter::name)
+        return "CREATE SERVICE " + name(service.name()) + part(" AUTHORIZATION ", service.owner(), Quoting::name)
                 + " ON QUEUE " + inSchema(service.queue())
                 + (service.contracts().isEmpty()
                         ? ""
-                        : service.contracts().stream()
-                                .map(Scripter::name)
-                                .collect(Collectors.joining(", ", " (", ")")));
+                        : service.contracts().stream().map(Quoting::name).collect(Collectors.joining(", ", " (", ")")));
     }
 
     private static String route(Route route) {
         return (route.name().equals(AUTO_ROUTE) ? "ALTER" : "CREATE") + " ROUTE " + name(route.name())
                 + " WITH ADDRESS = " + text(route.address())
-                + part(", SERVICE_NAME = ", route.service(), Scripter::text)
-                + part(", BROKER_INSTANCE = ", route.broker(), Scripter::text)
-                + part(", MIRROR_ADDRESS = ", route.mirror(), Scripter::text)
+                + part(", SERVICE_NAME = ", route.service(), Quoting::text)
+                + part(", BROKER_INSTANCE = ", route.broker(), Quoting::text)
+                + part(", MIRROR_ADDRESS = ", route.mirror(), Quoting::text)
                 + (route.lifetimeSeconds() == 0 ? "" : ", LIFETIME = " + route.lifetimeSeconds())
                 + (route.keepConnected() ? ", KEEP_CONNECTED = ON" : "");
     }
@@ -248,9 +241,9 @@ public final class Scripter {
 
     private static String priority(Definition.Priority rule) {
         return "CREATE BROKER PRIORITY " + name(rule.name()) + " FOR CONVERSATION SET (PRIORITY_LEVEL = " + rule.level()
-                + part(", CONTRACT_NAME = ", rule.contract(), Scripter::name)
-                + part(", LOCAL_SERVICE_NAME = ", rule.localService(), Scripter::name)
-                + part(", REMOTE_SERVICE_NAME = ", rule.remoteService(), Scripter::text) + ")";
+                + part(", CONTRACT_NAME = ", rule.contract(), Quoting::name)
+                + part(", LOCAL_SERVICE_NAME = ", rule.localService(), Quoting::name)
+                + part(", REMOTE_SERVICE_NAME = ", rule.remoteService(), Quoting::text) + ")";
     }
 
     private static String notification(Definition.Notification each) {
@@ -268,9 +261,9 @@ public final class Scripter {
                 ? List.of()
                 : List.of("CREATE SUBSCRIPTION " + name(requireNonNull(each.label())) + " ON TOPIC "
                         + name(each.topic()) + " TO SERVICE " + text(dialog.to())
-                        + part(", ", dialog.toBroker(), Scripter::text) + " FROM SERVICE " + name(dialog.from())
+                        + part(", ", dialog.toBroker(), Quoting::text) + " FROM SERVICE " + name(dialog.from())
                         + " ON CONTRACT " + name(dialog.contract())
-                        + part(" WHERE ", each.selector(), Scripter::text));
+                        + part(" WHERE ", each.selector(), Quoting::text));
     }
 
     private static String endpoint(Definition.NetworkEndpoint each) {
