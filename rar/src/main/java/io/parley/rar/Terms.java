@@ -12,6 +12,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Topic;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
 import jakarta.transaction.TransactionManager;
+import java.lang.reflect.Proxy;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
 import org.jspecify.annotations.Nullable;
@@ -90,7 +91,11 @@ record Terms(
             return name == null ? null : given.isType("Topic") ? ParleyTopic.named(name) : ParleyQueue.named(name);
         }
         Object found = lookUp(name == null ? "destinationLookup" : "destination", lookup);
-        if (!(found instanceof DestinationObject || found instanceof ParleyQueue || found instanceof ParleyTopic)) {
+        // WildFly binds an admin object behind a proxy.
+        if (!(Proxy.isProxyClass(found.getClass())
+                || found instanceof DestinationObject
+                || found instanceof ParleyQueue
+                || found instanceof ParleyTopic)) {
             throw wrong("destinationLookup names " + lookup + ", which is not a destination of this adapter's but a "
                     + found.getClass().getName() + ".");
         }

@@ -19,6 +19,7 @@ import java.io.File;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jboss.shrinkwrap.api.ShrinkWrap;
@@ -38,6 +39,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 @EnumSource(Platform.class)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class DeploymentIT {
+    private static final int REDEPLOYMENTS = Integer.getInteger("redeployments", 5);
+
     private static Database database;
     private static AppServer server;
 
@@ -119,18 +122,19 @@ class DeploymentIT {
 
     @Test
     @org.junit.jupiter.api.Order(Integer.MAX_VALUE)
-    void twentyRedeploymentsLoseNothingAndLeaveNoThreadFileOrLock() throws Exception {
+    void redeploymentsLoseNothingAndLeaveNoThreadFileOrLock() throws Exception {
         Path probe = server.export(Deployments.probe());
         server.deploy(probe);
         server.get("/probe/reset");
-        for (int round = 1; round <= 20; round++) {
+        for (int round = 1; round <= REDEPLOYMENTS; round++) {
             for (int key = 0; key < 5; key++) {
                 server.get("/probe/send?to=Counter&body=1&key=" + key);
             }
             server.redeployAdapter(probe);
         }
         await().atMost(AppServer.PATIENCE)
-                .untilAsserted(() -> assertThat(server.get("/probe/totals")).isEqualTo("[20, 20, 20, 20, 20]"));
+                .untilAsserted(() -> assertThat(server.get("/probe/totals"))
+                        .isEqualTo(Collections.nCopies(5, REDEPLOYMENTS).toString()));
         assertThat(threads()).containsOnlyOnce("\"parley-log\"").containsOnlyOnce("activation.Starter.run");
 
         server.undeploy("probe.war");

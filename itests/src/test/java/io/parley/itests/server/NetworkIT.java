@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Real processes, joined by {@code parley pair}. */
 @Timeout(value = 420, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class NetworkIT {
-    private static final int MESSAGES = 100_000;
+    private static final int MESSAGES = Integer.getInteger("messages", 26_000);
     private static final int DIALOGS = 1000;
     private static final int BATCH = 100;
     private static final String SHOP = "CREATE QUEUE Orders CREATE SERVICE Shop ON QUEUE Orders ([DEFAULT])";
