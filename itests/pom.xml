@@ -12,6 +12,11 @@
   <artifactId>parley-itests</artifactId>
   <description>Tests of the assembled product: in application servers, across crashes and under load.</description>
 
+  <properties>
+    <leftOut>long</leftOut>
+    <redeployments>5</redeployments>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -154,7 +159,9 @@
         <configuration>
           <!-- Much of a server test is waiting. -->
           <forkCount>2</forkCount>
+          <excludedGroups>${leftOut}</excludedGroups>
           <systemPropertyVariables>
+            <redeployments>${redeployments}</redeployments>
             <!-- The example's build unpacks the servers and collects the deployments; all server tests share them. -->
             <tableSync.dir>${project.basedir}/../examples/table-sync</tableSync.dir>
           </systemPropertyVariables>
@@ -170,4 +177,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>long</id>
+      <properties>
+        <leftOut>none-of-them</leftOut>
+        <redeployments>20</redeployments>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -23,6 +23,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Real processes, joined by {@code parley pair}. */
 @Timeout(value = 420, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class NetworkIT {
-    private static final int MESSAGES = Integer.getInteger("messages", 26_000);
+    private static final int MESSAGES = 100_000;
     private static final int DIALOGS = 1000;
     private static final int BATCH = 100;
     private static final String SHOP = "CREATE QUEUE Orders CREATE SERVICE Shop ON QUEUE Orders ([DEFAULT])";
@@ -123,6 +124,7 @@ class NetworkIT {
     }
 
     @Test
+    @Tag("long")
     void everythingCrossesAForwarderOnceAndInOrderThroughFaultsAndKills() throws Exception {
         for (String name : List.of("sender", "forwarder", "target")) {
             start(name);

@@ -17,15 +17,15 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The real example on two WildFly servers, with an outage and a SIGKILL of each. */
 class CrashIT {
-    private static final int ROWS = Integer.getInteger("rows", 4000);
-    private static final int TENTH = ROWS / 10;
-    private static final int ROWS_WHILE_B_IS_DOWN = 4 * TENTH;
+    private static final int ROWS = 10_000;
+    private static final int ROWS_WHILE_B_IS_DOWN = 4_000;
     private static final List<String> AWKWARD = List.of(
             "Zoë Ångström",
             "東京 🙂",
@@ -42,7 +42,9 @@ class CrashIT {
             "back\\slash");
 
     @Test
-    void theRowsArriveOnceEachAndInOrder(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) throws Exception {
+    @Tag("long")
+    void tenThousandRowsArriveOnceEachAndInOrder(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory)
+            throws Exception {
         try (Servers servers = new Servers(Example.BUILD, directory, Platform.WILDFLY, Platform.WILDFLY)) {
             servers.start();
             sendWhileBIsDown(servers.a(), servers.b());
@@ -78,13 +80,11 @@ class CrashIT {
     }
 
     private static void killBWhileItReceives(Server b) throws Exception {
-        awaitClosely(() -> b.app().tally().arrived() >= TENTH);
+        awaitClosely(() -> b.app().tally().arrived() >= 1_000);
         b.kill();
         restart(b);
         long arrived = b.app().tally().arrived();
-        assertThat(arrived)
-                .as("rows on B after it was killed mid-stream")
-                .isBetween((long) TENTH, ROWS_WHILE_B_IS_DOWN - 1L);
+        assertThat(arrived).as("rows on B after it was killed mid-stream").isBetween(1_000L, ROWS_WHILE_B_IS_DOWN - 1L);
         awaitClosely(() -> b.app().tally().arrived() >= arrived + 200);
     }
 
@@ -94,14 +94,14 @@ class CrashIT {
             return null;
         });
         new Thread(loading, "loader").start();
-        awaitClosely(() -> a.app().tally().sent() >= ROWS_WHILE_B_IS_DOWN + TENTH);
+        awaitClosely(() -> a.app().tally().sent() >= ROWS_WHILE_B_IS_DOWN + 1_000);
         a.kill();
         assertThatThrownBy(() -> loading.get(1, TimeUnit.MINUTES)).hasCauseInstanceOf(IOException.class);
         restart(a);
         AppClient.Tally tally = a.app().tally();
         assertThat(tally.sent())
                 .as("rows on A after it was killed mid-stream")
-                .isBetween((long) ROWS_WHILE_B_IS_DOWN + TENTH, ROWS - 1L);
+                .isBetween(ROWS_WHILE_B_IS_DOWN + 1_000L, ROWS - 1L);
         assertThat(tally.confirmed()).as("receipts on A").isBetween(1L, tally.sent() - 1);
     }
 
