@@ -36,8 +36,17 @@ final class PayaraServer extends AppServer {
 
     @Override
     List<String> command() throws IOException {
-        // Otherwise it takes commands while the adapter is still loading.
-        return domain.command(Map.of("fish.payara.ready-after-applications", "true"));
+        return domain.command(Map.of());
+    }
+
+    /** It takes commands while the adapter is still loading, and only its log says when that is over. */
+    @Override
+    void start() throws IOException {
+        boolean installed = Files.readString(base.resolve("config/domain.xml")).contains("applications/parley");
+        int before = Files.exists(base.resolve("console.log")) ? log().length() : 0;
+        super.start();
+        await().atMost(PATIENCE)
+                .until(() -> !installed || log().indexOf("Loading application parley done", before) > 0);
     }
 
     @Override
