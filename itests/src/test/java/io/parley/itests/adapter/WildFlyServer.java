@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
 import org.wildfly.core.launcher.StandaloneCommandBuilder;
@@ -27,7 +28,22 @@ final class WildFlyServer extends AppServer {
           <security user-name="sa" password="sa"/>
         </xa-datasource>""";
 
+    private boolean quickStart;
+
     WildFlyServer(Path base, Database database) throws IOException {
+        this(
+                base,
+                "standalone.xml",
+                xml -> xml.replaceFirst(
+                        "(?s)<datasource .*?</datasource>",
+                        Matcher.quoteReplacement(
+                                DATASOURCE.formatted(database.url(base), GatedDataSource.class.getName()))));
+        database.writeDriver(base.resolve("deployments/driver.jar"));
+        quickStart = true;
+    }
+
+    /** On one of the stock configurations, edited. */
+    WildFlyServer(Path base, String stock, UnaryOperator<String> edit) throws IOException {
         super(base);
         Path configuration = Files.createDirectory(base.resolve("configuration"));
         try (Stream<Path> files = Files.list(HOME.resolve("standalone/configuration"))) {
@@ -35,18 +51,13 @@ final class WildFlyServer extends AppServer {
                 Files.copy(file, configuration.resolve(file.getFileName()));
             }
         }
-        Path xml = configuration.resolve("standalone.xml");
         Files.writeString(
-                xml,
-                Files.readString(xml)
+                configuration.resolve("standalone.xml"),
+                edit.apply(Files.readString(configuration.resolve(stock))
                         .replace(
                                 "<http-interface http-authentication-factory=\"management-http-authentication\"",
-                                "<http-interface")
-                        .replaceFirst(
-                                "(?s)<datasource .*?</datasource>",
-                                Matcher.quoteReplacement(
-                                        DATASOURCE.formatted(database.url(base), GatedDataSource.class.getName()))));
-        database.writeDriver(Files.createDirectory(base.resolve("deployments")).resolve("driver.jar"));
+                                "<http-interface")));
+        Files.createDirectory(base.resolve("deployments"));
     }
 
     @Override
@@ -54,9 +65,9 @@ final class WildFlyServer extends AppServer {
         return StandaloneCommandBuilder.of(HOME)
                 .setBaseDirectory(base)
                 .setJavaOptions(
-                        "-Xmx768m",
-                        "-XX:+UseSerialGC",
-                        "-XX:TieredStopAtLevel=1",
+                        quickStart ? "-Xmx768m" : "-Xmx2g",
+                        quickStart ? "-XX:+UseSerialGC" : "-XX:+UseG1GC",
+                        "-XX:TieredStopAtLevel=" + (quickStart ? 1 : 4),
                         "-Djava.net.preferIPv4Stack=true",
                         "-DRecoveryEnvironmentBean.periodicRecoveryPeriod=3",
                         "-DRecoveryEnvironmentBean.recoveryBackoffPeriod=1",

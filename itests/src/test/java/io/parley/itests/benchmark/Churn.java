@@ -6,7 +6,6 @@ import io.parley.api.Dialog;
 import io.parley.api.Dialogs;
 import io.parley.api.EmbeddedBroker;
 import jakarta.jms.JMSContext;
-import java.lang.management.ManagementFactory;
 import java.util.concurrent.Semaphore;
 
 /** A million begin-send-end dialogs to a consumer that never ends one. Prints the live heap as it goes. */
@@ -40,15 +39,10 @@ public final class Churn {
                         "%,d dialogs: %,d endpoints, %.1f MB of heap%n",
                         round * DIALOGS_PER_ROUND,
                         dialogs.endpoints(Integer.MAX_VALUE).size(),
-                        liveMegabytes());
+                        Scratch.liveMegabytes());
             }
             await().until(() -> dialogs.endpoints(1).isEmpty());
-            System.out.printf("After the retention: no endpoints, %.1f MB of heap%n", liveMegabytes());
+            System.out.printf("After the retention: no endpoints, %.1f MB of heap%n", Scratch.liveMegabytes());
         }
-    }
-
-    private static double liveMegabytes() {
-        System.gc();
-        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() / 1e6;
     }
 }

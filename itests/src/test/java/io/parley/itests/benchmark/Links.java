@@ -9,7 +9,6 @@ import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -97,19 +96,9 @@ public final class Links {
         }
         System.out.printf(
                 "200 messages of 16 KiB wait for %d subscribers, in %d MB of disk.%n",
-                SUBSCRIBERS, megabytes(directory));
+                SUBSCRIBERS, new Scratch(directory).megabytes());
         Dialogs.of(there).execute("ALTER ENDPOINT parley STATE = STARTED");
         await().forever().until(() -> Dialogs.of(here).transmissionQueue(1).isEmpty());
-        System.out.printf("Once all have them, the directory has %d MB.%n", megabytes(directory));
-    }
-
-    private static long megabytes(Path path) {
-        return bytes(path.toFile()) / 1_000_000;
-    }
-
-    private static long bytes(File file) {
-        return file.isDirectory()
-                ? Stream.of(file.listFiles()).mapToLong(Links::bytes).sum()
-                : file.length();
+        System.out.printf("Once all have them, the directory has %d MB.%n", new Scratch(directory).megabytes());
     }
 }

@@ -44,11 +44,11 @@ record BrokerOptions(
                     Errors.BAD_ARGUMENT,
                     "A broker in memory has no certificate, so cannot have an endpoint. Use file:DIR.");
         }
-        // The index gets a third of the heap: a checkpoint copies it, and bodies and clients need the rest.
+
         Settings settings = new Settings(
                 options.millis("idleTimeout", Settings.DEFAULTS.idleMillis()),
                 options.millis("closedRetention", Settings.DEFAULTS.closedRetentionMillis()),
-                Runtime.getRuntime().maxMemory() / 3);
+                indexBytes(Runtime.getRuntime().maxMemory()));
         return new BrokerOptions(
                 directory,
                 LinkOptions.of(options, endpoint),
@@ -83,5 +83,10 @@ record BrokerOptions(
                                 + ". Give the same one, or none.");
             }
         });
+    }
+
+    /** Bodies and clients need most of a small heap, and a third of a large one. */
+    private static long indexBytes(long heapBytes) {
+        return Math.max(heapBytes / 3, Math.min(heapBytes / 3 * 2, heapBytes - (384 << 20)));
     }
 }

@@ -27,6 +27,8 @@ import org.slf4j.LoggerFactory;
 final class Clients implements LinkListener, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Clients.class);
 
+    private static final int QUICK_BYTES = 16 << 10;
+
     private final Instance instance;
     private final ClientOptions options;
     private final ClientListener listener;
@@ -56,9 +58,21 @@ final class Clients implements LinkListener, AutoCloseable {
 
     @Override
     public void received(Link link, byte[] bytes) {
+        handle(link, bytes, true);
+    }
+
+    @Override
+    public boolean receivedAtOnce(Link link, byte[] bytes) {
+        return bytes.length <= QUICK_BYTES && byLink.containsKey(link.id()) && handle(link, bytes, false);
+    }
+
+    private boolean handle(Link link, byte[] bytes, boolean mayBlock) {
         RemoteClient client = byLink.get(link.id());
         try {
             ClientFrame frame = ClientCodec.decode(bytes);
+            if (!mayBlock && !(frame instanceof ClientFrame.Ask ask && instance.isQuick(ask.request()))) {
+                return false;
+            }
             if (client != null) {
                 client.received(frame, bytes.length);
             } else if (frame instanceof ClientFrame.Hello hello) {
@@ -74,6 +88,7 @@ final class Clients implements LinkListener, AutoCloseable {
             link.send(() -> ClientCodec.encode(new ClientFrame.Refusal(0, e.number(), e.getMessage())));
             link.close(e.getMessage());
         }
+        return true;
     }
 
     @Override

@@ -58,11 +58,7 @@ class DiskStorage implements Storage {
                 throw new UncheckedIOException(e);
             }
         });
-        for (long body : store.bodies().ids()) {
-            if (!engine.holdsBody(body)) {
-                free(body);
-            }
-        }
+        store.bodies().keepOnly(engine::holdsBody);
     }
 
     @Override
@@ -84,6 +80,11 @@ class DiskStorage implements Storage {
     @Override
     public byte @Nullable [] read(long body) throws IOException {
         return store.bodies().read(body);
+    }
+
+    @Override
+    public boolean isCached(long body) {
+        return store.bodies().isCached(body);
     }
 
     @Override

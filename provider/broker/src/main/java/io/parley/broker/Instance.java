@@ -47,6 +47,16 @@ import org.slf4j.LoggerFactory;
 final class Instance implements Host, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Instance.class);
 
+    private static final Set<Class<?>> QUICK = Set.of(
+            Request.Begin.class,
+            Request.Commit.class,
+            Request.Rollback.class,
+            Request.TakeLeased.class,
+            Request.AwaitRecall.class,
+            Request.XaStart.class,
+            Request.XaPrepare.class,
+            Request.XaCommit.class);
+
     private final Storage storage;
     private final Reading reading;
     private final Writer writer;
@@ -168,6 +178,22 @@ final class Instance implements Host, AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // it matters only while the instance runs
     void tell(Caller caller, Request<?> request) {
         submit(caller, request);
+    }
+
+    /** Whether a request takes one short turn, and waits for nothing before it. */
+    boolean isQuick(Request<?> request) {
+        if (request instanceof Request.Send send) {
+            return send.type().equals(BuiltIns.DEFAULT)
+                    && !(send.target() instanceof Target.ToTopic)
+                    && writer.hasRoom();
+        }
+        return request instanceof Request.Receive receive
+                ? receive.sources().stream().allMatch(source -> source.selector() == null)
+                : QUICK.contains(request.getClass());
+    }
+
+    boolean isCached(long body) {
+        return storage.isCached(body);
     }
 
     byte[] read(long body) {

@@ -19,6 +19,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Serves one logged-in connection. The broker sends only answers, and makes each only when the socket has room, so a
@@ -33,6 +35,7 @@ final class RemoteClient {
     private static final int MAX_OPEN_ROWS = 100_000;
 
     private static final int ROW_BYTES = 256;
+    private static final Pattern XID = Pattern.compile("(?:[0-9a-f]{2})*+:(?:[0-9a-f]{2})*+");
 
     final List<Object> identity;
 
@@ -139,8 +142,8 @@ final class RemoteClient {
         } else if (given instanceof Request.SetGroupState set) {
             Content.decode(set.content());
         } else if (given instanceof Request.XaStart start
-                && !(start.branch().globalId() + ":" + start.branch().qualifier())
-                        .matches("(?:[0-9a-f]{2})*+:(?:[0-9a-f]{2})*+")) {
+                && !XID.matcher(start.branch().globalId() + ":" + start.branch().qualifier())
+                        .matches()) {
             throw new FormatException("an Xid is not hexadecimal");
         }
         // An answer that waits for the socket must not keep its request alive.
@@ -186,6 +189,9 @@ final class RemoteClient {
         answer.whenComplete((result, failure) -> {
             if (id == 0) {
                 rows.release(weight);
+            } else if (failure == null && isAtHand(request, result) && link.hasRoom()) {
+                rows.release(weight);
+                link.sendAtOnce(ClientCodec.encode(new ClientFrame.Answer(id, encoder.apply(result))));
             } else {
                 reply(id, () -> {
                     rows.release(weight);
@@ -193,6 +199,23 @@ final class RemoteClient {
                 });
             }
         });
+    }
+
+    /** Whether an answer is small, and needs nothing from the disk. */
+    private boolean isAtHand(Request<?> request, @Nullable Object result) {
+        if (result instanceof Request.Received got) {
+            return areCached(got.messages()) && areCached(got.leased());
+        }
+        return result instanceof Request.Done
+                || request instanceof Request.Send
+                || request instanceof Request.XaStart
+                || request instanceof Request.XaPrepare;
+    }
+
+    private boolean areCached(List<Delivery> deliveries) {
+        return deliveries.stream()
+                .allMatch(each -> each.pieces().isEmpty()
+                        || instance.isCached(each.pieces().get(0)));
     }
 
     private void reply(long id, Supplier<byte[]> result) {

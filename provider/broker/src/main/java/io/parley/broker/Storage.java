@@ -20,6 +20,11 @@ interface Storage extends AutoCloseable {
     /** Null if the body has been freed. */
     byte @Nullable [] read(long body) throws IOException;
 
+    /** Whether a read would not touch the disk. */
+    default boolean isCached(long body) {
+        return true;
+    }
+
     boolean lowOnSpace();
 
     /** May touch the disk. */

@@ -38,6 +38,8 @@ final class Writer {
     /** The wall clock may be set while the clock thread sleeps. */
     private static final long MAX_SLEEP_MILLIS = 1000;
 
+    private static final int SPINS = Runtime.getRuntime().availableProcessors() > 1 ? 200 : 0;
+
     private final Engine engine;
     private final Storage storage;
     private final Consumer<Throwable> onFailure;
@@ -65,6 +67,8 @@ final class Writer {
     private final class Pending<R> implements Reply<R> {
         final CompletableFuture<R> future = new CompletableFuture<>();
         final boolean commits;
+        boolean answered;
+        boolean waits;
 
         Pending(Request<R> request) {
             commits = request instanceof Request.Commit || request instanceof Request.XaCommit;
@@ -72,14 +76,23 @@ final class Writer {
 
         @Override
         public void succeed(R result) {
-            outstanding.remove(this);
-            answers.add(() -> future.complete(result));
+            if (settle()) {
+                answers.add(() -> future.complete(result));
+            } else {
+                future.complete(result);
+            }
         }
 
         @Override
         public void fail(BrokerException failure) {
-            outstanding.remove(this);
+            settle();
             answers.add(() -> future.completeExceptionally(failure));
+        }
+
+        /** Returns whether its caller has the future yet. */
+        private boolean settle() {
+            answered = true;
+            return waits && outstanding.remove(this);
         }
     }
 
@@ -91,8 +104,11 @@ final class Writer {
                         || request instanceof Request.Upload
                         || request instanceof Request.SetGroupState,
                 nowMillis -> {
-                    outstanding.add(pending);
-                    engine.submit(nowMillis, caller, request, verdict, matched, pending);
+                    try {
+                        engine.submit(nowMillis, caller, request, verdict, matched, pending);
+                    } finally {
+                        pending.waits = !pending.answered && outstanding.add(pending);
+                    }
                 });
         if (!ran) {
             pending.future.completeExceptionally(unavailable());
@@ -118,6 +134,11 @@ final class Writer {
         return selectors;
     }
 
+    /** Whether a body would be taken at once. Without the lock it is a good guess. */
+    boolean hasRoom() {
+        return engine.gatheredBytes() <= MAX_GATHERED_BYTES && !storage.isBehind();
+    }
+
     /** For storage that has nothing to write. */
     void syncInstantly() {
         turn(false, nowMillis -> instant = true);
@@ -125,7 +146,7 @@ final class Writer {
 
     /** For the log thread: reports what is durable, then waits for more and cuts it. Null when there will be no more. */
     <T> @Nullable T awaitRecords(long durableStamp, Function<Engine, T> cut) {
-        lock.lock();
+        lockSoon();
         try {
             if (stopped == null && durableStamp > 0) {
                 engine.durable(durableStamp);
@@ -133,7 +154,7 @@ final class Writer {
         } finally {
             unlockAndAnswer();
         }
-        lock.lock();
+        lockSoon();
         try {
             while (stopped == null && !closing && !cutWanted && !engine.needsSync()) {
                 records.awaitUninterruptibly();
@@ -235,12 +256,9 @@ final class Writer {
     }
 
     private boolean turn(boolean bringsBody, LongConsumer command) {
-        lock.lock();
+        lockSoon();
         try {
-            while (bringsBody
-                    && stopped == null
-                    && !closing
-                    && (engine.gatheredBytes() > MAX_GATHERED_BYTES || storage.isBehind())) {
+            while (bringsBody && stopped == null && !closing && !hasRoom()) {
                 cutWanted = true;
                 records.signal();
                 room.awaitUninterruptibly();
@@ -266,6 +284,14 @@ final class Writer {
         } finally {
             unlockAndAnswer();
         }
+    }
+
+    /** Most turns are over sooner than a thread can sleep and be woken. */
+    private void lockSoon() {
+        for (int spins = SPINS; spins > 0 && lock.isLocked(); spins--) {
+            Thread.onSpinWait();
+        }
+        lock.lock();
     }
 
     private void wakeAll() {

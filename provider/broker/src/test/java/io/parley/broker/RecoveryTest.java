@@ -77,7 +77,7 @@ class RecoveryTest {
     }
 
     private ParleyConnection connect() {
-        return new ParleyConnection(new Client(port(), "parley", true, 0, new AllowedClasses(null), null), null);
+        return new ParleyConnection(new Client(port(), "parley", true, 0, false, new AllowedClasses(null), null), null);
     }
 
     private Port port() {

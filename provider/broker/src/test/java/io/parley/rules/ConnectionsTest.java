@@ -47,12 +47,19 @@ class ConnectionsTest extends Rules {
         put("a", "a4");
         Tx first = node.begin();
         Request.Received got = prefetch(first);
-        assertThat(got.leased()).extracting(node::label).containsExactly("a2", "a3");
+        assertThat(got.leased()).extracting(node::label).containsExactly("a2", "a3", "b1", "a4");
         first.commit();
-        for (int i = 0; i < 2; i++) {
+        for (int i = 0; i < 3; i++) {
             node.run(tx -> node.call(new Request.TakeLeased(got.lease(), tx.id())));
         }
-        assertThat(node.browse("P")).containsExactly("b1", "a4");
+        assertThat(node.browse("P")).containsExactly("a4");
+        put("b", "b2");
+        assertThat(node.<List<String>>get(
+                        tx -> tx.receive(groupIn("P", got.leased().get(2).lane()), 9)))
+                .as("a group that the lease has finished with")
+                .containsExactly("b2");
+        node.run(tx -> node.call(new Request.TakeLeased(got.lease(), tx.id())));
+        assertThat(node.browse("P")).isEmpty();
         assertThat(node.totals().transactions()).isZero();
     }
 
@@ -167,7 +174,7 @@ class ConnectionsTest extends Rules {
                         Errors.LIMIT,
                         () -> IntStream.range(0, 999).forEach(i -> small.run(tx -> tx.sendPlain("P", null, "m")))))
                 .contains("more heap");
-        assertThat(small.<List<String>>get(tx -> tx.receive("P"))).hasSizeBetween(50, 130);
+        assertThat(small.<List<String>>get(tx -> tx.receive("P"))).hasSizeBetween(150, 300);
         small.run(tx -> tx.sendPlain("P", null, "m"));
     }
 
@@ -223,5 +230,41 @@ class ConnectionsTest extends Rules {
                 () -> IntStream.range(0, 20)
                         .forEach(i -> small.call(new Request.Subscribe(
                                 small.newId(), "parley", "News", true, null, "s" + i, true, true, null, null))));
+    }
+
+    private static Request.Send sending(Tx tx, String queue, String text, boolean nonPersistent, boolean ahead) {
+        return new Request.Send(
+                tx.id(),
+                "parley",
+                new Target.ToQueue(queue, "key", 4, false),
+                "DEFAULT",
+                Tx.content(text),
+                List.of(),
+                0,
+                0,
+                nonPersistent,
+                ahead);
+    }
+
+    @Test
+    void aNonPersistentMessageWaitsForNoSyncAndGoesWithARestart() {
+        put("key", "kept");
+        Tx tx = node.begin();
+        node.submit(sending(tx, "P", "fleeting", true, false), any -> {});
+        assertThat(node.submit(new Request.Commit(tx.id()), any -> {}).isDone()).isTrue();
+        put("key", "kept too");
+        assertThat(node.browse("P")).containsExactly("kept", "fleeting", "kept too");
+        node.restart();
+        assertThat(node.browse("P")).containsExactly("kept", "kept too");
+    }
+
+    @Test
+    void aRefusalThatItsSenderDidNotWaitForFailsTheCommit() {
+        put("key", "before");
+        Tx tx = node.begin();
+        node.start(sending(tx, "P", "accepted", false, true));
+        node.start(sending(tx, "Missing", "refused", false, true));
+        assertThat(refusedNow(Errors.ROLLED_BACK, tx::commit)).contains("Missing");
+        assertThat(node.browse("P")).containsExactly("before");
     }
 }

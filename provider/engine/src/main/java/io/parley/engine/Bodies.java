@@ -3,6 +3,8 @@ package io.parley.engine;
 import io.parley.engine.Requests.Call;
 import io.parley.engine.log.Change;
 import io.parley.engine.log.Operation;
+import io.parley.engine.log.Payload;
+import io.parley.engine.log.Shelf;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Limits;
@@ -16,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Stores content in pieces, so that no record, frame or read is large however large a message is. */
 final class Bodies {
+    private static final byte[] NOTHING = new byte[0];
+
     private final Core core;
+    private long firstOfThisRun;
 
     Bodies(Core core) {
         this.core = core;
@@ -30,6 +35,32 @@ final class Bodies {
         long body = core.state.stamp + 1;
         core.emit(new Change.BodyStored(body, piece));
         return body;
+    }
+
+    /** The same for a non-persistent message: the log gets its id alone. */
+    long keepUnlogged(byte[] content) {
+        long body = core.state.stamp + 1;
+        core.ledger.add(new Change.BodyStored(body, NOTHING));
+        core.ledger.count(content.length);
+        core.applier.apply(new Change.BodyStored(body, content));
+        return body;
+    }
+
+    /** Drops the non-persistent messages of earlier runs. */
+    void dropUnlogged() {
+        firstOfThisRun = core.state.stamp + 1;
+        for (Group group : core.state.groups.values()) {
+            Rows rows = group.plainLane == null ? null : group.plainLane.rows(Shelf.READY);
+            if (rows != null) {
+                rows.nonPersistent()
+                        .forEach(row -> core.emit(new Change.RowRemoved(group.id, Shelf.READY, row.order())));
+            }
+        }
+    }
+
+    /** As for one that waited behind a branch in doubt. */
+    boolean isLost(Payload payload) {
+        return payload.nonPersistent() && payload.body() < firstOfThisRun;
     }
 
     /** Stores content that goes on in pieces that are stored already. */

@@ -3,7 +3,6 @@ package io.parley.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import com.carrotsearch.hppc.LongArrayList;
-import com.carrotsearch.hppc.LongIntHashMap;
 import io.parley.engine.Check.Verdict;
 import io.parley.engine.log.Change;
 import java.util.HashMap;
@@ -16,8 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** Counts the rows, places and staged operations that refer to each body. */
 final class BodyCounts {
     private final Host host;
-    private final LongIntHashMap counts = new LongIntHashMap();
-    private final LongArrayList unreferenced = new LongArrayList();
+    private final References counts = new References();
+
+    /** References that have been given up, and count until the sweep. */
+    private final LongArrayList released = new LongArrayList();
+
     private final Map<Long, List<Long>> rests = new LinkedHashMap<>();
     private final Map<Long, Verdict> verdicts = new HashMap<>();
 
@@ -31,10 +33,10 @@ final class BodyCounts {
         if (body != 0) {
             if (!rests.isEmpty() && !holds(body)) {
                 List<Long> rest = rests.getOrDefault(body, List.of());
-                rest.forEach(piece -> counts.addTo(piece, 1));
+                rest.forEach(counts::add);
                 linkedPieces += rest.size();
             }
-            counts.addTo(body, 1);
+            counts.add(body);
         }
     }
 
@@ -65,17 +67,16 @@ final class BodyCounts {
     }
 
     void release(long body) {
-        if (body != 0 && counts.addTo(body, -1) == 0) {
-            unreferenced.add(body);
+        if (body != 0) {
+            released.add(body);
         }
     }
 
     /** Waits for the end of a turn, since a row that moves may leave one shelf before it reaches the next. */
     void sweep() {
-        for (int i = 0; i < unreferenced.size(); i++) {
-            long body = unreferenced.get(i);
-            if (counts.get(body) == 0) {
-                counts.remove(body);
+        for (int i = 0; i < released.size(); i++) {
+            long body = released.get(i);
+            if (counts.remove(body)) {
                 if (!verdicts.isEmpty()) {
                     verdicts.remove(body);
                 }
@@ -87,16 +88,16 @@ final class BodyCounts {
                 host.bodyFreed(body);
             }
         }
-        unreferenced.elementsCount = 0;
+        released.elementsCount = 0;
     }
 
     boolean holds(long body) {
-        return counts.containsKey(body);
+        return counts.has(body);
     }
 
-    /** How many pieces the large bodies name; a piece may be named by several. */
-    long linkedPieces() {
-        return linkedPieces;
+    /** With the store's index of them. */
+    long estimateBytes() {
+        return counts.estimateBytes() + 17L * counts.size() + 24 * linkedPieces;
     }
 
     int size() {

@@ -22,7 +22,16 @@ final class Borrowing {
         if (transaction.owner == lender.owner) {
             return true;
         }
-        if (!rehome(transaction, lender.owner)) {
+        if (transaction.lender == null
+                && lender.lender == null
+                && lender.borrowers.isEmpty()
+                && lender.locks.isEmpty()
+                && lender.owner.waiters.isEmpty()
+                && isUnmarked(lender.owner)
+                && isUnmarked(transaction.owner)) {
+            // A reader that has just begun moves more cheaply than its lease's many groups.
+            lender.owner = transaction.owner;
+        } else if (!rehome(transaction, lender.owner)) {
             return false;
         }
         link(transaction, lender);
@@ -33,10 +42,14 @@ final class Borrowing {
     void ended(Transaction transaction) {
         Transaction lender = transaction.lender;
         link(transaction, null);
+        if (transaction.borrowers.isEmpty()) {
+            return;
+        }
+        boolean keepsOwner = transaction.borrowers.size() == 1 && isUnmarked(transaction.owner);
         for (Transaction borrower : List.copyOf(transaction.borrowers)) {
             link(borrower, lender);
-            if (lender == null) {
-                rehome(borrower, new Owner());
+            if (lender == null && !keepsOwner) {
+                transaction.owner.tangled |= !rehome(borrower, new Owner());
             }
         }
     }
@@ -71,5 +84,9 @@ final class Borrowing {
             }
         }
         return true;
+    }
+
+    private static boolean isUnmarked(Owner owner) {
+        return owner.cause == null && !owner.tangled;
     }
 }

@@ -43,6 +43,7 @@ public final class Engine {
             core.definer.bootstrap();
             core.history.start();
             core.state.bodies.recovered();
+            core.bodies.dropUnlogged();
             core.claims.dropLeftovers();
             core.state.groups.values().forEach(core.agenda::touch);
             core.state.endpoints.values().forEach(core.agenda::touch);

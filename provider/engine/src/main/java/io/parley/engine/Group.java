@@ -7,6 +7,7 @@ import io.parley.engine.log.Trouble;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A conversation group: its lanes that have something to receive, its lock and its state. */
@@ -40,6 +41,9 @@ final class Group extends Lock {
     /** Receives that failed, in memory only. */
     int returned;
 
+    /** Most groups never offer two lanes at once, and need no set. */
+    private @Nullable Lane onlyOffer;
+
     private @Nullable NavigableSet<Lane> offers;
     private @Nullable NavigableSet<Group> home;
     private @Nullable QueueState counted;
@@ -59,12 +63,15 @@ final class Group extends Lock {
 
     @Nullable
     Lane bestLane() {
-        return offers == null ? null : offers.first();
+        return offers == null ? onlyOffer : offers.first();
     }
 
     @Nullable
     Lane firstLane(Predicate<Lane> test) {
-        return offers == null ? null : offers.stream().filter(test).findFirst().orElse(null);
+        return (offers == null ? Stream.ofNullable(onlyOffer) : offers.stream())
+                .filter(test)
+                .findFirst()
+                .orElse(null);
     }
 
     boolean isOffered() {
@@ -72,15 +79,23 @@ final class Group extends Lock {
     }
 
     void offer(Lane lane) {
+        if (offers == null && onlyOffer == null) {
+            onlyOffer = lane;
+            return;
+        }
         if (offers == null) {
             offers = new TreeSet<>(BEST_FIRST);
+            offers.add(onlyOffer);
+            onlyOffer = null;
         }
         offers.add(lane);
     }
 
     void withdraw(Lane lane) {
-        requireNonNull(offers).remove(lane);
-        offers = offers.isEmpty() ? null : offers;
+        onlyOffer = null;
+        if (offers != null && offers.remove(lane) && offers.isEmpty()) {
+            offers = null;
+        }
     }
 
     /** Only those who may receive from a group ever see it, so blocked groups cost a reader nothing. */

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Prefetch. A lease is a transaction that holds the messages that a reader would have got next, all of one group. The
+ * Prefetch. A lease is a transaction that holds the messages that a reader would have got next, and their groups. The
  * reader takes them over one by one without waiting for an answer. It is asked to return the rest as soon as anyone
  * else wants them, and loses them if it does not.
  */
@@ -48,24 +48,31 @@ final class Leases {
     }
 
     /** Adds a lease to what a receive got from a plain group, unless others are waiting. */
-    Request.Received extend(Request.Received got, int wanted, Lane lane, Definition.Queue definition, Call call) {
-        Group group = lane.group;
-        if (!group.queue.waiters.isEmpty() || !group.queue.sieves.isEmpty()) {
+    Request.Received extend(
+            Request.Received got, int wanted, QueueState queue, Definition.Queue definition, Call call) {
+        if (!queue.waiters.isEmpty() || !queue.sieves.isEmpty()) {
             return got;
         }
         Transaction held = null;
         List<Delivery> run = new ArrayList<>();
         int bytes = 0;
-        while (run.size() < Math.min(wanted, MAX_MESSAGES)
-                && call.transaction().owner.best(group.queue) == group) {
+        while (run.size() < Math.min(wanted, MAX_MESSAGES)) {
+            Group group = call.transaction().owner.best(queue);
+            Lane lane = group == null ? null : group.plainLane;
+            if (group == null || lane == null) {
+                break;
+            }
             Row row = requireNonNull(lane.firstUnclaimed(Shelf.READY));
             bytes += Math.min(row.payload().lengthBytes(), MAX_BYTES) + 256;
             if (bytes > MAX_BYTES || row.deliveries() > 0 || row.payload().expiresAtMillis() != 0) {
                 break;
             }
-            held = held == null ? grant(group, call.transaction()) : held;
+            held = held == null ? grant(queue, call.transaction()) : held;
+            if (!group.info.shared()) {
+                core.locks.pin(group, held);
+            }
             core.staging.stage(held, new Operation.Consume(lane.id, Shelf.READY, row.order()));
-            call.waiter().restOn(row.order());
+            call.waiter().restOn(Math.max(row.order(), group.releasedStamp));
             run.add(core.views.of(definition.name(), lane, Delivery.Status.READY, row, true));
         }
         return held == null ? got : new Request.Received(got.source(), got.group(), got.messages(), held.id, run);
@@ -99,6 +106,10 @@ final class Leases {
         core.staging.stage(transaction, first);
         if (held.operations.isEmpty()) {
             core.transactions.end(held);
+        } else if (held.operations.stream()
+                .noneMatch(each ->
+                        each instanceof Operation.Consume next && next.lane().equals(lane.id))) {
+            core.locks.release(lane.group, held);
         }
     }
 
@@ -137,14 +148,11 @@ final class Leases {
         }
     }
 
-    private Transaction grant(Group group, Transaction reader) {
+    private Transaction grant(QueueState queue, Transaction reader) {
         Transaction held = core.transactions.beginLocal(reader.id, false, 0);
-        if (!group.info.shared()) {
-            core.locks.pin(group, held);
-        }
-        Lease lease = new Lease(held, group.queue);
+        Lease lease = new Lease(held, queue);
         leases.put(held, lease);
-        group.queue.leases.add(lease);
+        queue.leases.add(lease);
         lease.alarm.ringBy(core.nowMillis + TERM_MILLIS);
         return held;
     }

@@ -11,6 +11,8 @@ final class Ledger {
     /** Bodies of open transactions are written early past this size, though nobody waits for them. */
     private static final long EAGER_BYTES = 1 << 20;
 
+    private static final int RECORD_BYTES = 48;
+
     private final Core core;
     private final PriorityQueue<Held> held =
             new PriorityQueue<>(Comparator.comparingLong(Held::stamp).thenComparingLong(Held::order));
@@ -20,6 +22,7 @@ final class Ledger {
     private long durableStamp;
     private long lastOutcomeStamp;
     private boolean wanted;
+    private boolean lazy;
     private long holds;
 
     private record Held(long stamp, long order, Runnable output) {}
@@ -31,14 +34,26 @@ final class Ledger {
     void add(Change change) {
         gathered.add(change);
         if (change instanceof Change.BodyStored stored) {
-            gatheredBytes += stored.content().length;
+            count(stored.content().length);
+        } else if (lazy || change instanceof Change.GroupDeleted) {
+            count(RECORD_BYTES);
         } else if (!(change instanceof Change.BodyContinued)) {
             wanted = true;
             lastOutcomeStamp = core.state.stamp + 1;
         }
     }
 
-    /** The stamp of the last record other than a body. */
+    /** Counts memory that only a write frees. */
+    void count(int bytes) {
+        gatheredBytes += bytes;
+    }
+
+    /** While it is on, records are no outcomes: they are written with the next that is. */
+    void setLazy(boolean on) {
+        lazy = on;
+    }
+
+    /** The stamp of the last record whose loss anybody could mind. */
     long lastOutcomeStamp() {
         return lastOutcomeStamp;
     }

@@ -67,20 +67,28 @@ final class Locks {
         }
     }
 
-    void releaseAll(Transaction transaction) {
-        for (Lock lock : transaction.locks) {
-            if (--lock.pins == 0) {
-                lock.owner = null;
-            }
-            if (lock instanceof Group group) {
-                group.justReleased = true;
-                group.rank();
-                core.agenda.touch(group);
-            } else {
-                core.waiters.wake(lock.waiters);
-            }
+    void release(Lock lock, Transaction transaction) {
+        if (transaction.locks.remove(lock)) {
+            unpin(lock);
         }
+    }
+
+    void releaseAll(Transaction transaction) {
+        transaction.locks.forEach(this::unpin);
         transaction.locks.clear();
+    }
+
+    private void unpin(Lock lock) {
+        if (--lock.pins == 0) {
+            lock.owner = null;
+        }
+        if (lock instanceof Group group) {
+            group.justReleased = true;
+            group.rank();
+            core.agenda.touch(group);
+        } else {
+            core.waiters.wake(lock.waiters);
+        }
     }
 
     private static boolean leadsTo(Lock start, Owner requester) {

@@ -14,6 +14,9 @@ final class Owner {
     @Nullable
     String cause;
 
+    /** Whether it has outlived a lender whose borrowers could not part, because they shared a lock. */
+    boolean tangled;
+
     private @Nullable Map<QueueState, NavigableSet<Group>> offers;
 
     /** Its own locked groups that have something to receive. */

@@ -12,6 +12,7 @@ import io.parley.engine.log.Payload;
 import io.parley.engine.log.Row;
 import io.parley.engine.log.Shelf;
 import io.parley.engine.port.DialogState;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,27 @@ final class Performer {
 
     Performer(Core core) {
         this.core = core;
+    }
+
+    /** Commits a transaction's operations. Nobody waits for the disk if all are on non-persistent messages. */
+    void commit(List<Operation> operations) {
+        boolean lazy = true;
+        for (int i = 0; lazy && i < operations.size(); i++) {
+            lazy = isNonPersistent(operations.get(i));
+        }
+        core.ledger.setLazy(lazy);
+        operations.forEach(this::commit);
+        core.ledger.setLazy(false);
+    }
+
+    private boolean isNonPersistent(Operation operation) {
+        if (operation instanceof Operation.Consume consume) {
+            Lane lane = core.state.lane(consume.lane());
+            Row row = lane == null ? null : lane.find(consume.shelf(), consume.order());
+            return row != null && row.payload().nonPersistent();
+        }
+        return operation instanceof Operation.Enqueue enqueue
+                && enqueue.payload().nonPersistent();
     }
 
     /** Carries an operation out, or puts it in line behind a branch that is in doubt. */
@@ -101,6 +123,9 @@ final class Performer {
     }
 
     private void enqueue(Operation.Enqueue enqueue) {
+        if (core.bodies.isLost(enqueue.payload())) {
+            return;
+        }
         GroupInfo info = enqueue.group();
         Group group = core.groups.put(info);
         if (group == null && Names.isHidden(info.queue())) {

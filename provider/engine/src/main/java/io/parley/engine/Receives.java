@@ -105,7 +105,7 @@ final class Receives {
                         && group.plainLane != null
                         && scope.group == null
                         && request.sources().size() == 1
-                ? core.leases.extend(got, request.prefetch(), group.plainLane, scope.definition, call)
+                ? core.leases.extend(got, request.prefetch(), scope.queue, scope.definition, call)
                 : got;
     }
 
@@ -197,7 +197,8 @@ final class Receives {
 
     /** Null if all that the lane offers is an EndDialog or Error that this consumer leaves to the broker. */
     private static @Nullable Next next(Lane lane, Source source) {
-        for (Shelf shelf : Lane.RECEIVABLE) {
+        for (int i = 0; i < Lane.RECEIVABLE.size(); i++) {
+            Shelf shelf = Lane.RECEIVABLE.get(i);
             Row row = lane.next(shelf);
             if (row != null
                     && (source.systemMessages()

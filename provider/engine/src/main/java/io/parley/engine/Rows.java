@@ -12,8 +12,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one shelf in rising order, packed in one array at 40 bytes each. A row may be claimed, which is not
- * durable: by a transaction that has received it, or by a link that is carrying it.
+ * The rows of one shelf in rising order, packed at 40 bytes each. A row may be claimed, which is not durable: by a
+ * transaction that has received it, or by a link that is carrying it.
+ *
+ * <p>They lie in chunks, so that neither growth nor a snapshot copies a long shelf.
  */
 final class Rows {
     private static final int ORDER = 0;
@@ -23,26 +25,42 @@ final class Rows {
     /** Time in 46 bits, deliveries in 16, then the two marks. */
     private static final int TIME = 3;
 
-    /** Length in 32 bits, type in 28, priority in 4. */
+    /** Length in 32 bits, type in 27, whether it is non-persistent in 1, priority in 4. */
     private static final int SHAPE = 4;
 
     private static final int STRIDE = 5;
     private static final long CLAIMED = 1;
     private static final long REMOVED = 2;
+    private static final long NON_PERSISTENT = 16;
     private static final int MAX_DELIVERIES = 0xFFFF;
+    private static final int CHUNK_ROWS = 256;
 
     private final TypeNames types;
-    private long[] cells = new long[STRIDE];
-    /** When each row is due and expires, if any row has either. */
-    private long @Nullable [] deadlines;
-
+    private @Nullable Chunk[] chunks = {new Chunk(new long[STRIDE], null)};
     private long nextExpiryMillis = Alarms.NEVER;
+    private boolean timed;
+    private boolean nonPersistent;
     private int head;
     private int tail;
     private int size;
 
     /** Every row before this one is claimed or removed. */
     private int scan;
+
+    private static final class Chunk {
+        long[] cells;
+
+        /** When each row is due and expires, if any row has either. */
+        long @Nullable [] deadlines;
+
+        /** Whether a snapshot reads these cells. It ignores claims, and rows past its own end. */
+        boolean shared;
+
+        Chunk(long[] cells, long @Nullable [] deadlines) {
+            this.cells = cells;
+            this.deadlines = deadlines;
+        }
+    }
 
     Rows(TypeNames types) {
         this.types = types;
@@ -56,25 +74,28 @@ final class Rows {
         if (tail > head && cell(tail - 1, ORDER) >= row.order()) {
             throw new IllegalStateException("row " + row.order() + " is out of order");
         }
-        if (tail * STRIDE == cells.length) {
-            repack();
-        }
+        Chunk chunk = makeRoom();
+        int slot = tail++ % CHUNK_ROWS;
         Payload payload = row.payload();
         if (payload.dueAtMillis() != 0 || payload.expiresAtMillis() != 0) {
-            deadlines = deadlines == null ? new long[cells.length / STRIDE * 2] : deadlines;
-            deadlines[2 * tail] = payload.dueAtMillis();
-            deadlines[2 * tail + 1] = payload.expiresAtMillis();
+            timed = true;
+            chunk.deadlines = chunk.deadlines == null ? new long[chunk.cells.length / STRIDE * 2] : chunk.deadlines;
+            chunk.deadlines[2 * slot] = payload.dueAtMillis();
+            chunk.deadlines[2 * slot + 1] = payload.expiresAtMillis();
             nextExpiryMillis = payload.expiresAtMillis() == 0
                     ? nextExpiryMillis
                     : Math.min(nextExpiryMillis, payload.expiresAtMillis());
         }
-        int at = tail++ * STRIDE;
-        cells[at + ORDER] = row.order();
-        cells[at + BODY] = payload.body();
-        cells[at + SEQUENCE] = row.sequence();
-        cells[at + TIME] = row.timeMillis() << 18 | (long) row.deliveries() << 2;
-        cells[at + SHAPE] =
-                (long) payload.lengthBytes() << 32 | (long) types.numberOf(payload.type()) << 4 | row.priority();
+        int at = slot * STRIDE;
+        chunk.cells[at + ORDER] = row.order();
+        chunk.cells[at + BODY] = payload.body();
+        chunk.cells[at + SEQUENCE] = row.sequence();
+        chunk.cells[at + TIME] = row.timeMillis() << 18 | (long) row.deliveries() << 2;
+        chunk.cells[at + SHAPE] = (long) payload.lengthBytes() << 32
+                | (long) types.numberOf(payload.type()) << 5
+                | (payload.nonPersistent() ? NON_PERSISTENT : 0)
+                | row.priority();
+        nonPersistent |= payload.nonPersistent();
         size++;
     }
 
@@ -82,12 +103,18 @@ final class Rows {
     long remove(long order) {
         int index = require(order);
         long body = cell(index, BODY);
-        cells[index * STRIDE + TIME] |= REMOVED;
         size--;
-        while (head < tail && marked(head, REMOVED)) {
-            head++;
+        if (index > head) {
+            change(index, REMOVED);
+        } else {
+            do {
+                if (++head % CHUNK_ROWS == 0) {
+                    chunks[head / CHUNK_ROWS - 1] = null;
+                }
+            } while (head < tail && marked(head, REMOVED));
         }
-        if (cells.length > 64 * STRIDE && size < cells.length / STRIDE / 8) {
+        int span = size < CHUNK_ROWS ? tail : tail - head;
+        if (span > 16 && size < span / 8) {
             repack();
         }
         return body;
@@ -121,7 +148,7 @@ final class Rows {
     void claim(long order, boolean claimed) {
         int index = indexOf(order);
         if (index >= 0) {
-            cells[index * STRIDE + TIME] = (cell(index, TIME) & ~CLAIMED) | (claimed ? CLAIMED : 0);
+            setClaimed(index, claimed);
             scan = Math.min(scan, index);
         }
     }
@@ -129,7 +156,7 @@ final class Rows {
     /** Unclaims the run of claimed rows at the front. */
     void rewind() {
         for (int index = head; index < tail && marked(index, CLAIMED | REMOVED); index++) {
-            cells[index * STRIDE + TIME] &= ~CLAIMED;
+            setClaimed(index, false);
         }
         scan = head;
     }
@@ -137,21 +164,17 @@ final class Rows {
     void countDelivery(long order) {
         int index = require(order);
         if (row(index).deliveries() < MAX_DELIVERIES) {
-            cells[index * STRIDE + TIME] += 1 << 2;
+            change(index, 1 << 2);
         }
     }
 
     /** A lazy view, valid until the next change. */
     Stream<Row> stream() {
-        return IntStream.range(head, tail)
-                .filter(index -> !marked(index, REMOVED))
-                .mapToObj(this::row);
+        return from(head);
     }
 
     Stream<Row> after(long order) {
-        return IntStream.range(indexAfter(order), tail)
-                .filter(index -> !marked(index, REMOVED))
-                .mapToObj(this::row);
+        return from(indexAfter(order));
     }
 
     /** The order of the next row, or 0. */
@@ -165,6 +188,89 @@ final class Rows {
 
     int lengthOf(long order) {
         return (int) (cell(require(order), SHAPE) >>> 32);
+    }
+
+    boolean hasDeadlines() {
+        return timed;
+    }
+
+    List<Row> nonPersistent() {
+        return nonPersistent
+                ? stream().filter(row -> row.payload().nonPersistent()).toList()
+                : List.of();
+    }
+
+    /** No row expires before this. */
+    long nextExpiryMillis() {
+        return nextExpiryMillis;
+    }
+
+    /** Unclaimed rows that have expired, for the caller to remove. */
+    List<Row> expired(long nowMillis, int max) {
+        List<Row> expired = new ArrayList<>();
+        nextExpiryMillis = Alarms.NEVER;
+        for (int index = head; index < tail && (expired.size() < max || nextExpiryMillis > nowMillis); index++) {
+            long atMillis = deadline(index, 1);
+            if (atMillis != 0 && !marked(index, REMOVED)) {
+                if (atMillis <= nowMillis && expired.size() < max && !marked(index, CLAIMED)) {
+                    expired.add(row(index));
+                } else {
+                    nextExpiryMillis = Math.min(nextExpiryMillis, atMillis);
+                }
+            }
+        }
+        return expired;
+    }
+
+    /** The rows as they are now, for another thread to read. */
+    Rows copy(TypeNames copiedTypes) {
+        Rows copy = new Rows(copiedTypes);
+        copy.chunks = new Chunk[chunks.length];
+        for (int i = 0; i < chunks.length; i++) {
+            Chunk chunk = chunks[i];
+            if (chunk != null) {
+                chunk.shared = true;
+                copy.chunks[i] = new Chunk(chunk.cells, chunk.deadlines);
+            }
+        }
+        copy.head = head;
+        copy.tail = tail;
+        copy.size = size;
+        return copy;
+    }
+
+    private Stream<Row> from(int first) {
+        return IntStream.range(first, tail)
+                .filter(index -> !marked(index, REMOVED))
+                .mapToObj(this::row);
+    }
+
+    private Row row(int index) {
+        long time = cell(index, TIME);
+        long shape = cell(index, SHAPE);
+        Payload payload = new Payload(
+                cell(index, BODY),
+                (int) (shape >>> 32),
+                types.nameOf((int) shape >>> 5),
+                deadline(index, 0),
+                deadline(index, 1),
+                (shape & NON_PERSISTENT) != 0);
+        int deliveries = (int) (time >>> 2) & MAX_DELIVERIES;
+        return new Row(cell(index, ORDER), payload, cell(index, SEQUENCE), time >>> 18, (int) shape & 0xF, deliveries);
+    }
+
+    private int require(long order) {
+        int index = indexOf(order);
+        if (index < 0) {
+            throw new IllegalStateException("row " + order + " is not on its shelf");
+        }
+        return index;
+    }
+
+    private int indexOf(long order) {
+        // Most work is at the front, so look there first.
+        int index = size > 0 && cell(head, ORDER) == order ? head : indexAfter(order) - 1;
+        return index >= head && cell(index, ORDER) == order && !marked(index, REMOVED) ? index : -1;
     }
 
     private int indexAfter(long order) {
@@ -181,96 +287,52 @@ final class Rows {
         return low;
     }
 
-    boolean hasDeadlines() {
-        return deadlines != null;
-    }
-
-    /** No row expires before this. */
-    long nextExpiryMillis() {
-        return nextExpiryMillis;
-    }
-
-    /** Unclaimed rows that have expired, for the caller to remove. */
-    List<Row> expired(long nowMillis, int max) {
-        List<Row> expired = new ArrayList<>();
-        nextExpiryMillis = Alarms.NEVER;
-        for (int index = head; index < tail && (expired.size() < max || nextExpiryMillis > nowMillis); index++) {
-            long atMillis = requireNonNull(deadlines)[2 * index + 1];
-            if (atMillis != 0 && !marked(index, REMOVED)) {
-                if (atMillis <= nowMillis && expired.size() < max && !marked(index, CLAIMED)) {
-                    expired.add(row(index));
-                } else {
-                    nextExpiryMillis = Math.min(nextExpiryMillis, atMillis);
-                }
-            }
+    /** Returns the chunk that takes the next row. Only the first one starts small. */
+    private Chunk makeRoom() {
+        if (tail == chunks.length * CHUNK_ROWS) {
+            int gone = head / CHUNK_ROWS;
+            chunks = Arrays.copyOfRange(chunks, gone, 2 * chunks.length - gone + 1);
+            head -= gone * CHUNK_ROWS;
+            tail -= gone * CHUNK_ROWS;
+            scan -= gone * CHUNK_ROWS;
         }
-        return expired;
-    }
-
-    Rows copy(TypeNames copiedTypes) {
-        Rows copy = new Rows(copiedTypes);
-        copy.cells = Arrays.copyOfRange(cells, head * STRIDE, tail * STRIDE);
-        copy.deadlines = deadlines == null ? null : Arrays.copyOfRange(deadlines, 2 * head, 2 * tail);
-        copy.tail = tail - head;
-        copy.size = size;
-        return copy;
-    }
-
-    private Row row(int index) {
-        long time = cell(index, TIME);
-        long shape = cell(index, SHAPE);
-        Payload payload = new Payload(
-                cell(index, BODY),
-                (int) (shape >>> 32),
-                types.nameOf((int) shape >>> 4),
-                deadlines == null ? 0 : deadlines[2 * index],
-                deadlines == null ? 0 : deadlines[2 * index + 1]);
-        int deliveries = (int) (time >>> 2) & MAX_DELIVERIES;
-        return new Row(cell(index, ORDER), payload, cell(index, SEQUENCE), time >>> 18, (int) shape & 0xF, deliveries);
-    }
-
-    private int require(long order) {
-        int index = indexOf(order);
-        if (index < 0) {
-            throw new IllegalStateException("row " + order + " is not on its shelf");
+        Chunk chunk = chunks[tail / CHUNK_ROWS];
+        if (chunk == null) {
+            chunk = new Chunk(new long[CHUNK_ROWS * STRIDE], null);
+            chunks[tail / CHUNK_ROWS] = chunk;
+        } else if (tail * STRIDE == chunk.cells.length) {
+            chunk.cells = Arrays.copyOf(chunk.cells, 2 * tail * STRIDE);
+            chunk.deadlines = chunk.deadlines == null ? null : Arrays.copyOf(chunk.deadlines, 4 * tail);
         }
-        return index;
-    }
-
-    private int indexOf(long order) {
-        int low = head;
-        int high = tail - 1;
-        // Most work is at the front, so look there first.
-        for (int middle = low; low <= high; middle = (low + high) >>> 1) {
-            long found = cell(middle, ORDER);
-            if (found == order) {
-                return marked(middle, REMOVED) ? -1 : middle;
-            } else if (found < order) {
-                low = middle + 1;
-            } else {
-                high = middle - 1;
-            }
-        }
-        return -1;
+        return chunk;
     }
 
     private void repack() {
-        long[] packed = new long[(size + size / 2 + 2) * STRIDE];
-        long[] packedDeadlines = deadlines == null ? null : new long[packed.length / STRIDE * 2];
-        int count = 0;
+        Rows packed = new Rows(types);
         for (int index = head; index < tail; index++) {
             if (!marked(index, REMOVED)) {
-                if (packedDeadlines != null) {
-                    System.arraycopy(requireNonNull(deadlines), 2 * index, packedDeadlines, 2 * count, 2);
-                }
-                System.arraycopy(cells, index * STRIDE, packed, count++ * STRIDE, STRIDE);
+                packed.add(row(index));
+                packed.setClaimed(packed.tail - 1, marked(index, CLAIMED));
             }
         }
-        cells = packed;
-        deadlines = packedDeadlines;
+        chunks = packed.chunks;
         head = 0;
         scan = 0;
-        tail = count;
+        tail = size;
+    }
+
+    private void setClaimed(int index, boolean claimed) {
+        chunk(index).cells[offset(index, TIME)] = (cell(index, TIME) & ~CLAIMED) | (claimed ? CLAIMED : 0);
+    }
+
+    /** Adds to what a snapshot must not see changing. */
+    private void change(int index, long amount) {
+        Chunk chunk = chunk(index);
+        if (chunk.shared) {
+            chunk.cells = chunk.cells.clone();
+            chunk.shared = false;
+        }
+        chunk.cells[offset(index, TIME)] += amount;
     }
 
     private boolean marked(int index, long marks) {
@@ -278,6 +340,19 @@ final class Rows {
     }
 
     private long cell(int index, int field) {
-        return cells[index * STRIDE + field];
+        return chunk(index).cells[offset(index, field)];
+    }
+
+    private long deadline(int index, int which) {
+        long[] deadlines = chunk(index).deadlines;
+        return deadlines == null ? 0 : deadlines[2 * (index & (CHUNK_ROWS - 1)) + which];
+    }
+
+    private Chunk chunk(int index) {
+        return requireNonNull(chunks[index / CHUNK_ROWS]);
+    }
+
+    private static int offset(int index, int field) {
+        return (index & (CHUNK_ROWS - 1)) * STRIDE + field;
     }
 }

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks and stages SEND. Delivery problems never fail it (XMT-2). */
 final class Sends {
     private final Core core;
+    private final Derived derived = new Derived();
 
     Sends(Core core) {
         this.core = core;
@@ -44,7 +45,7 @@ final class Sends {
         if (request.target() instanceof Target.ToQueue target) {
             checkPlain(target.key(), target.priority());
             String queue = plainQueue(target, call);
-            enqueue(queue, target.key(), target.priority(), store(request, BuiltIns.DEFAULT, call), call);
+            enqueue(queue, target.key(), target.priority(), storePlain(request, request.nonPersistent(), call), call);
             return List.of();
         }
         if (request.target() instanceof Target.ToTopic target) {
@@ -106,7 +107,11 @@ final class Sends {
         if (takers.isEmpty()) {
             return;
         }
-        Payload payload = store(request, BuiltIns.DEFAULT, call);
+        boolean lasts = false;
+        for (Definition.Subscription taker : takers) {
+            lasts |= taker.dialog() != null || (taker.durable() && !request.nonPersistent());
+        }
+        Payload payload = storePlain(request, !lasts, call);
         for (Definition.Subscription taker : takers) {
             DialogSpec dialog = taker.dialog();
             if (dialog == null) {
@@ -119,7 +124,8 @@ final class Sends {
                                 payload.lengthBytes(),
                                 typeFor(dialog, request),
                                 payload.dueAtMillis(),
-                                payload.expiresAtMillis()),
+                                payload.expiresAtMillis(),
+                                false),
                         call);
             }
         }
@@ -132,13 +138,23 @@ final class Sends {
     private void enqueue(String queue, @Nullable String key, int priority, Payload payload, Call call) {
         // A delayed message without a key waits in a group of its own, so that it holds up no other.
         boolean alone = key == null && payload.dueAtMillis() != 0;
-        UUID id = State.derive(
-                alone ? "delayed" : key == null ? "priority" : "queue",
-                call.database(),
-                queue,
-                alone ? core.host.newId() : key == null ? priority : key);
+        UUID id = alone
+                ? State.derive("delayed", call.database(), queue, core.host.newId())
+                : derived.of(key == null ? "priority" : "queue", call.database(), queue, key == null ? priority : key);
         GroupInfo group = new GroupInfo(id, call.database(), queue, null, key, key == null && !alone, null);
         core.staging.stage(call.transaction(), new Operation.Enqueue(group, payload, priority));
+    }
+
+    /** What may be prepared, or has several pieces, is always logged. */
+    private Payload storePlain(Request.Send request, boolean nonPersistent, Call call) {
+        byte[] content = request.content();
+        return nonPersistent
+                        && call.transaction().branches.isEmpty()
+                        && request.rest().isEmpty()
+                        && content.length <= Limits.PIECE_BYTES
+                ? new Payload(core.bodies.keepUnlogged(content), content.length, BuiltIns.DEFAULT, 0, 0, true)
+                        .timed(core.nowMillis, request.delayMillis(), request.liveMillis())
+                : store(request, BuiltIns.DEFAULT, call);
     }
 
     private Payload store(Request.Send request, String type, Call call) {
@@ -155,8 +171,8 @@ final class Sends {
         return sendManaged(target, store(request, request.type(), call), call);
     }
 
-    static UUID lineOf(String database, DialogSpec dialog, @Nullable String key, String scope) {
-        return State.derive(
+    UUID lineOf(String database, DialogSpec dialog, @Nullable String key, String scope) {
+        return derived.of(
                 database,
                 dialog.from(),
                 dialog.to(),

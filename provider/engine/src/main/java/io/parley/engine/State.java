@@ -103,11 +103,10 @@ final class State {
     /** The heap that grows with the backlog, the store's index of bodies included. */
     long estimateBytes() {
         return definedBytes
-                + 24 * bodies.linkedPieces()
-                + 80 * rows
-                + 80L * bodies.size()
+                + bodies.estimateBytes()
+                + 42 * rows
                 + 300 * staged
-                + 700L * groups.size()
+                + 800L * groups.size()
                 + 1000L * endpoints.size()
                 + 300L * marks.size();
     }

@@ -151,7 +151,7 @@ final class Topics {
     void cancel(String database, String name) {
         if (core.state.catalog.find(database, Kind.SUBSCRIPTION, name) instanceof Definition.Subscription subscription
                 && subscription.dialog() != null) {
-            Line line = core.state.lines.get(Sends.lineOf(database, subscription.dialog(), null, name));
+            Line line = core.state.lines.get(core.sends.lineOf(database, subscription.dialog(), null, name));
             Endpoint dialog = line == null ? null : line.dialog;
             if (dialog != null && dialog.lane.size(Shelf.OUTBOUND) > 0) {
                 core.clear(dialog.lane, Shelf.OUTBOUND);

@@ -100,7 +100,7 @@ final class Transactions {
 
     void commit(Transaction transaction) {
         endIfDoomed(transaction);
-        transaction.unstage(0).forEach(core.performer::commit);
+        core.performer.commit(transaction.unstage(0));
         core.waiters.wake(transaction, true);
         end(transaction);
     }
@@ -135,6 +135,16 @@ final class Transactions {
         Transaction transaction = find(request.transaction());
         if (transaction != null && !transaction.prepared) {
             doom(transaction, clip(request.cause()), Blame.FAILED);
+        }
+    }
+
+    void refusedAhead(long id, BrokerException refusal) {
+        Transaction transaction = find(id);
+        if (transaction != null && !transaction.prepared) {
+            doom(
+                    transaction,
+                    "a send was refused with error " + refusal.number() + " (" + refusal.getMessage() + ")",
+                    Blame.INTERRUPTED);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.parley.engine;
 
 import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
 import io.parley.engine.port.Request;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -25,9 +26,14 @@ final class Waiters {
             Object result = core.requests.handle(waiter);
             if (core.ledger.lastOutcomeStamp() != outcomeStamp || waiter.request instanceof Request.Query) {
                 waiter.restOn(core.state.stamp);
+            } else {
+                waiter.restsOn = Math.min(waiter.restsOn, outcomeStamp);
             }
             answer(waiter, () -> waiter.succeed(result));
         } catch (BrokerException refusal) {
+            if (waiter.request instanceof Request.Send send && send.ahead()) {
+                core.transactions.refusedAhead(send.transaction(), refusal);
+            }
             // A refusal may show anything about the state.
             waiter.restOn(core.state.stamp);
             answer(waiter, () -> waiter.fail(refusal));
@@ -40,6 +46,10 @@ final class Waiters {
 
     /** Parks a transaction's request until it is woken or the deadline comes. */
     Waiter.Suspended suspend(Waiter<?> waiter, Transaction transaction, long deadlineMillis) {
+        if (waiter.request instanceof Request.Send send && send.ahead()) {
+            // Its transaction's commit could pass it.
+            throw new BrokerException(Errors.BAD_DESTINATION, "Another transaction is changing its destination.");
+        }
         waiter.watch(transaction.owner.waiters);
         if (waiter.timeout == null) {
             waiter.timeout = core.alarms.create(() -> wake(waiter));
@@ -49,7 +59,9 @@ final class Waiters {
     }
 
     void wake(WaiterSet waiters) {
-        waiters.list().forEach(this::wake);
+        if (!waiters.isEmpty()) {
+            waiters.list().forEach(this::wake);
+        }
     }
 
     void wakeAll() {
@@ -89,6 +101,9 @@ final class Waiters {
         if (!woken.isEmpty()) {
             run(woken.first());
             return true;
+        }
+        if (offering.isEmpty()) {
+            return false;
         }
         for (Iterator<QueueState> queues = offering.iterator(); queues.hasNext(); ) {
             QueueState queue = queues.next();

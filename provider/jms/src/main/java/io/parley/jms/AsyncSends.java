@@ -65,7 +65,7 @@ final class AsyncSends {
         long transaction = work.transaction();
         if (transaction != Request.NO_TRANSACTION) {
             awaitSent();
-            message.in(transaction);
+            message.in(transaction, false);
         }
         synchronized (this) {
             awaitWhile(() -> !isInListener() && unsent.size() + uncalled.size() >= MAX_PENDING);
@@ -148,7 +148,7 @@ final class AsyncSends {
     /** One message's refusal is no reason to fail the others. */
     private static @Nullable Exception attempt(Send send, long transaction) {
         try {
-            send.sending.in(transaction);
+            send.sending.in(transaction, false);
             return null;
         } catch (BrokerException e) {
             return translate(e);

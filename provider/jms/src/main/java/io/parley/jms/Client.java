@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param autoCreate whether a plain queue or topic is created on first use
  * @param prefetch how many messages a session may lease ahead
+ * @param sendAhead whether a send may return before the broker has accepted it
  * @param classes what an object message may hold
  */
 public record Client(
@@ -29,8 +30,10 @@ public record Client(
         String database,
         boolean autoCreate,
         int prefetch,
+        boolean sendAhead,
         AllowedClasses classes,
-        @Nullable String clientId) implements AutoCloseable {
+        @Nullable String clientId)
+        implements AutoCloseable {
     private static final List<String> COMMON = List.of("database", "autoCreate", "allowClasses", "clientId");
     private static final List<String> EMBEDDED = List.of(
             "listen",
@@ -44,7 +47,7 @@ public record Client(
             "control",
             "idleTimeout",
             "closedRetention");
-    private static final List<String> REMOTE = List.of("trust", "reconnectTimeout", "prefetch");
+    private static final List<String> REMOTE = List.of("trust", "reconnectTimeout", "prefetch", "sendAhead");
 
     public static Client open(String url) {
         return open(url, null, null);
@@ -56,7 +59,8 @@ public record Client(
         Locator locator = check(url);
         Map<String, String> options = locator.options();
         boolean autoCreate = locator.isOn("autoCreate", true, Errors.BAD_ARGUMENT);
-        int prefetch = locator.count("prefetch", remote ? 32 : 0);
+        int prefetch = locator.count("prefetch", remote ? 64 : 0);
+        boolean sendAhead = locator.isOn("sendAhead", remote, Errors.BAD_ARGUMENT);
         AllowedClasses classes = new AllowedClasses(options.get("allowClasses"));
         for (PortProvider provider : remote
                 ? List.of(new RemotePorts())
@@ -68,6 +72,7 @@ public record Client(
                         options.getOrDefault("database", BuiltIns.DEFAULT_DATABASE),
                         autoCreate,
                         prefetch,
+                        sendAhead,
                         classes,
                         options.get("clientId"));
             }
@@ -110,12 +115,12 @@ public record Client(
 
     /** The same claim on the broker, with other settings. */
     public Client as(String otherDatabase, @Nullable String otherId) {
-        return new Client(port, otherDatabase, autoCreate, prefetch, classes, otherId);
+        return new Client(port, otherDatabase, autoCreate, prefetch, sendAhead, classes, otherId);
     }
 
     /** Another claim on the same broker, to be closed by itself. */
     public Client share(String otherDatabase) {
-        return new Client(port.share(), otherDatabase, autoCreate, prefetch, classes, clientId);
+        return new Client(port.share(), otherDatabase, autoCreate, prefetch, sendAhead, classes, clientId);
     }
 
     @Override

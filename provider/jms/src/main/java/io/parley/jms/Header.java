@@ -49,6 +49,8 @@ record Header(
         CHAR(Character.class, text -> text.charAt(0)),
         BYTES(byte[].class, text -> new byte[0]);
 
+        private static final ValueType[] ALL = values();
+
         private final Class<?> type;
 
         @SuppressWarnings("ImmutableEnumChecker") // the parsers have no state
@@ -60,7 +62,7 @@ record Header(
         }
 
         static @Nullable ValueType of(@Nullable Object value) {
-            for (ValueType each : values()) {
+            for (ValueType each : ALL) {
                 if (value == null || each.type.isInstance(value)) {
                     return each;
                 }

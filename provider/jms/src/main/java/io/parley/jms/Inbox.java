@@ -8,6 +8,7 @@ import io.parley.engine.port.Request.Blame;
 import io.parley.engine.port.Source;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageFormatException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -134,9 +135,9 @@ final class Inbox {
 
     private List<ParleyMessage> read(Request.Received received, long transaction) {
         try {
-            return received.messages().stream()
-                    .map(delivery -> Messages.read(client, delivery, session))
-                    .toList();
+            List<ParleyMessage> messages = new ArrayList<>(received.messages().size());
+            received.messages().forEach(delivery -> messages.add(Messages.read(client, delivery, session)));
+            return messages;
         } catch (RuntimeException | Error e) {
             // The application has not seen it, so no later commit may consume it.
             work.abandon(transaction, e);

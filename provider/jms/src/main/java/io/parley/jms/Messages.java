@@ -92,7 +92,7 @@ public final class Messages {
                 isTopic(replyTo),
                 message.getJMSExpiration(),
                 message.getJMSDeliveryTime());
-        ByteWriter out = new ByteWriter(160);
+        ByteWriter out = new ByteWriter(256);
         out.writeByte(VERSION);
         Header.CODEC.write(header, out);
         Limits.check(
@@ -101,8 +101,13 @@ public final class Messages {
                 Limits.HEADER_BYTES,
                 "bytes",
                 Errors.MESSAGE_TOO_LARGE);
-        byte[] start = body.with(out.toByteArray()).encode();
         Spool spool = body.spool();
+        byte[] small = spool == null ? null : spool.ifSmall();
+        if (small != null) {
+            byte[] whole = new Content(Content.Format.BYTES, out.toByteArray(), small).encode();
+            return new Encoded(whole, null, whole.length);
+        }
+        byte[] start = body.with(out.toByteArray()).encode();
         return new Encoded(start, spool, start.length + (spool == null ? 0 : spool.length()));
     }
 
@@ -133,9 +138,11 @@ public final class Messages {
     }
 
     static ParleyMessage read(Client client, Delivery delivery, @Nullable ParleySession session) {
-        Iterator<byte[]> pieces = IntStream.range(0, delivery.pieces().size())
-                .mapToObj(piece -> client.port().read(client.database(), delivery, piece))
-                .iterator();
+        Iterator<byte[]> pieces = delivery.pieces().size() == 1
+                ? List.of(client.port().read(client.database(), delivery, 0)).iterator()
+                : IntStream.range(0, delivery.pieces().size())
+                        .mapToObj(piece -> client.port().read(client.database(), delivery, piece))
+                        .iterator();
         try {
             Content first = pieces.hasNext() ? Content.decode(pieces.next()) : Content.NONE;
             Header header = first.header().length > 0 ? headerOf(first) : plainHeader(first, delivery);

@@ -12,6 +12,7 @@ import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Target;
 import jakarta.jms.CompletionListener;
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -20,8 +21,11 @@ import jakarta.jms.Topic;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +35,7 @@ final class Outbox {
     private static final String CONTAINER_SCOPE = "container";
 
     private static final int UPLOADS_IN_FLIGHT = 8;
+    private static final long TRUSTED_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     final AsyncSends async;
 
@@ -40,11 +45,12 @@ final class Outbox {
     private final String id = UUID.randomUUID().toString();
     private final String scope;
     private final AtomicLong sent = new AtomicLong();
+    private final Map<String, Long> acceptedNanos = new ConcurrentHashMap<>();
 
     /** A message that is checked and stamped. */
     interface Sending {
         /** Sends it in a transaction. It may be run again in another. */
-        void in(long transaction);
+        void in(long transaction, boolean ahead);
     }
 
     Outbox(ParleyConnection connection, SessionWork work) {
@@ -77,7 +83,11 @@ final class Outbox {
         String type = requireNonNullElse(message.getJMSType(), BuiltIns.DEFAULT);
         boolean ends = message.propertyExists(Messages.END_DIALOG) && message.getBooleanProperty(Messages.END_DIALOG);
         Sending sending = ends ? sendAndEnd(target, type, message, options) : prepare(target, type, message, options);
-        if (listener == null) {
+        if (listener == null
+                && client.sendAhead()
+                && (target instanceof Target.ToQueue || target instanceof Target.ToTopic)) {
+            runPlain(sending, String.valueOf(destination));
+        } else if (listener == null) {
             run(sending);
         } else {
             connection.refuseInContainer("An asynchronous send");
@@ -90,18 +100,42 @@ final class Outbox {
     }
 
     private void run(Sending sending) {
+        run(sending, false);
+    }
+
+    private void run(Sending sending, boolean ahead) {
         async.awaitSent();
         work.within(transaction -> {
-            sending.in(transaction);
+            sending.in(transaction, ahead);
             return true;
         });
+    }
+
+    /** Saves a round trip where a send has just been accepted. A refusal then fails the commit. */
+    private void runPlain(Sending sending, String destination) {
+        Long accepted = acceptedNanos.get(destination);
+        if (accepted != null && System.nanoTime() - accepted < TRUSTED_NANOS) {
+            try {
+                run(sending, true);
+                return;
+            } catch (BrokerException e) {
+                // A send that commits by itself is repeated, for its exact error.
+                if (e.number() != Errors.ROLLED_BACK || work.transaction() != Request.NO_TRANSACTION) {
+                    throw e;
+                }
+            }
+        }
+        acceptedNanos.values().removeIf(nanos -> System.nanoTime() - nanos >= TRUSTED_NANOS);
+        acceptedNanos.remove(destination);
+        run(sending);
+        acceptedNanos.put(destination, System.nanoTime());
     }
 
     private Sending prepare(Target target, String type, Message message, SendOptions options) throws JMSException {
         stamp(message, options);
         Messages.Encoded encoded = Messages.encode(message);
         Limits.check("The message", encoded.lengthBytes(), Limits.MESSAGE_BYTES, "bytes", Errors.MESSAGE_TOO_LARGE);
-        return transaction -> {
+        return (transaction, ahead) -> {
             Iterator<byte[]> pieces = encoded.pieces();
             byte[] first = pieces.next();
             Request.Send send = new Request.Send(
@@ -112,7 +146,13 @@ final class Outbox {
                     first,
                     upload(pieces, target, transaction),
                     options.delayMillis(),
-                    options.liveMillis());
+                    options.liveMillis(),
+                    options.deliveryMode() == DeliveryMode.NON_PERSISTENT,
+                    ahead);
+            if (ahead) {
+                client.port().tell(send);
+                return;
+            }
             List<UUID> handles = work.await(send, transaction);
             // So that the sender can wait for the reply at dialog:HANDLE. A received message keeps its own dialog.
             if (!handles.isEmpty() && message instanceof ParleyMessage own && !own.propertiesReadOnly) {
@@ -150,9 +190,9 @@ final class Outbox {
                             + " on a message with no type and no body.");
         }
         Sending last = prepare(target, type, message, options);
-        return transaction -> {
+        return (transaction, ahead) -> {
             if (travels) {
-                last.in(transaction);
+                last.in(transaction, false);
             }
             work.await(
                     new Request.End(

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A message of bytes: written until {@link #reset}, then read. A large one lies in a temporary file. */
 final class ParleyBytesMessage extends ParleyMessage implements BytesMessage {
-    private Spool spool = new Spool(new byte[0]);
-    private Spool.Input input = spool.input();
+    private Spool spool;
+    private Spool.Input input;
 
     private interface Read<T> {
         T from(DataInputStream in) throws IOException;
@@ -30,13 +30,16 @@ final class ParleyBytesMessage extends ParleyMessage implements BytesMessage {
 
     ParleyBytesMessage(@Nullable ParleySession session) {
         super(session);
+        spool = new Spool(new byte[0]);
+        input = spool.input();
     }
 
     /** A message to be read. */
     ParleyBytesMessage(@Nullable ParleySession session, Spool body) {
         super(session);
         spool = body;
-        reset();
+        input = body.input();
+        bodyReadOnly = true;
     }
 
     static BrokerException spoolFailure(IOException e) {
@@ -58,7 +61,7 @@ final class ParleyBytesMessage extends ParleyMessage implements BytesMessage {
         }
         try {
             byte[] body = new byte[Math.toIntExact(spool.length())];
-            new DataInputStream(spool.input()).readFully(body);
+            spool.input().readNBytes(body, 0, body.length);
             return body;
         } catch (IOException e) {
             throw Failures.checked(spoolFailure(e));

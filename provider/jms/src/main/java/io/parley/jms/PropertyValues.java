@@ -22,7 +22,7 @@ final class PropertyValues {
             throw new IllegalArgumentException("A property needs a name.");
         }
         if (!Character.isJavaIdentifierStart(name.codePointAt(0))
-                || !name.codePoints().allMatch(Character::isJavaIdentifierPart)
+                || !hasOnlyIdentifierParts(name)
                 || (name.length() <= 7 && RESERVED.contains(name.toUpperCase(Locale.ROOT)))) {
             throw new MessageFormatException("The property name '" + name
                     + "' must be a Java identifier, and no word of the selector language.");
@@ -128,5 +128,13 @@ final class PropertyValues {
     private static JMSException mismatch(String name, Object value, String wanted) {
         return new MessageFormatException("The value of '" + name + "' is a "
                 + value.getClass().getSimpleName() + ", and cannot be read as " + wanted + ".");
+    }
+
+    private static boolean hasOnlyIdentifierParts(String name) {
+        int at = 0;
+        while (at < name.length() && Character.isJavaIdentifierPart(name.codePointAt(at))) {
+            at = name.offsetByCodePoints(at, 1);
+        }
+        return at == name.length();
     }
 }

@@ -2,6 +2,7 @@ package io.parley.jms;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.engine.port.Limits;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,6 +73,11 @@ final class Spool extends OutputStream {
         if (removal != null) {
             removal.clean();
         }
+    }
+
+    /** The bytes, if they fit a piece. Change none. */
+    byte @Nullable [] ifSmall() {
+        return length() > Limits.PIECE_BYTES ? null : tailBytes == tail.length ? tail : Arrays.copyOf(tail, tailBytes);
     }
 
     Input input() {

@@ -16,6 +16,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -90,9 +91,18 @@ public final class Bodies {
         }
     }
 
-    /** The live ids, in rising order. */
-    public long[] ids() {
-        return index.ids();
+    /** Whether {@link #read} would need no I/O just now. */
+    public boolean isCached(long id) {
+        return index.find(id) instanceof byte[];
+    }
+
+    /** Frees every body that fails the test. */
+    public void keepOnly(LongPredicate wanted) {
+        index.keepOnly(wanted);
+    }
+
+    long filedCount() {
+        return index.filedCount();
     }
 
     public boolean spillDue() {

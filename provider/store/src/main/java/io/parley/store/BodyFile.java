@@ -24,6 +24,9 @@ final class BodyFile {
     static final Pattern FILE_NAME = Pattern.compile("(\\d{1,18})\\.bodies");
     static final int ENTRY_HEADER_BYTES = 16;
 
+    /** Below this, a copy costs less than a second read. */
+    private static final int SMALL_BYTES = 8 << 10;
+
     private static final int INDEX_HEADER_BYTES = 2 * Long.BYTES;
     private static final int SLOT_BYTES = Long.BYTES + 2 * Integer.BYTES;
     /** The JDK copies each transfer through native memory of the same size. */
@@ -120,6 +123,15 @@ final class BodyFile {
 
     /** Trusts the index for the id and length, so damage cannot cause a wild allocation. */
     Entry read(RandomAccessFile in, int slot) throws IOException {
+        if (lengths[slot] < SMALL_BYTES) {
+            byte[] whole = new byte[ENTRY_HEADER_BYTES + lengths[slot]];
+            in.seek(offsets[slot]);
+            in.readFully(whole);
+            return new Entry(
+                    ids[slot],
+                    Arrays.copyOfRange(whole, ENTRY_HEADER_BYTES, whole.length),
+                    ByteBuffer.wrap(whole).getInt(ENTRY_HEADER_BYTES - Integer.BYTES));
+        }
         byte[] header = new byte[ENTRY_HEADER_BYTES];
         byte[] bytes = new byte[lengths[slot]];
         in.seek(offsets[slot]);
@@ -152,6 +164,11 @@ final class BodyFile {
 
     int slotOf(long id) {
         return Arrays.binarySearch(ids, id);
+    }
+
+    boolean holds(long id) {
+        int slot = slotOf(id);
+        return slot >= 0 && live.get(slot);
     }
 
     void setLive(int slot, boolean isLive) {

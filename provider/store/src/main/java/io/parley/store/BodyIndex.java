@@ -2,11 +2,10 @@ package io.parley.store;
 
 import com.carrotsearch.hppc.LongObjectHashMap;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Where each live body is: in the cache or in one file, never both. Thread-safe, and does no I/O. */
@@ -21,8 +20,8 @@ final class BodyIndex {
     record Pin(LongObjectHashMap<byte[]> cached, List<FilePin> files) {}
 
     private final LongObjectHashMap<byte[]> cache = new LongObjectHashMap<>();
-    private final LongObjectHashMap<BodyFile> filed = new LongObjectHashMap<>();
-    private final Set<BodyFile> files = new LinkedHashSet<>();
+    private final FiledBodies filed = new FiledBodies();
+    private volatile long filedCount;
     private volatile long cachedBytes;
     private volatile long reclaimableBytes;
 
@@ -42,7 +41,7 @@ final class BodyIndex {
             cachedBytes -= weight(cached);
             return;
         }
-        BodyFile file = filed.remove(id);
+        BodyFile file = filed.find(id);
         if (file != null) {
             setLive(file, file.slotOf(id), false);
         }
@@ -51,21 +50,29 @@ final class BodyIndex {
     /** Returns the cached {@code byte[]}, the {@link BodyFile}, or null. */
     synchronized @Nullable Object find(long id) {
         byte[] cached = cache.get(id);
-        return cached != null ? cached : filed.get(id);
+        return cached != null ? cached : filed.find(id);
     }
 
-    long[] ids() {
-        long[] ids;
-        synchronized (this) {
-            ids = Arrays.copyOf(filed.keys().toArray(), filed.size() + cache.size());
-            System.arraycopy(cache.keys().toArray(), 0, ids, filed.size(), cache.size());
+    synchronized void keepOnly(LongPredicate wanted) {
+        for (long id : cache.keys().toArray()) {
+            if (!wanted.test(id)) {
+                free(id);
+            }
         }
-        Arrays.sort(ids);
-        return ids;
+        for (BodyFile file : filed.files()) {
+            file.copyLive().stream()
+                    .filter(slot -> !wanted.test(file.id(slot)))
+                    .forEach(slot -> setLive(file, slot, false));
+        }
+    }
+
+    /** How many live bodies are in files. */
+    long filedCount() {
+        return filedCount;
     }
 
     synchronized void add(BodyFile file) {
-        files.add(file);
+        filed.add(file);
         reclaimableBytes += file.reclaimableBytes();
     }
 
@@ -75,7 +82,7 @@ final class BodyIndex {
         long id = file.id(slot);
         if (find(id) == source) {
             free(id);
-            filed.put(id, file);
+
             setLive(file, slot, true);
         }
     }
@@ -83,6 +90,7 @@ final class BodyIndex {
     private synchronized void setLive(BodyFile file, int slot, boolean live) {
         long before = file.reclaimableBytes();
         file.setLive(slot, live);
+        filedCount += live ? 1 : -1;
         reclaimableBytes += file.reclaimableBytes() - before;
     }
 
@@ -99,7 +107,7 @@ final class BodyIndex {
     /** Copies the cache's table and one bit for each body on disk. */
     synchronized Pin pin() {
         List<FilePin> pins = new ArrayList<>();
-        for (BodyFile file : files) {
+        for (BodyFile file : filed.files()) {
             if (file.liveBytes() > 0) {
                 pins.add(new FilePin(
                         file, file.copyLive(), file.liveBytes(), file.reclaimableBytes() > 0, file.unreadable()));
@@ -110,18 +118,18 @@ final class BodyIndex {
 
     /** Forgets and returns the files that hold nothing live, except those to keep. */
     synchronized List<BodyFile> removeDead(Set<BodyFile> keep) {
-        List<BodyFile> dead = files.stream()
+        List<BodyFile> dead = filed.files().stream()
                 .filter(file -> file.liveBytes() == 0 && !keep.contains(file))
                 .toList();
         for (BodyFile file : dead) {
-            files.remove(file);
+            filed.remove(file);
             reclaimableBytes -= file.reclaimableBytes();
         }
         return dead;
     }
 
     synchronized List<BodyFile> files() {
-        return List.copyOf(files);
+        return List.copyOf(filed.files());
     }
 
     long cachedBytes() {

@@ -13,7 +13,6 @@ import java.util.regex.Pattern;
 import org.apache.activemq.artemis.core.journal.IOCompletion;
 import org.apache.activemq.artemis.core.journal.impl.JournalFile;
 import org.apache.activemq.artemis.core.journal.impl.JournalImpl;
-import org.apache.activemq.artemis.core.journal.impl.dataformat.ByteArrayEncoding;
 import org.apache.activemq.artemis.utils.actors.ArtemisExecutor;
 import org.jspecify.annotations.Nullable;
 
@@ -122,8 +121,7 @@ final class JournalLog implements Log {
         long position = part.point().position();
         JournalFile before = journal.getCurrentFile();
         Outcome outcome = new Outcome();
-        var record = new ByteArrayEncoding(part.encode(manifest.storeId()));
-        journal.appendAddRecord(position, part.kind(), record, part.endsBatch(), outcome);
+        journal.appendAddRecord(position, part.kind(), part.encode(manifest.storeId()), part.endsBatch(), outcome);
         checkHealthy();
         if (!outcome.done || journal.getCurrentFile().getFile().position() != part.fileEnd()) {
             throw new IOException(outcome.error);

@@ -2,6 +2,8 @@ package io.parley.store;
 
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
+import org.apache.activemq.artemis.api.core.ActiveMQBuffer;
+import org.apache.activemq.artemis.core.journal.EncodingSupport;
 import org.apache.activemq.artemis.core.journal.impl.JournalImpl;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +39,7 @@ record LogPart(
     /** Returns null unless the record is intact. */
     static @Nullable LogPart decode(long storeId, byte[] record) {
         ByteBuffer in = ByteBuffer.wrap(record);
-        if (record.length < HEADER_BYTES || in.getInt() != checksum(storeId, record)) {
+        if (record.length < HEADER_BYTES || in.getInt() != checksum(storeId, record, ByteBuffer.allocate(0))) {
             return null;
         }
         return new LogPart(
@@ -50,11 +52,33 @@ record LogPart(
                 in.slice());
     }
 
-    byte[] encode(long storeId) {
-        ByteBuffer out = ByteBuffer.allocate(HEADER_BYTES + payload.remaining());
-        out.putInt(0).put(kind).putLong(point.epoch()).putLong(point.position()).putLong(previousEpoch);
-        out.putInt(fileOffset).putInt(batchOffset).putInt(batchBytes).put(payload.duplicate());
-        return out.putInt(0, checksum(storeId, out.array())).array();
+    /** As the journal's record, which copies the payload only once. */
+    EncodingSupport encode(long storeId) {
+        ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+        header.putInt(0)
+                .put(kind)
+                .putLong(point.epoch())
+                .putLong(point.position())
+                .putLong(previousEpoch);
+        header.putInt(fileOffset).putInt(batchOffset).putInt(batchBytes);
+        header.putInt(0, checksum(storeId, header.array(), payload.duplicate()));
+        return new EncodingSupport() {
+            @Override
+            public int getEncodeSize() {
+                return HEADER_BYTES + payload.remaining();
+            }
+
+            @Override
+            public void encode(ActiveMQBuffer out) {
+                out.writeBytes(header.array());
+                out.writeBytes(payload.duplicate());
+            }
+
+            @Override
+            public void decode(ActiveMQBuffer in) {
+                throw new UnsupportedOperationException("Records are read by LogPart.decode.");
+            }
+        };
     }
 
     boolean endsBatch() {
@@ -65,10 +89,11 @@ record LogPart(
         return fileOffset + OVERHEAD_BYTES + payload.remaining();
     }
 
-    private static int checksum(long storeId, byte[] record) {
+    private static int checksum(long storeId, byte[] record, ByteBuffer rest) {
         CRC32C crc = new CRC32C();
         crc.update(ByteBuffer.allocate(Long.BYTES).putLong(0, storeId));
         crc.update(record, Integer.BYTES, record.length - Integer.BYTES);
+        crc.update(rest);
         return (int) crc.getValue();
     }
 }

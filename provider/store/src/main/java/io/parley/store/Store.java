@@ -24,6 +24,9 @@ import org.slf4j.LoggerFactory;
 public final class Store implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Store.class);
 
+    /** A body's place in the index and its message's record, or a little more. */
+    private static final long SNAPSHOT_BYTES_PER_BODY = 80;
+
     private final Path dir;
     private final Path snapshotFile;
     private final StoreSettings settings;
@@ -39,6 +42,7 @@ public final class Store implements Closeable {
     private final AtomicLong loggedBytes = new AtomicLong();
     private volatile long checkpointedBytes;
     private volatile long snapshotBytes;
+    private volatile long snapshotBodies;
     private volatile boolean recovered;
     private boolean recoveryBegun;
     private boolean closed;
@@ -119,6 +123,7 @@ public final class Store implements Closeable {
         if (Files.exists(snapshotFile)) {
             covered = Snapshot.read(snapshotFile, storeId, bodies, chunks);
             snapshotBytes = Files.size(snapshotFile);
+            snapshotBodies = bodies.filedCount();
         }
         log.replay(covered, batch -> {
             count(batch);
@@ -165,10 +170,14 @@ public final class Store implements Closeable {
     /** Whether enough log or dead body bytes have gathered to repay a checkpoint, and none is in progress. Cheap. */
     public boolean checkpointDue() {
         long limit = settings.checkpointLogBytes();
+        // A backlog that has been drained leaves a large snapshot, and makes the next one small.
+        long goneBytes =
+                Math.min(snapshotBytes, SNAPSHOT_BYTES_PER_BODY * Math.max(0, snapshotBodies - bodies.filedCount()));
+        long costBytes = snapshotBytes - goneBytes;
         return recovered
                 && !checkpointing.get()
-                && (loggedBytes.get() - checkpointedBytes > Math.max(limit, snapshotBytes)
-                        || bodies.reclaimableBytes() > Math.max(limit / 4, snapshotBytes));
+                && (loggedBytes.get() - checkpointedBytes > Math.max(limit, costBytes)
+                        || bodies.reclaimableBytes() + goneBytes > Math.max(limit / 4, costBytes));
     }
 
     /** Pins the bodies that are live now. No I/O. One checkpoint may be in progress at a time. */
@@ -191,6 +200,7 @@ public final class Store implements Closeable {
                 Snapshot.write(snapshotFile, storeId, new Log.Point(epoch(), position), places, state);
                 checkpointedBytes = coveredBytes;
                 snapshotBytes = Files.size(snapshotFile);
+                snapshotBodies = bodies.filedCount();
                 log.dropThrough(position);
                 bodies.deleteDead(places.keySet());
             } catch (IOException e) {

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -54,7 +55,7 @@ class CheckpointTest {
 
     private static void assertHolds(Store store, LongStream ids) throws IOException {
         long[] expected = ids.toArray();
-        assertThat(store.bodies().ids()).isEqualTo(expected);
+        assertThat(idsOf(store.bodies())).isEqualTo(expected);
         for (long id : expected) {
             assertThat(store.bodies().read(id)).isEqualTo(body(id));
         }
@@ -293,7 +294,7 @@ class CheckpointTest {
             Bodies bodies = store.bodies();
             Future<?> reader = threads.submit(() -> {
                 while (running.get()) {
-                    for (long id : bodies.ids()) {
+                    for (long id : idsOf(bodies)) {
                         assertThat(bodies.read(id)).isIn(null, body(id));
                     }
                 }
@@ -331,5 +332,11 @@ class CheckpointTest {
             store.recover(batch -> apply(store.bodies(), ByteBuffer.wrap(batch).getLong()));
             assertHolds(store, live.stream().mapToLong(id -> id));
         }
+    }
+
+    private static long[] idsOf(Bodies bodies) {
+        TreeSet<Long> ids = new TreeSet<>();
+        bodies.keepOnly(ids::add);
+        return ids.stream().mapToLong(id -> id).toArray();
     }
 }

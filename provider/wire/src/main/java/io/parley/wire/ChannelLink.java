@@ -86,6 +86,16 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
     }
 
     @Override
+    public boolean hasRoom() {
+        return outbox.hasRoom();
+    }
+
+    @Override
+    public void sendAtOnce(byte[] frame) {
+        outbox.addMade(frame);
+    }
+
+    @Override
     public void close(String reason) {
         closedHere = true;
         if (downReason.compareAndSet(null, reason)) {
@@ -146,6 +156,14 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
 
     private void received(byte[] frame) {
         spoken = true;
+        try {
+            if (!closedHere && inbox.isIdle() && listener.receivedAtOnce(this, frame)) {
+                return;
+            }
+        } catch (RuntimeException | Error e) {
+            failed("handle", e);
+            return;
+        }
         inbox.add(frame.length, () -> {
             if (!closedHere) {
                 listener.received(this, frame);

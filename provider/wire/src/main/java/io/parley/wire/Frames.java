@@ -6,6 +6,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +37,9 @@ final class Frames {
         this.onGoodbye = onGoodbye;
     }
 
-    static ByteBuf data(byte[] bytes) {
-        return encode(DATA, bytes);
+    static ByteBuf data(List<byte[]> frames, ByteBuf out) {
+        frames.forEach(frame -> out.writeByte(DATA).writeInt(frame.length).writeBytes(frame));
+        return out;
     }
 
     static ByteBuf heartbeat() {

@@ -44,6 +44,10 @@ final class Inbox {
         }
     }
 
+    synchronized boolean isIdle() {
+        return !running;
+    }
+
     private void drain() {
         for (Call call = next(0); call != null; call = next(call.bytes)) {
             try {

@@ -26,6 +26,16 @@ public interface Link {
      */
     void send(Supplier<byte @Nullable []> frame);
 
+    /** Whether {@link #sendAtOnce} would not add to a backlog. */
+    default boolean hasRoom() {
+        return false;
+    }
+
+    /** Queues a frame that is made already. It may pass those that are not. */
+    default void sendAtOnce(byte[] frame) {
+        send(() -> frame);
+    }
+
     /** Delivers no more frames, gives the queued ones a moment to leave, tells the peer why, and goes down. */
     void close(String reason);
 }

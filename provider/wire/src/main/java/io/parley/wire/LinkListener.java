@@ -10,4 +10,9 @@ public interface LinkListener {
     void received(Link link, byte[] frame);
 
     void down(Link link, String reason);
+
+    /** On the event loop, when no call is before it: handles a frame if that cannot block, and says whether it did. */
+    default boolean receivedAtOnce(Link link, byte[] frame) {
+        return false;
+    }
 }

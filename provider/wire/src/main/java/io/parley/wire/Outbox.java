@@ -69,8 +69,18 @@ final class Outbox {
         queued.clear();
     }
 
+    synchronized void addMade(byte[] frame) {
+        if (!sealed) {
+            offer(frame);
+        }
+    }
+
+    synchronized boolean hasRoom() {
+        return readyBytes < MAX_READY_BYTES && channel.isWritable();
+    }
+
     private boolean canMake() {
-        return !queued.isEmpty() && readyBytes < MAX_READY_BYTES && channel.isWritable();
+        return !queued.isEmpty() && hasRoom();
     }
 
     private void make() {
@@ -121,10 +131,11 @@ final class Outbox {
         }
         long bytes = 0;
         for (byte[] frame : frames) {
-            channel.write(Frames.data(frame), channel.voidPromise());
             bytes += Frames.HEADER_BYTES + frame.length;
         }
-        channel.flush();
+        if (bytes > 0) {
+            channel.writeAndFlush(Frames.data(frames, channel.alloc().ioBuffer((int) bytes)), channel.voidPromise());
+        }
         synchronized (this) {
             readyBytes -= bytes;
             resume();

@@ -24,13 +24,20 @@ public final class ByteWriter {
 
     /** Zigzag, then seven bits a byte: small values of either sign stay short. */
     public void writeVarLong(long value) {
-        reserve(10);
+        if (buffer.length - size < 10) {
+            reserve(sizeOf(value));
+        }
         long rest = (value << 1) ^ (value >> 63);
         while ((rest & ~0x7FL) != 0) {
             buffer[size++] = (byte) (rest | 0x80);
             rest >>>= 7;
         }
         buffer[size++] = (byte) rest;
+    }
+
+    /** How many bytes {@link #writeVarLong} takes. */
+    public static int sizeOf(long value) {
+        return (70 - Long.numberOfLeadingZeros(((value << 1) ^ (value >> 63)) | 1)) / 7;
     }
 
     public void writeFixedLong(long value) {
@@ -53,6 +60,9 @@ public final class ByteWriter {
 
     /** UTF-8, or under a negative length the chars themselves, where UTF-8 would lose one. */
     public void writeString(String text) {
+        if (text.length() < 64 && writeIfAscii(text)) {
+            return;
+        }
         if (Text.isWellFormed(text)) {
             writeBytes(text.getBytes(UTF_8));
         } else {
@@ -63,6 +73,21 @@ public final class ByteWriter {
 
     public byte[] toByteArray() {
         return size == buffer.length ? buffer : Arrays.copyOf(buffer, size);
+    }
+
+    /** Most strings are short names, which need no array of their own. */
+    private boolean writeIfAscii(String text) {
+        reserve(1 + text.length());
+        int bits = 0;
+        for (int i = 0; i < text.length(); i++) {
+            bits |= text.charAt(i);
+            buffer[size + 1 + i] = (byte) text.charAt(i);
+        }
+        if (bits < 0x80) {
+            buffer[size] = (byte) (text.length() << 1);
+            size += 1 + text.length();
+        }
+        return bits < 0x80;
     }
 
     private void reserve(int bytes) {

@@ -9,7 +9,8 @@ import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * zero, false, null or empty. Fields and enum constants are never reordered or removed. Thread-safe.
  */
 public final class Codec<T> {
+    private static final Object[] NO_ARGUMENTS = {};
+
     private final Class<T> type;
     private final Shape shape;
 
@@ -103,11 +106,15 @@ public final class Codec<T> {
                     ((List<?>) value).forEach(item -> element.writer.accept(item, out));
                 },
                 in -> {
+                    int count = in.readCount();
+                    if (count == 0) {
+                        return List.of();
+                    }
                     List<Object> items = new ArrayList<>();
-                    for (int left = in.readCount(); left > 0; left--) {
+                    for (int left = count; left > 0; left--) {
                         items.add(element.reader.apply(in));
                     }
-                    return List.copyOf(items);
+                    return Collections.unmodifiableList(items);
                 });
     }
 
@@ -134,24 +141,25 @@ public final class Codec<T> {
     }
 
     private static Shape familyOf(Class<?> family) {
-        Map<Integer, Shape> shapes = new HashMap<>();
-        Map<Class<?>, Integer> tags = new HashMap<>();
+        @Nullable Shape[] shapes = new Shape[256];
+        Map<Class<?>, Integer> tags = new IdentityHashMap<>();
         for (Class<?> member : membersOf(family)) {
             int tag = member.getAnnotation(Tag.class).value();
             tags.put(member, tag);
-            if (shapes.put(tag, shapeOf(member)) != null) {
+            if (shapes[tag] != null) {
                 throw new IllegalArgumentException(family + " uses tag " + tag + " twice");
             }
+            shapes[tag] = shapeOf(member);
         }
         return new Shape(
                 (value, out) -> {
                     int tag = requireNonNull(tags.get(value.getClass()), "a record without a tag");
                     out.writeByte(tag);
-                    requireNonNull(shapes.get(tag)).writer.accept(value, out);
+                    requireNonNull(shapes[tag]).writer.accept(value, out);
                 },
                 in -> {
                     int tag = in.readByte();
-                    Shape member = shapes.get(tag);
+                    Shape member = shapes[tag];
                     if (member == null) {
                         throw unknown(family, "tag " + tag);
                     }
@@ -192,7 +200,7 @@ public final class Codec<T> {
         for (Field field : fields) {
             Object value;
             try {
-                value = field.accessor.invoke(record);
+                value = field.accessor.invoke(record, NO_ARGUMENTS);
             } catch (ReflectiveOperationException e) {
                 throw new IllegalArgumentException("cannot read " + field.accessor, e);
             }

@@ -5,16 +5,23 @@ package io.parley.engine.log;
  *
  * @param body the id of its stored content, or of that content's first piece; 0 for none
  * @param dueAtMillis when it may first be received
+ * @param nonPersistent whether its content is left out of the log, so that it is dropped at a restart
  */
-public record Payload(long body, int lengthBytes, String type, long dueAtMillis, long expiresAtMillis) {
+public record Payload(
+        long body, int lengthBytes, String type, long dueAtMillis, long expiresAtMillis, boolean nonPersistent) {
     public Payload(long body, int lengthBytes, String type) {
-        this(body, lengthBytes, type, 0, 0);
+        this(body, lengthBytes, type, 0, 0, false);
     }
 
     /** With times that count from now; 0 for none. */
     public Payload timed(long nowMillis, long delayMillis, long liveMillis) {
         return new Payload(
-                body, lengthBytes, type, after(nowMillis, Math.max(0, delayMillis)), after(nowMillis, liveMillis));
+                body,
+                lengthBytes,
+                type,
+                after(nowMillis, Math.max(0, delayMillis)),
+                after(nowMillis, liveMillis),
+                nonPersistent);
     }
 
     public boolean isExpiredAt(long nowMillis) {

@@ -19,6 +19,7 @@ public record Content(Format format, byte[] header, byte[] body) {
     public static final Content NONE = new Content(Format.BYTES, new byte[0], new byte[0]);
 
     private static final int VERSION = 1;
+    private static final Format[] FORMATS = Format.values();
 
     /** How to read the body, so that text stays text. */
     public enum Format {
@@ -54,7 +55,7 @@ public record Content(Format format, byte[] header, byte[] body) {
 
     @SuppressWarnings("EnumOrdinal") // the format test pins the order of constants
     public byte[] encode() {
-        ByteWriter out = new ByteWriter(12 + header.length + body.length);
+        ByteWriter out = new ByteWriter(2 + ByteWriter.sizeOf(header.length) + header.length + body.length);
         out.writeByte(VERSION);
         out.writeByte(format.ordinal());
         out.writeBytes(header);
@@ -69,10 +70,10 @@ public record Content(Format format, byte[] header, byte[] body) {
         ByteReader in = new ByteReader(bytes);
         int version = in.readByte();
         int format = in.readByte();
-        if (version != VERSION || format >= Format.values().length) {
+        if (version != VERSION || format >= FORMATS.length) {
             throw new FormatException("a message has version " + version + " and format " + format
                     + "; it may come from a newer release of Parley");
         }
-        return new Content(Format.values()[format], in.readBytes(), in.readRaw(in.remaining()));
+        return new Content(FORMATS[format], in.readBytes(), in.readRaw(in.remaining()));
     }
 }

@@ -85,7 +85,7 @@ public interface Port extends AutoCloseable {
 
     /** Asks without waiting, for a request that matters only while the broker is running. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    default void tell(Request<Request.Done> request) {
+    default void tell(Request<?> request) {
         submit(request);
     }
 

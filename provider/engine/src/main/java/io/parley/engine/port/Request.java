@@ -182,6 +182,8 @@ public sealed interface Request<R> {
      *
      * @param rest the uploaded pieces that follow {@code content}
      * @param liveMillis its time to live, or 0
+     * @param nonPersistent whether a restart may lose it
+     * @param ahead whether the sender goes on without the answer, so that a refusal must roll the transaction back
      */
     @Tag(19)
     record Send(
@@ -192,8 +194,22 @@ public sealed interface Request<R> {
             byte[] content,
             List<Long> rest,
             long delayMillis,
-            long liveMillis)
+            long liveMillis,
+            boolean nonPersistent,
+            boolean ahead)
             implements Work<List<UUID>> {
+        public Send(
+                long transaction,
+                String database,
+                Target target,
+                String type,
+                byte[] content,
+                List<Long> rest,
+                long delayMillis,
+                long liveMillis) {
+            this(transaction, database, target, type, content, rest, delayMillis, liveMillis, false, false);
+        }
+
         public Send(long transaction, String database, Target target, String type, byte[] content) {
             this(transaction, database, target, type, content, List.of(), 0, 0);
         }

@@ -101,8 +101,10 @@ final class RemotePort implements Port {
     }
 
     @Override
-    public void tell(Request<Request.Done> request) {
-        connector.channel().post(new ClientFrame.Ask(0, request), !(request instanceof Request.TakeLeased));
+    public void tell(Request<?> request) {
+        // These matter only once their transaction ends, so they can travel with that request.
+        boolean waits = request instanceof Request.TakeLeased || request instanceof Request.Send;
+        connector.channel().post(new ClientFrame.Ask(0, request), !waits);
     }
 
     @Override

@@ -1,0 +1,108 @@
+package io.parley.itests.benchmark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.itests.server.ServerProcess;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.activemq.artemis.api.core.QueueConfiguration;
+import org.apache.activemq.artemis.api.core.RoutingType;
+import org.apache.activemq.artemis.core.config.BridgeConfiguration;
+import org.apache.activemq.artemis.core.config.Configuration;
+import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
+import org.apache.activemq.artemis.core.io.aio.AIOSequentialFileFactory;
+import org.apache.activemq.artemis.core.server.JournalType;
+import org.apache.activemq.artemis.core.server.embedded.EmbeddedActiveMQ;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+
+/** ActiveMQ Artemis, with one setting of its journal. */
+record ArtemisContender(JournalType journal, int timeoutMicros) implements Contender {
+    private static final String QUEUE = "orders";
+
+    /** The settings to try, so that it can compete with its best. */
+    static List<ArtemisContender> tunings() {
+        return Stream.of(JournalType.NIO, JournalType.ASYNCIO)
+                .filter(journal -> journal == JournalType.NIO || AIOSequentialFileFactory.isSupported())
+                .flatMap(journal ->
+                        IntStream.of(0, 20, 100, 400, 1600).mapToObj(micros -> new ArtemisContender(journal, micros)))
+                .toList();
+    }
+
+    @Override
+    public Running start(Path directory, Shape shape) throws Exception {
+        String tcp = "tcp://127.0.0.1:" + ServerProcess.freePort();
+        String url = shape == Shape.TCP ? tcp : "vm://0";
+        Configuration target = configuration(directory.resolve("b"), url);
+        List<AutoCloseable> parts = new ArrayList<>();
+        if (shape != Shape.LINKED) {
+            Side side = start(target, url, parts);
+            return new Running(side, side, parts);
+        }
+        String keys =
+                "?sslEnabled=true;verifyHost=false;needClientAuth=true;keyStorePath=%1$s;keyStorePassword=benchmark;trustStorePath=%1$s;trustStorePassword=benchmark"
+                        .formatted(keyStore(directory));
+        Side consumers = start(target.addAcceptorConfiguration("tls", tcp + keys), url, parts);
+        Configuration source =
+                configuration(directory.resolve("a"), "vm://1").addConnectorConfiguration("b", tcp + keys);
+        source.getBridgeConfigurations()
+                .add(new BridgeConfiguration()
+                        .setName("bridge")
+                        .setQueueName(QUEUE)
+                        .setForwardingAddress(QUEUE)
+                        .setStaticConnectors(List.of("b"))
+                        .setUseDuplicateDetection(true));
+        return new Running(start(source, "vm://1", parts), consumers, parts);
+    }
+
+    @Override
+    public String toString() {
+        return "Artemis, " + journal + ", " + timeoutMicros + " us";
+    }
+
+    Configuration configuration(Path directory, String url) throws Exception {
+        Configuration configuration = new ConfigurationImpl()
+                .setSecurityEnabled(false)
+                .setJMXManagementEnabled(false)
+                .setJournalType(journal)
+                .setJournalDatasync(true)
+                .setJournalSyncTransactional(true)
+                .setJournalPoolFiles(50)
+                .setJournalBufferTimeout_NIO(timeoutMicros * 1000)
+                .setJournalBufferTimeout_AIO(timeoutMicros * 1000)
+                .setMaxDiskUsage(-1)
+                .addQueueConfiguration(QueueConfiguration.of(QUEUE).setRoutingType(RoutingType.ANYCAST))
+                .addAcceptorConfiguration("clients", url);
+        configuration.setBrokerInstance(directory.toFile());
+        return configuration;
+    }
+
+    static Side start(Configuration configuration, String url, List<AutoCloseable> parts) throws Exception {
+        EmbeddedActiveMQ server =
+                new EmbeddedActiveMQ().setConfiguration(configuration).start();
+        ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory(url);
+        parts.addAll(0, List.<AutoCloseable>of(factory, server::stop));
+        return new Side(factory, QUEUE);
+    }
+
+    private static Path keyStore(Path directory) throws Exception {
+        Path file = directory.resolve("keys.p12");
+        Process keytool = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "keytool")
+                                .toString(),
+                        "-genkeypair",
+                        "-keyalg",
+                        "EC",
+                        "-dname",
+                        "CN=localhost",
+                        "-storepass",
+                        "benchmark",
+                        "-keystore",
+                        file.toString())
+                .start();
+        assertThat(keytool.waitFor()).isZero();
+        return file;
+    }
+}

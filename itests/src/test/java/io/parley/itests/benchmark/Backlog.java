@@ -1,0 +1,131 @@
+package io.parley.itests.benchmark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.parley.api.EmbeddedBroker;
+import io.parley.itests.server.ServerProcess;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
+
+/** Ten million messages of 1 KiB in a 1 GB heap: stalls while they gather, a restart, the drain, and the disk after it. */
+public final class Backlog {
+    private static final int MESSAGES = Integer.getInteger("messages", 10_000_000);
+    private static final int SHALLOW = 40_000;
+    private static final int THREADS = 4;
+    private static final int KEYS = 1024;
+    private static final int BATCH = 100;
+
+    private Backlog() {}
+
+    public static void main(String[] arguments) throws Exception {
+        try (Scratch scratch = Scratch.create()) {
+            Path data = scratch.path().resolve("data");
+            double[] shallow = new double[15];
+            try (EmbeddedBroker broker = EmbeddedBroker.open(data)) {
+                for (int round = 0; round < shallow.length; round++) {
+                    fill(broker, SHALLOW);
+                    shallow[round] = drain(broker, SHALLOW);
+                }
+            }
+            Arrays.sort(shallow);
+            double emptySeconds = restart(scratch.path());
+            try (EmbeddedBroker broker = EmbeddedBroker.open(data)) {
+                double worst = worstCommitMillis(broker, CompletableFuture.runAsync(() -> fill(broker, MESSAGES)));
+                System.out.printf(
+                        "%,d messages take %.0f MB of heap and %,d MB of disk. The slowest commit meanwhile took %.0f ms.%n",
+                        MESSAGES, Scratch.liveMegabytes(), scratch.megabytes(), worst);
+            }
+            double fullSeconds = restart(scratch.path());
+            System.out.printf(
+                    "A server restarts in %.1f s, and an empty one in %.1f s: %.1f times.%n",
+                    fullSeconds, emptySeconds, fullSeconds / emptySeconds);
+            try (EmbeddedBroker broker = EmbeddedBroker.open(data)) {
+                double deep = drain(broker, MESSAGES);
+                double median = shallow[shallow.length / 2];
+                System.out.printf(
+                        "They drain at %,.0f a second, and %,d at %,.0f: %.0f%%.%n",
+                        deep, SHALLOW, median, 100 * deep / median);
+                await().atMost(Duration.ofMinutes(1)).until(() -> scratch.megabytes() < 200);
+                System.out.printf("Afterwards the directory has %d MB.%n", scratch.megabytes());
+            }
+        }
+    }
+
+    private static double restart(Path directory) throws IOException {
+        long startNanos = System.nanoTime();
+        try (ServerProcess server = ServerProcess.anonymous(directory, "1g", 0)) {
+            server.url();
+            return (System.nanoTime() - startNanos) / 1e9;
+        }
+    }
+
+    private static double worstCommitMillis(EmbeddedBroker broker, CompletableFuture<Void> load) {
+        long worstNanos = 0;
+        try (JMSContext context = broker.connectionFactory().createContext()) {
+            JMSConsumer consumer = context.createConsumer(context.createQueue("Probe"));
+            while (!load.isDone()) {
+                context.createProducer().send(context.createQueue("Probe"), "probe");
+                long startNanos = System.nanoTime();
+                consumer.receive();
+                worstNanos = Math.max(worstNanos, System.nanoTime() - startNanos);
+            }
+        }
+        load.join();
+        return worstNanos / 1e6;
+    }
+
+    private static void fill(EmbeddedBroker broker, int messages) {
+        inParallel(broker, (context, thread) -> {
+            Destination queue = context.createQueue("Deep");
+            for (int sent = 1; sent <= messages / THREADS; sent++) {
+                context.createProducer()
+                        .setProperty("JMSXGroupID", Integer.toString((sent * THREADS + thread) % KEYS))
+                        .send(queue, new byte[1024]);
+                if (sent % BATCH == 0) {
+                    context.commit();
+                }
+            }
+        });
+    }
+
+    private static double drain(EmbeddedBroker broker, int messages) {
+        LongAdder received = new LongAdder();
+        long startNanos = System.nanoTime();
+        inParallel(broker, (context, thread) -> {
+            JMSConsumer consumer = context.createConsumer(context.createQueue("Deep"));
+            for (int count = 1; consumer.receiveNoWait() != null; count++) {
+                received.increment();
+                if (count % BATCH == 0) {
+                    context.commit();
+                }
+            }
+        });
+        assertThat(received.sum()).isEqualTo(messages);
+        return messages * 1e9 / (System.nanoTime() - startNanos);
+    }
+
+    private static void inParallel(EmbeddedBroker broker, ObjIntConsumer<JMSContext> work) {
+        CompletableFuture.allOf(IntStream.range(0, THREADS)
+                        .mapToObj(thread -> CompletableFuture.runAsync(
+                                () -> {
+                                    try (JMSContext context =
+                                            broker.connectionFactory().createContext(JMSContext.SESSION_TRANSACTED)) {
+                                        work.accept(context, thread);
+                                        context.commit();
+                                    }
+                                },
+                                task -> new Thread(task).start()))
+                        .toArray(CompletableFuture[]::new))
+                .join();
+    }
+}

@@ -1,0 +1,47 @@
+package io.parley.itests.benchmark;
+
+import io.parley.api.EmbeddedBroker;
+import io.parley.api.Parley;
+import io.parley.broker.Server;
+import io.parley.itests.server.ServerProcess;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Parley on its default settings. */
+record ParleyContender(String queue) implements Contender {
+    static final ParleyContender PLAIN = new ParleyContender("orders");
+    static final ParleyContender KEYED = new ParleyContender("service:orders");
+
+    private static final String SERVICE = "CREATE QUEUE served; CREATE SERVICE orders ON QUEUE served ([DEFAULT])";
+
+    @Override
+    public Running start(Path directory, Shape shape) throws Exception {
+        if (shape == Shape.TCP) {
+            Server server = Server.start(directory, Map.of("listen", "127.0.0.1:0", "anonymous", "on"), List.of());
+            Side side = new Side(Parley.connectionFactory(server.url()), queue);
+            return new Running(side, side, List.of(server));
+        }
+        EmbeddedBroker target = EmbeddedBroker.open(directory.resolve("b"));
+        target.execute(SERVICE);
+        if (shape == Shape.IN_PROCESS) {
+            Side side = new Side(target.connectionFactory(), queue);
+            return new Running(side, side, List.of(target));
+        }
+        EmbeddedBroker source = EmbeddedBroker.open(directory.resolve("a"));
+        String address = "127.0.0.1:" + ServerProcess.freePort();
+        try (ServerProcess pair = new ServerProcess(
+                directory, "128m", "pair", "--data", "a", "--to-data", "b", "--to-address", address)) {
+            pair.output();
+        }
+        return new Running(
+                new Side(source.connectionFactory(), KEYED.queue),
+                new Side(target.connectionFactory(), KEYED.queue),
+                List.of(source, target));
+    }
+
+    @Override
+    public String toString() {
+        return equals(PLAIN) ? "Parley" : "Parley, keyed dialogs";
+    }
+}
