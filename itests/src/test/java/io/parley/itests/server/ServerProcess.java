@@ -50,6 +50,13 @@ public final class ServerProcess implements AutoCloseable {
                 directory, heap, "server", "--data", "data", "--listen", "127.0.0.1:" + port, "--anonymous");
     }
 
+    /** Runs a command to its end, which must be a good one, and returns what it printed. */
+    public static String run(Path directory, String... arguments) throws IOException {
+        try (ServerProcess command = new ServerProcess(directory, "256m", arguments)) {
+            return command.output();
+        }
+    }
+
     public static int freePort() throws IOException {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();

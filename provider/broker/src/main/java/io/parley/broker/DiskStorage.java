@@ -36,7 +36,7 @@ class DiskStorage implements Storage {
     private final AtomicReference<@Nullable Due> due = new AtomicReference<>();
     private final LongAdder syncs = new LongAdder();
     private final LongAdder syncNanos = new LongAdder();
-    private volatile long choresResumeMillis;
+    private volatile long choresResumeNanos = System.nanoTime();
     private volatile boolean closing;
 
     /** A batch, and perhaps a checkpoint of the state just after it. */
@@ -55,7 +55,10 @@ class DiskStorage implements Storage {
             try {
                 store.bodies().spill();
             } catch (IOException e) {
-                throw new UncheckedIOException(e);
+                // On a full disk they stay in memory, or nobody could drain it.
+                if (!store.lowOnSpace()) {
+                    throw new UncheckedIOException(e);
+                }
             }
         });
         store.bodies().keepOnly(engine::holdsBody);
@@ -149,12 +152,13 @@ class DiskStorage implements Storage {
     /** Runs between two turns, so the state is exactly that after the batch. */
     private Cut cut(Engine engine) {
         Batch batch = engine.takeBatch();
-        return store.checkpointDue() && System.currentTimeMillis() >= choresResumeMillis
+        return store.checkpointDue() && System.nanoTime() - choresResumeNanos >= 0
                 ? new Cut(batch, store.beginCheckpoint(), engine.snapshot())
                 : new Cut(batch, null, Collections.emptyIterator());
     }
 
     private void maintain(Writer writer) {
+        long trimmedNanos = System.nanoTime();
         while (!closing) {
             try {
                 chores.tryAcquire(RETRY_MILLIS, TimeUnit.MILLISECONDS);
@@ -162,7 +166,11 @@ class DiskStorage implements Storage {
                 if (next != null) {
                     next.checkpoint.publish(next.position, Batches.chunks(next.state));
                 }
-                if (System.currentTimeMillis() >= choresResumeMillis) {
+                if (!closing && System.nanoTime() - trimmedNanos >= TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS)) {
+                    trimmedNanos = System.nanoTime();
+                    store.trimBallast();
+                }
+                if (System.nanoTime() - choresResumeNanos >= 0) {
                     store.bodies().spill();
                 }
             } catch (IOException e) {
@@ -170,7 +178,7 @@ class DiskStorage implements Storage {
                 LOG.error(
                         "A checkpoint or body file could not be written, and is tried again in 5 s: {}",
                         e.getMessage());
-                choresResumeMillis = System.currentTimeMillis() + RETRY_MILLIS;
+                choresResumeNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS);
             } catch (InterruptedException e) {
                 throw new IllegalStateException("The checkpoint thread was interrupted.", e);
             }

@@ -35,7 +35,7 @@ final class Writer {
     private static final long MAX_GATHERED_BYTES =
             Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 64);
 
-    /** The wall clock may be set while the clock thread sleeps. */
+    /** So that the clock is never long unread. */
     private static final long MAX_SLEEP_MILLIS = 1000;
 
     private static final int SPINS = Runtime.getRuntime().availableProcessors() > 1 ? 200 : 0;
@@ -53,6 +53,7 @@ final class Writer {
     private List<Runnable> answers = new ArrayList<>();
     private long clockWakesMillis;
     private boolean instant;
+    private final Clock clock = new Clock();
     private boolean cutWanted;
     private boolean closing;
     private @Nullable String stopped;
@@ -183,7 +184,7 @@ final class Writer {
         while (turn(false, engine::tick)) {
             lock.lock();
             try {
-                long nowMillis = System.currentTimeMillis();
+                long nowMillis = clock.nowMillis();
                 clockWakesMillis = Math.min(engine.nextDeadlineMillis(), nowMillis + MAX_SLEEP_MILLIS);
                 if (clockWakesMillis > nowMillis && stopped == null && !closing) {
                     deadline.await(clockWakesMillis - nowMillis, TimeUnit.MILLISECONDS);
@@ -266,7 +267,7 @@ final class Writer {
             if (stopped != null || closing) {
                 return false;
             }
-            command.accept(System.currentTimeMillis());
+            command.accept(clock.nowMillis());
             if (instant) {
                 engine.durable(engine.takeBatch().stamp());
             } else if (cutWanted || engine.needsSync()) {

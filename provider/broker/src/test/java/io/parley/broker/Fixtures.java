@@ -2,11 +2,23 @@ package io.parley.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.jms.AllowedClasses;
+import io.parley.jms.Client;
+import io.parley.jms.ParleyConnection;
+import io.parley.store.Disk;
+import io.parley.store.Store;
+import io.parley.store.StoreSettings;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -82,5 +94,28 @@ public final class Fixtures {
         public byte[] getBranchQualifier() {
             return branch.getBytes(UTF_8);
         }
+    }
+
+    public static void deleteAll(Path directory) {
+        try (Stream<Path> files = Files.walk(directory)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static Storage storage(Disk disk, Path directory, StoreSettings settings) {
+        try {
+            return new DiskStorage(Store.open(disk, directory, settings, null));
+        } catch (IOException e) {
+            throw new BrokerException(Errors.STORAGE, e.getMessage(), e);
+        }
+    }
+
+    static ParleyConnection connect(Broker broker) {
+        return new ParleyConnection(
+                new Client(EmbeddedPort.lent(broker), "parley", true, 0, false, new AllowedClasses(null), null), null);
     }
 }

@@ -9,10 +9,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
 import io.parley.api.Dialogs;
-import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
-import io.parley.jms.AllowedClasses;
-import io.parley.jms.Client;
 import io.parley.jms.ParleyConnection;
 import io.parley.store.Store;
 import io.parley.store.StoreSettings;
@@ -77,11 +74,7 @@ class RecoveryTest {
     }
 
     private ParleyConnection connect() {
-        return new ParleyConnection(new Client(port(), "parley", true, 0, false, new AllowedClasses(null), null), null);
-    }
-
-    private Port port() {
-        return new EmbeddedPort(broker, this::port, () -> {});
+        return Fixtures.connect(broker);
     }
 
     @BeforeEach
@@ -162,7 +155,7 @@ class RecoveryTest {
             failNextWrite.set(true);
             assertThatThrownBy(context::commit).hasMessageContainingAll("Input/output error", "may or may not");
 
-            await().ignoreExceptions().until(() -> port().call(new Request.Count()) != null);
+            await().ignoreExceptions().until(() -> EmbeddedPort.lent(broker).call(new Request.Count()) != null);
             send(context, "Orders", "key", "after");
             context.commit();
             assertThat(drain(context, "Orders")).containsExactly("before", "after");

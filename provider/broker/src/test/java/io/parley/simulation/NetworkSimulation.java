@@ -6,10 +6,16 @@ import io.parley.engine.Settings;
 import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.port.DialogState;
 import io.parley.engine.port.Request;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** Three instances under load, on a network that loses, doubles, reorders and replays, with crashes at any moment. */
 public final class NetworkSimulation {
@@ -20,7 +26,21 @@ public final class NetworkSimulation {
     private final Promises promises = new Promises();
     private final List<Applications> all = new ArrayList<>();
 
-    private NetworkSimulation(long seed) {
+    private final Map<Node, StoreMedium> stores = new HashMap<>();
+    private final Path directory;
+    private final Tally tally;
+    private long jumpMillis;
+
+    /** What runs on real stores have been through. */
+    static final class Tally {
+        final Set<String> struck = new TreeSet<>();
+        long transactions;
+        long crashes;
+    }
+
+    private NetworkSimulation(long seed, Path directory, Tally tally) {
+        this.directory = directory;
+        this.tally = tally;
         world = new World(seed);
         random = world.random;
         // c has no route to anyone: it answers over the connections that the others open.
@@ -34,11 +54,27 @@ public final class NetworkSimulation {
 
     /** Returns a digest of everything that crossed the network. */
     public static String run(long seed) {
-        return new NetworkSimulation(seed).run();
+        return new NetworkSimulation(seed, null, new Tally()).run();
+    }
+
+    /** The same on real stores in an empty directory, with faults of the disk and jumps of the clock. */
+    static String run(long seed, Path directory, Tally tally) {
+        NetworkSimulation simulation = new NetworkSimulation(seed, directory, tally);
+        try {
+            return simulation.run();
+        } finally {
+            simulation.stores.values().forEach(StoreMedium::close);
+            tally.transactions += simulation.promises.commits;
+        }
     }
 
     private void add(String name, List<String> targets) {
-        Node node = world.node(name, new Settings(1500, 2000));
+        Medium medium =
+                directory == null ? new MemoryMedium() : new StoreMedium(directory.resolve(name), random, tally.struck);
+        Node node = world.node(name, new Settings(1500, 2000), medium);
+        if (medium instanceof StoreMedium store) {
+            stores.put(node, store);
+        }
         node.execute("""
                 CREATE QUEUE Requests WITH POISON_MESSAGE_HANDLING (ACTION = PARK, MAX_ATTEMPTS = 60000, RETRY_DELAY = 10)
                 CREATE QUEUE Replies WITH POISON_MESSAGE_HANDLING (STATUS = OFF)
@@ -67,7 +103,11 @@ public final class NetworkSimulation {
         for (int step = 0; step < STEPS; step++) {
             // Lulls let keyed dialogs retire and closed endpoints go.
             step(step % 1500 < 900);
+            if (directory != null && step % 500 % 450 == 0) {
+                jump(step % 500 != 0);
+            }
         }
+        jump(false);
         heal();
         promises.checkNothingLost();
         assertThat(promises.consumedCount()).as("messages delivered").isGreaterThan(100);
@@ -89,14 +129,17 @@ public final class NetworkSimulation {
         } else if (dice < 560) {
             applications.step(producing);
         } else if (dice < 760) {
-            node.sync();
+            withFaults(applications, "commit", 120, node::sync);
+            if (directory != null && node.engine != null && dice < 575) {
+                withFaults(applications, "checkpoint", 60, stores.get(node)::maintain);
+            }
         } else if (dice < 920) {
             network();
         } else if (dice < 988) {
             world.nowMillis += random.nextInt(producing ? 100 : 1000);
             world.nodes.values().forEach(Node::tick);
         } else if (dice < 994) {
-            node.checkpoint();
+            withFaults(applications, "commit", 120, node::checkpoint);
         } else if (dice < 997) {
             world.cutWhere(connection -> random.nextBoolean());
         } else {
@@ -105,6 +148,36 @@ public final class NetworkSimulation {
             }
             applications.crash();
         }
+    }
+
+    /** The wall clock is wrong by up to a day, either way, and later right again. */
+    private void jump(boolean away) {
+        world.nowMillis -= jumpMillis;
+        jumpMillis = away ? random.nextInt(-86_400_000, 86_400_000) : 0;
+        world.nowMillis += jumpMillis;
+    }
+
+    private void withFaults(Applications applications, String phase, int calls, Runnable work) {
+        StoreMedium store = stores.get(applications.node);
+        if (store == null) {
+            work.run();
+            return;
+        }
+        store.disk.arm(phase, calls);
+        try {
+            work.run();
+            // The log fails at its next write if it could not make a file ahead.
+            if (!store.disk.isDead() && !(phase.equals("commit") && store.disk.hasStruck())) {
+                store.disk.disarm();
+                return;
+            }
+        } catch (UncheckedIOException e) {
+            assertThat(store.disk.hasStruck())
+                    .as("a failure has a cause: %s", e)
+                    .isTrue();
+        }
+        tally.crashes++;
+        applications.crash();
     }
 
     private void network() {
@@ -129,6 +202,8 @@ public final class NetworkSimulation {
     }
 
     private void heal() {
+        // What was timed while the clock was ahead falls due only now.
+        world.nowMillis += directory == null ? 0 : 86_400_000;
         for (Applications applications : all) {
             if (applications.node.engine == null) {
                 applications.boot();

@@ -34,9 +34,7 @@ import io.parley.sql.Step;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
@@ -61,18 +59,14 @@ public final class Node implements Host {
     Engine engine;
 
     private final Settings settings;
-    private final List<byte[]> disk = new ArrayList<>();
+    private final Medium medium;
     private final List<Runnable> whenDurable = new ArrayList<>();
-    private Map<Long, byte[]> checkpointedBodies = Map.of();
-    private Map<Long, byte[]> bodies = new HashMap<>();
+
     private TransportSettings transport = TransportSettings.NONE;
     private long boots;
 
-    Node(World world, String name, Settings settings) {
-        this(world, name, settings, new Keys());
-    }
-
-    private Node(World world, String name, Settings settings, Keys keys) {
+    Node(World world, String name, Settings settings, Keys keys, Medium medium) {
+        this.medium = medium;
         this.keys = keys;
         this.world = world;
         this.name = name;
@@ -81,9 +75,7 @@ public final class Node implements Host {
 
     public void boot() {
         engine = new Engine(this, settings, ++boots << 32);
-        bodies = new HashMap<>(checkpointedBodies);
-        disk.forEach(chunk -> engine.recover(Batches.decode(chunk)));
-        bodies.keySet().removeIf(body -> !engine.holdsBody(body));
+        medium.recover(engine);
         engine.start(world.nowMillis);
         sync();
     }
@@ -91,15 +83,16 @@ public final class Node implements Host {
     /** Loses whatever was not synced. */
     public void crash() {
         engine = null;
+        if (medium.crash()) {
+            whenDurable.forEach(Runnable::run);
+        }
         whenDurable.clear();
         world.cutWhere(connection -> connection.dialler() == this || connection.acceptor() == this);
     }
 
     /** A copy of its data directory under the same login, which is not yet running or reachable. */
     public Node copy() {
-        Node copy = new Node(world, name, settings, keys);
-        copy.disk.addAll(disk);
-        copy.checkpointedBodies = checkpointedBodies;
+        Node copy = new Node(world, name, settings, keys, ((MemoryMedium) medium).copy());
         copy.boots = boots + 1000;
         return copy;
     }
@@ -122,16 +115,16 @@ public final class Node implements Host {
 
     public void checkpoint() {
         long stamp = write();
-        disk.clear();
-        Batches.chunks(engine.snapshot()).forEachRemaining(disk::add);
-        checkpointedBodies = new HashMap<>(bodies);
+        medium.checkpoint(engine);
         engine.durable(stamp);
     }
 
     /** Writes the batch, and tells nobody. */
     long write() {
         Batch batch = engine.takeBatch();
-        disk.add(Batches.encode(batch.changes()));
+        if (!batch.changes().isEmpty()) {
+            medium.append(Batches.encode(batch.changes()));
+        }
         whenDurable.forEach(Runnable::run);
         whenDurable.clear();
         return batch.stamp();
@@ -268,15 +261,18 @@ public final class Node implements Host {
 
     private byte[] whole(List<Long> pieces) {
         ByteArrayOutputStream content = new ByteArrayOutputStream();
-        if (!bodies.keySet().containsAll(pieces)) {
-            return null;
+        for (long piece : pieces) {
+            byte[] bytes = medium.read(piece);
+            if (bytes == null) {
+                return null;
+            }
+            content.writeBytes(bytes);
         }
-        pieces.forEach(piece -> content.writeBytes(bodies.get(piece)));
         return content.toByteArray();
     }
 
     public Content content(long body) {
-        return body == 0 ? Content.NONE : Content.decode(requireNonNull(bodies.get(body), "a live message's body"));
+        return body == 0 ? Content.NONE : Content.decode(requireNonNull(medium.read(body), "a live message's body"));
     }
 
     public String text(long body) {
@@ -317,12 +313,12 @@ public final class Node implements Host {
 
     @Override
     public void bodyStored(long body, byte[] content) {
-        bodies.put(body, content);
+        medium.put(body, content);
     }
 
     @Override
     public void bodyFreed(long body) {
-        bodies.remove(body);
+        medium.free(body);
     }
 
     @Override
@@ -399,7 +395,7 @@ public final class Node implements Host {
             if (engine == asking) {
                 BitSet matches = new BitSet();
                 for (int i = 0; i < asked.size(); i++) {
-                    byte[] content = bodies.get(asked.get(i).payload().body());
+                    byte[] content = medium.read(asked.get(i).payload().body());
                     matches.set(i, content != null && selector.matches(fieldsOf(content)));
                 }
                 engine.selected(world.nowMillis, question, matches);

@@ -20,6 +20,8 @@ final class Promises {
     private final Set<String> consumed = new HashSet<>();
     private final Map<UUID, Work> holders = new HashMap<>();
 
+    long commits;
+
     /** What one transaction has done. */
     static final class Work {
         final Tx tx;
@@ -60,6 +62,7 @@ final class Promises {
 
     void resolved(Work work, boolean commit) {
         if (commit) {
+            commits++;
             committed.addAll(work.sent);
             consumed.addAll(work.received);
             work.onCommit.forEach(Runnable::run);

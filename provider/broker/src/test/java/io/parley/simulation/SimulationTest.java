@@ -2,11 +2,17 @@ package io.parley.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.broker.Fixtures;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Replay one seed with {@code -Dseed=N}, or run more with {@code -Dseeds=N}. */
 class SimulationTest {
@@ -15,11 +21,15 @@ class SimulationTest {
         for (long seed : only == null
                 ? LongStream.rangeClosed(1, Integer.getInteger("seeds", usual)).toArray()
                 : new long[] {only}) {
-            try {
-                run.accept(seed);
-            } catch (RuntimeException | AssertionError e) {
-                throw new AssertionError("Replay this failure with -Dseed=" + seed + ": " + e.getMessage(), e);
-            }
+            replayably(seed, run);
+        }
+    }
+
+    private static void replayably(long seed, LongConsumer run) {
+        try {
+            run.accept(seed);
+        } catch (RuntimeException | AssertionError e) {
+            throw new AssertionError("Replay this failure with -Dseed=" + seed + ": " + e.getMessage(), e);
         }
     }
 
@@ -69,6 +79,40 @@ class SimulationTest {
                             "error 8458",
                             "error 9617",
                             "error 9618");
+        }
+    }
+
+    /** {@code -Dminutes=N} runs new seeds for that long. */
+    @Test
+    void theRealStoreKeepsThosePromisesOnAFaultyDisk(@TempDir Path directory) {
+        NetworkSimulation.Tally tally = new NetworkSimulation.Tally();
+        LongConsumer run = seed -> {
+            NetworkSimulation.run(seed, directory.resolve("run"), tally);
+            Fixtures.deleteAll(directory.resolve("run"));
+        };
+        long endNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(Long.getLong("minutes", 0));
+        forEachSeed(12, run);
+        for (long seed = System.currentTimeMillis(); System.nanoTime() < endNanos; seed++) {
+            replayably(seed, run);
+        }
+        System.out.printf(
+                "%,d transactions committed, through %,d crashes on a faulty disk.%n",
+                tally.transactions, tally.crashes);
+        if (Long.getLong("seed") == null) {
+            for (String phase : List.of("commit", "checkpoint", "recovery")) {
+                assertThat(tally.struck)
+                        .containsAll(Stream.of(FaultyDisk.Fault.values())
+                                .map(fault -> fault + " in " + phase)
+                                .toList());
+            }
+            assertThat(tally.struck)
+                    .contains(
+                            "sync parley-N.log",
+                            "sync N.bodies",
+                            "rename snapshot.tmp",
+                            "rename manifest.tmp",
+                            "delete parley-N.log",
+                            "delete N.bodies");
         }
     }
 }

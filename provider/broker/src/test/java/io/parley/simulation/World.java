@@ -2,6 +2,7 @@ package io.parley.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.broker.Keys;
 import io.parley.engine.Engine;
 import io.parley.engine.Settings;
 import io.parley.engine.link.Frame;
@@ -68,7 +69,11 @@ public final class World {
 
     /** A node reachable at {@code TCP://name:4022}. */
     public Node node(String name, Settings settings) {
-        Node node = new Node(this, name, settings);
+        return node(name, settings, new MemoryMedium());
+    }
+
+    Node node(String name, Settings settings, Medium medium) {
+        Node node = new Node(this, name, settings, new Keys(), medium);
         nodes.put("TCP://" + name + ":4022", node);
         node.boot();
         return node;

@@ -30,7 +30,10 @@ import picocli.CommandLine.Command;
             DiagnoseCommand.class,
             TraceCommand.class,
             InDoubtCommand.class,
-            PairCommand.class
+            PairCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
+            VerifyCommand.class
         },
         description = "Ordered, transactional conversations between services.")
 public final class Main {

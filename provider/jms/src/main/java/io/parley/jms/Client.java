@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,7 @@ public record Client(
         AllowedClasses classes,
         @Nullable String clientId)
         implements AutoCloseable {
+    private static final Pattern PASSWORD = Pattern.compile("(?i)://[^?]*@|[?&;][\\w.]*password=");
     private static final List<String> COMMON = List.of("database", "autoCreate", "allowClasses", "clientId");
     private static final List<String> EMBEDDED = List.of(
             "listen",
@@ -85,6 +87,12 @@ public record Client(
 
     /** Refuses a URL with an option that does not exist. */
     public static Locator check(String url) {
+        // Later errors repeat the URL.
+        if (PASSWORD.matcher(url).find()) {
+            throw new BrokerException(
+                    Errors.BAD_ARGUMENT,
+                    "A provider URL cannot hold a user or password. Give them to the connection factory or the connection.");
+        }
         return Locator.parse(
                 url.strip(),
                 Stream.concat(COMMON.stream(), (RemotePorts.serves(url) ? REMOTE : EMBEDDED).stream())

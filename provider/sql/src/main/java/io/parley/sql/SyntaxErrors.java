@@ -20,7 +20,9 @@ import org.antlr.v4.runtime.misc.IntervalSet;
 /** Stops at the first syntax error, and shows the line and what was expected there. */
 final class SyntaxErrors extends DefaultErrorStrategy {
     private static final int SHOWN_CHARS = 160;
-    private static final Pattern PASSWORD = Pattern.compile("(?i)(PASSWORD\\W{0,9}?)N?'[^']*+(?:''[^']*+)*+'?");
+    /** Misspelt or without its quotes too, since that is when a line is shown. */
+    private static final Pattern PASSWORD = Pattern.compile(
+            "(?i)((?:PAS+WO?R?D|SECRET)(?:\\s{0,9}=\\s{0,9}|\\W{0,9}?(?=N?')))(N?'[^']*+(?:''[^']*+)*+'?|\"[^\"]*+\"?|[^\\s,;)]++)");
 
     /** Rules whose many first words are better given one name. */
     private static final List<Map.Entry<Integer, String>> FAMILIES = List.of(
@@ -87,20 +89,14 @@ final class SyntaxErrors extends DefaultErrorStrategy {
                                 ? "the end of the batch"
                                 : found.getType() == BrokerSqlLexer.STRING
                                         ? "a string"
-                                        : "'" + clip(found.getText(), 0) + "'")
+                                        : isPassword(found) ? "a word" : "'" + clip(found.getText(), 0) + "'")
                         + " where " + (words.size() > 1 ? "one of " : "") + String.join(", ", words) + " was expected."
                         + (near == null ? "" : " Did you mean " + near + "?"));
     }
 
     /** An error that shows its line, without any password on it. */
     static BrokerException at(Token token, int number, String message) {
-        Execution.Part part = ((PartLexer) token.getTokenSource()).part;
-        String line = part.text()
-                .lines()
-                .skip(token.getLine() - (long) part.firstLine())
-                .findFirst()
-                .orElse("");
-        line = PASSWORD.matcher(line).replaceAll("$1'...'");
+        String line = PASSWORD.matcher(lineOf(token)).replaceAll("$1'...'");
         return Position.of(token)
                 .error(
                         number,
@@ -126,5 +122,21 @@ final class SyntaxErrors extends DefaultErrorStrategy {
     private static String clip(String text, int from) {
         int start = Math.min(from, text.length());
         return text.substring(start, Math.min(text.length(), start + SHOWN_CHARS));
+    }
+
+    private static boolean isPassword(Token token) {
+        int column = token.getCharPositionInLine();
+        return PASSWORD.matcher(lineOf(token))
+                .results()
+                .anyMatch(found -> found.start(2) <= column && column < found.end(2));
+    }
+
+    private static String lineOf(Token token) {
+        Execution.Part part = ((PartLexer) token.getTokenSource()).part;
+        return part.text()
+                .lines()
+                .skip(token.getLine() - (long) part.firstLine())
+                .findFirst()
+                .orElse("");
     }
 }

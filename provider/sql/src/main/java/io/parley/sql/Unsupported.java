@@ -65,7 +65,7 @@ public final class Unsupported {
             advice =
                     "Parley has no triggers. Send from the Java code that changes the row, in the same JTA transaction.";
         } else if (upper.matches("(?s)(BACKUP|RESTORE) .*")) {
-            advice = "Stop the broker, and copy its data directory.";
+            advice = "Use parley backup and parley restore, which work on a whole instance.";
         } else if (upper.matches("(?s)\\w+ (SERVER )?ROLE.*")) {
             advice = Script.NO_ROLES;
         } else if (upper.matches("(?s)(GRANT|DENY|REVOKE) .*")) {

@@ -3,7 +3,6 @@ package io.parley.store;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import io.parley.store.BodyIndex.FilePin;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,6 +27,8 @@ import org.slf4j.LoggerFactory;
  * copied: change none that was put or read.
  */
 public final class Bodies {
+    static final String FOLDER = "bodies";
+
     private static final Logger LOG = LoggerFactory.getLogger(Bodies.class);
 
     /** Bounds how long a checkpoint keeps spills waiting. What is left makes another checkpoint due. */
@@ -36,6 +37,7 @@ public final class Bodies {
     private static final long SMALL_FILE_BYTES = 1 << 20;
     private static final int MAX_SMALL_FILES = 16;
 
+    private final Disk disk;
     private final Path dir;
     private final long storeId;
     private final long cacheBytes;
@@ -50,7 +52,8 @@ public final class Bodies {
     private long lastFileNumber;
     private volatile boolean closed;
 
-    Bodies(Path dir, long storeId, long cacheBytes, Object maintenance) throws IOException {
+    Bodies(Disk disk, Path dir, long storeId, long cacheBytes, Object maintenance) throws IOException {
+        this.disk = disk;
         this.dir = dir;
         this.storeId = storeId;
         this.cacheBytes = cacheBytes;
@@ -83,7 +86,7 @@ public final class Bodies {
             }
             BodyFile.Entry entry = openFiles.read(file, file.slotOf(id));
             if (!entry.intact()) {
-                throw StoreException.damaged(file.path(), "the checksum of body " + id + " is wrong");
+                throw file.damagedAt(file.slotOf(id));
             }
             return entry.bytes();
         } finally {
@@ -139,7 +142,7 @@ public final class Bodies {
 
     private BodyFile writeFile(List<BodyFile.Entry> entries) throws StoreException {
         try {
-            return BodyFile.write(dir, ++lastFileNumber, storeId, entries);
+            return BodyFile.write(disk, dir, ++lastFileNumber, storeId, entries);
         } catch (IOException e) {
             throw StoreException.failed("write a body file in", dir, e);
         }
@@ -147,7 +150,8 @@ public final class Bodies {
 
     /** Takes in one file's index from the snapshot. */
     void load(byte[] fileIndex) throws IOException {
-        BodyFile file = BodyFile.load(dir, storeId, fileIndex);
+        BodyFile file = BodyFile.decode(dir, fileIndex);
+        file.check(storeId, Damage.REFUSE);
         index.add(file);
         for (int slot = 0; slot < file.slots(); slot++) {
             index.move(file, slot, null);
@@ -178,7 +182,7 @@ public final class Bodies {
         }
         moveOldest(pin.cached(), Long.MAX_VALUE, mover);
         places.putAll(mover.finish());
-        Disk.syncDirectory(dir);
+        disk.syncDirectory(dir);
         return places;
     }
 
@@ -228,7 +232,7 @@ public final class Bodies {
         NavigableMap<Long, Path> strays = Disk.numbered(dir, BodyFile.FILE_NAME);
         index.files().forEach(file -> strays.remove(file.number()));
         for (Path stray : strays.values()) {
-            Files.deleteIfExists(stray);
+            disk.delete(stray);
         }
     }
 

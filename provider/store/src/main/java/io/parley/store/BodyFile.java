@@ -66,13 +66,16 @@ final class BodyFile {
     }
 
     /** Writes and syncs entries that are in order of id. No slot is live yet. */
-    static BodyFile write(Path dir, long number, long storeId, List<Entry> entries) throws IOException {
+    static BodyFile write(Disk disk, Path dir, long number, long storeId, List<Entry> entries) throws IOException {
         long size = Format.HEADER_BYTES
                 + entries.stream()
                         .mapToLong(entry -> ENTRY_HEADER_BYTES + (long) entry.bytes.length)
                         .sum();
         BodyFile file = new BodyFile(dir, number, size, entries.size());
-        Disk.write(file.path, out -> {
+        if (disk.usableBytes(dir) < size + Ballast.logRoomBytes(disk)) {
+            throw new IOException("the disk has room only for the log");
+        }
+        disk.write(file.path, out -> {
             out.write(Format.BODIES.header(storeId));
             for (int slot = 0; slot < entries.size(); slot++) {
                 Entry entry = entries.get(slot);
@@ -99,8 +102,7 @@ final class BodyFile {
         return out.array();
     }
 
-    /** Decodes a snapshot's index of a file, and checks that the file is there and whole. */
-    static BodyFile load(Path dir, long storeId, byte[] index) throws IOException {
+    static BodyFile decode(Path dir, byte[] index) {
         ByteBuffer in = ByteBuffer.wrap(index);
         BodyFile file = new BodyFile(dir, in.getLong(), in.getLong(), in.remaining() / SLOT_BYTES);
         for (int slot = 0; slot < file.slots(); slot++) {
@@ -108,17 +110,27 @@ final class BodyFile {
             file.offsets[slot] = in.getInt();
             file.lengths[slot] = in.getInt();
         }
-        if (!Files.exists(file.path)) {
-            throw StoreException.damaged(file.path, "it is missing, with " + file.slots() + " message bodies");
-        }
-        try (InputStream stream = new FileInputStream(file.path.toFile())) {
-            Format.BODIES.check(file.path, stream.readNBytes(Format.HEADER_BYTES), storeId);
-        }
-        long size = Files.size(file.path);
-        if (size != file.sizeBytes) {
-            throw StoreException.damaged(file.path, "it has " + size + " bytes, not " + file.sizeBytes);
-        }
         return file;
+    }
+
+    /** Checks that the file is there and whole. */
+    void check(long storeId, Damage damage) throws IOException {
+        if (!Files.exists(path)) {
+            damage.found(StoreException.missing(path, slots() + " message bodies"));
+            return;
+        }
+        try (InputStream stream = new FileInputStream(path.toFile())) {
+            Format.BODIES.check(path, stream.readNBytes(Format.HEADER_BYTES), storeId, damage);
+        }
+        long size = Files.size(path);
+        if (size != sizeBytes) {
+            damage.found(StoreException.damaged(
+                    path, Math.min(size, sizeBytes), "it has " + size + " bytes, not " + sizeBytes));
+        }
+    }
+
+    StoreException damagedAt(int slot) {
+        return StoreException.damaged(path, offsets[slot], "the checksum of body " + ids[slot] + " is wrong");
     }
 
     /** Trusts the index for the id and length, so damage cannot cause a wild allocation. */

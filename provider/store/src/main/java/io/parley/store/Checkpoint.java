@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
 /** A checkpoint in progress. It holds the bodies that were live when it began, until published or abandoned. */
 public final class Checkpoint {
     private final Store store;
-    private final long earliestPosition;
+    private final Log.Point earliest;
     private final long loggedBytes;
     private final AtomicReference<BodyIndex.@Nullable Pin> pin;
 
-    Checkpoint(Store store, BodyIndex.Pin pin, long earliestPosition, long loggedBytes) {
+    Checkpoint(Store store, BodyIndex.Pin pin, Log.Point earliest, long loggedBytes) {
         this.store = store;
         this.pin = new AtomicReference<>(pin);
-        this.earliestPosition = earliestPosition;
+        this.earliest = earliest;
         this.loggedBytes = loggedBytes;
     }
 
@@ -32,12 +32,12 @@ public final class Checkpoint {
         }
         try {
             // A wrong position would make recovery repeat or skip batches.
-            if (position < earliestPosition || position > store.position()) {
+            if (position < earliest.position() || position > store.position()) {
                 throw new IllegalArgumentException("Cannot checkpoint at position " + position + ": the log was at "
-                        + earliestPosition + " when the checkpoint began, and is durable to " + store.position()
+                        + earliest.position() + " when the checkpoint began, and is durable to " + store.position()
                         + ". Pass a position in that range.");
             }
-            store.publish(pinned, position, loggedBytes, stateChunks);
+            store.publish(pinned, new Log.Point(earliest.epoch(), position), loggedBytes, stateChunks);
         } finally {
             store.endCheckpoint();
         }

@@ -43,6 +43,7 @@ final class DirectoryLock implements Closeable {
         long pid = ProcessHandle.current().pid();
         RandomAccessFile file = new RandomAccessFile(dir.resolve(name).toFile(), "rw");
         try {
+            Disk.keepPrivate(dir.resolve(name));
             FileLock lock = file.getChannel().tryLock(LOCKED_BYTE, 1, shared);
             if (lock == null) {
                 byte[] text = new byte[20];

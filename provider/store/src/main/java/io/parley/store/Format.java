@@ -1,5 +1,8 @@
 package io.parley.store;
 
+import java.io.DataInputStream;
+import java.io.FileInputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 
@@ -30,15 +33,31 @@ enum Format {
     long read(Path file, byte[] header) throws StoreException {
         ByteBuffer in = ByteBuffer.wrap(header);
         if (header.length < HEADER_BYTES || in.getInt() != magic) {
-            throw StoreException.damaged(file, "it does not start with Parley's header");
+            throw StoreException.damaged(file, 0, "it does not start with Parley's header");
         }
         checkVersion(file, in.getInt());
         return in.getLong();
     }
 
-    void check(Path file, byte[] header, long storeId) throws StoreException {
-        if (read(file, header) != storeId) {
-            throw StoreException.damaged(file, "its header names another data directory");
+    void check(Path file, byte[] header, long storeId, Damage damage) throws StoreException {
+        try {
+            if (read(file, header) != storeId) {
+                throw StoreException.damaged(file, Long.BYTES, "its header names another data directory");
+            }
+        } catch (StoreException e) {
+            damage.found(e);
+        }
+    }
+
+    /** Comes before anything is locked or written. A manifest that is merely damaged passes. */
+    static void refuseNewer(Path dir) throws IOException {
+        Path file = dir.resolve(Manifest.FILE);
+        if (file.toFile().length() >= HEADER_BYTES) {
+            try (DataInputStream in = new DataInputStream(new FileInputStream(file.toFile()))) {
+                if (in.readInt() == MANIFEST.magic) {
+                    checkVersion(file, Math.max(VERSION, in.readInt()));
+                }
+            }
         }
     }
 
@@ -48,7 +67,7 @@ enum Format {
                     + VERSION + ". Use the newer Parley that wrote it.");
         }
         if (version != VERSION) {
-            throw StoreException.damaged(file, "its format version is " + version);
+            throw StoreException.damaged(file, Integer.BYTES, "its format version is " + version);
         }
     }
 }

@@ -18,10 +18,18 @@ import org.jspecify.annotations.Nullable;
  * written. Heap buffers go through {@code RandomAccessFile}, which has neither fault and needs no {@code Unsafe}.
  */
 final class JournalFiles extends NIOSequentialFileFactory {
-    static final int FILE_BYTES = 8 << 20;
+    private final Disk disk;
+    private volatile boolean failed;
 
-    JournalFiles(Path dir) {
-        super(dir.toFile(), false, FILE_BYTES, 0, 1, false);
+    JournalFiles(Disk disk, Path dir) {
+        super(dir.toFile(), false, disk.logFileBytes(), 0, 1, false);
+        this.disk = disk;
+    }
+
+    @Override
+    public void onIOError(Throwable cause, String message, @Nullable String file) {
+        failed = true;
+        super.onIOError(cause, message, file);
     }
 
     @Override
@@ -46,10 +54,19 @@ final class JournalFiles extends NIOSequentialFileFactory {
 
     /** Syncs through an asynchronous channel, whose {@code force} runs on the caller and ignores interrupts. */
     private static final class SyncedFile extends NIOSequentialFile {
+        private final JournalFiles files;
         private volatile @Nullable AsynchronousFileChannel syncChannel;
 
         SyncedFile(JournalFiles factory, String name) {
             super(factory, factory.getDirectory(), name, 1);
+            files = factory;
+        }
+
+        @Override
+        public void fill(int size) throws IOException {
+            Disk.keepPrivate(getFile().toPath());
+            files.disk.writing(getFile().toPath(), 0, size);
+            super.fill(size);
         }
 
         @Override
@@ -64,7 +81,7 @@ final class JournalFiles extends NIOSequentialFileFactory {
             if (open == null) {
                 throw new IOException(getFile() + " was closed before it was synced");
             }
-            open.force(false);
+            files.disk.sync(getFile().toPath(), () -> open.force(false));
         }
 
         @Override
@@ -77,6 +94,10 @@ final class JournalFiles extends NIOSequentialFileFactory {
             } finally {
                 syncChannel = null;
                 super.close(false, block);
+            }
+            // The journal would now rename a new file into the log, though its header is not durable.
+            if (files.failed && getFileName().endsWith(".tmp")) {
+                throw new IOException(getFile() + " could not be written");
             }
         }
     }

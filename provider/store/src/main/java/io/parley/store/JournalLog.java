@@ -2,7 +2,6 @@ package io.parley.store;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.NavigableMap;
@@ -23,11 +22,14 @@ import org.jspecify.annotations.Nullable;
  * it leaves no old bytes that could hide a torn write.
  */
 final class JournalLog implements Log {
+    static final String FOLDER = "log";
     static final Pattern FILE_NAME = Pattern.compile("parley-(\\d{1,18})\\.log");
 
     private static final int MIN_FILES = 2;
+    private static final int PARTS_PER_FILE = 8;
     private static final int OPEN_TIMEOUT_SECONDS = 5;
 
+    private final Disk disk;
     private final Path dir;
     private final Path manifestFile;
     private final Manifest manifest;
@@ -41,19 +43,20 @@ final class JournalLog implements Log {
     private boolean replayed;
     private boolean closed;
 
-    JournalLog(Path dir, Path manifestFile, Manifest manifest) {
+    JournalLog(Disk disk, Path dir, Path manifestFile, Manifest manifest) {
+        this.disk = disk;
         this.dir = dir;
         this.manifestFile = manifestFile;
         this.manifest = manifest;
         journal = new JournalImpl(
                 () -> ArtemisExecutor.delegate(Runnable::run),
-                JournalFiles.FILE_BYTES,
+                disk.logFileBytes(),
                 MIN_FILES,
                 /* poolSize= */ 0,
                 /* compactMinFiles= */ 0,
                 /* compactPercentage= */ 0,
                 OPEN_TIMEOUT_SECONDS,
-                new JournalFiles(dir),
+                new JournalFiles(disk, dir),
                 "parley",
                 "log",
                 /* maxAIO= */ 1,
@@ -65,18 +68,18 @@ final class JournalLog implements Log {
 
     @Override
     public synchronized void replay(Point after, Consumer<byte[]> batches) throws IOException {
-        NavigableMap<Long, Path> files = Disk.numbered(dir, FILE_NAME);
-        LogReplay replay = new LogReplay(dir, manifest, after, batches);
-        LogTail tail = replay.run(files);
+        LogReplay replay = new LogReplay(disk, dir, manifest, after, batches, Damage.REFUSE);
+        LogTail tail = replay.run();
         last = replay.last();
-        tail.cut(dir, files, last.position());
+        tail.setAside(disk, dir, last.position());
+        tail.cut(disk, dir);
         lastEndedByFile.putAll(replay.lastEndedByFile().headMap(tail.file()));
         try {
             journal.start();
             journal.getFilesRepository().setExecutor(this::makeNextFile);
             journal.loadInternalOnly();
             journal.getRecords().clear();
-            Disk.syncDirectory(dir);
+            disk.syncDirectory(dir);
         } catch (Exception e) {
             failure.compareAndSet(null, e);
         }
@@ -102,7 +105,7 @@ final class JournalLog implements Log {
         try {
             int offset = 0;
             do {
-                int length = Math.min(LogPart.MAX_PAYLOAD_BYTES, batch.length - offset);
+                int length = Math.min(disk.logFileBytes() / PARTS_PER_FILE, batch.length - offset);
                 int fileOffset = makeRoom(LogPart.OVERHEAD_BYTES + length);
                 ByteBuffer payload = ByteBuffer.wrap(batch, offset, length);
                 write(new LogPart(kind, point, last.epoch(), fileOffset, offset, batch.length, payload));
@@ -121,6 +124,7 @@ final class JournalLog implements Log {
         long position = part.point().position();
         JournalFile before = journal.getCurrentFile();
         Outcome outcome = new Outcome();
+        disk.writing(before.getFile().getJavaFile().toPath(), part.fileOffset(), part.fileEnd() - part.fileOffset());
         journal.appendAddRecord(position, part.kind(), part.encode(manifest.storeId()), part.endsBatch(), outcome);
         checkHealthy();
         if (!outcome.done || journal.getCurrentFile().getFile().position() != part.fileEnd()) {
@@ -150,7 +154,7 @@ final class JournalLog implements Log {
                 () -> {
                     try {
                         task.run();
-                        Disk.syncDirectory(dir);
+                        disk.syncDirectory(dir);
                     } catch (IOException | RuntimeException | Error e) {
                         failure.compareAndSet(null, e);
                     }
@@ -158,7 +162,7 @@ final class JournalLog implements Log {
                 "parley-log-file");
         thread.setDaemon(true);
         fileMaker = thread;
-        thread.start();
+        disk.start(thread);
     }
 
     private void awaitNextFile() {
@@ -199,7 +203,7 @@ final class JournalLog implements Log {
             if (lastEnded == null || lastEnded >= position) {
                 return;
             }
-            Files.deleteIfExists(file.getFile().getJavaFile().toPath());
+            disk.delete(file.getFile().getJavaFile().toPath());
             journal.getFilesRepository().removeDataFile(file);
             lastEndedByFile.remove(file.getFileID());
         }
@@ -219,7 +223,7 @@ final class JournalLog implements Log {
     }
 
     private void recordReach() throws IOException {
-        new Manifest(manifest.storeId(), last.position()).write(manifestFile);
+        new Manifest(manifest.storeId(), last.position()).write(disk, manifestFile);
     }
 
     /** A failed write returns normally, so only {@code done} counts as success. */

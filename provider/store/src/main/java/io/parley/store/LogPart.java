@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * | offset in the file: int | offset in the batch: int | length of the batch: int | payload
  * </pre>
  *
- * The checksum covers the store's random id, then all that follows it here. The journal searches damaged bytes for
+ * The checksum covers the store's random id, then all that follows it here. Recovery searches damaged bytes for
  * records, and the id keeps a message body from passing as one.
  */
 record LogPart(
@@ -30,16 +30,32 @@ record LogPart(
     static final byte START = 1;
 
     static final byte BATCH = 2;
-    static final int MAX_PAYLOAD_BYTES = 1 << 20;
 
     private static final int HEADER_BYTES = 41;
+    private static final int OFFSET_AT = 29;
+    /** The journal's framing, but for the size with which it ends a record. */
+    private static final int JOURNAL_HEAD_BYTES = JournalImpl.SIZE_ADD_RECORD + 1 - Integer.BYTES;
     /** The header and the journal's own framing. */
     static final int OVERHEAD_BYTES = HEADER_BYTES + JournalImpl.SIZE_ADD_RECORD + 1;
 
-    /** Returns null unless the record is intact. */
-    static @Nullable LogPart decode(long storeId, byte[] record) {
-        ByteBuffer in = ByteBuffer.wrap(record);
-        if (record.length < HEADER_BYTES || in.getInt() != checksum(storeId, record, ByteBuffer.allocate(0))) {
+    /** Returns null unless an intact record begins at this offset of a file. */
+    static @Nullable LogPart decode(long storeId, long fileNumber, ByteBuffer file, int offset) {
+        int start = offset + JOURNAL_HEAD_BYTES;
+        if (file.getInt(start + OFFSET_AT) != offset) {
+            return null;
+        }
+        int length = file.getInt(start - Integer.BYTES - 1);
+        if (length < HEADER_BYTES || length > file.limit() - start - Integer.BYTES) {
+            return null;
+        }
+        // The journal appends after the last record whose framing it accepts.
+        if (file.get(offset) != JournalImpl.ADD_RECORD
+                || file.getInt(offset + 1) != (int) fileNumber
+                || file.getInt(start + length) != JOURNAL_HEAD_BYTES + length + Integer.BYTES) {
+            return null;
+        }
+        ByteBuffer in = file.slice(start, length);
+        if (in.getInt() != checksum(storeId, in.slice(), ByteBuffer.allocate(0))) {
             return null;
         }
         return new LogPart(
@@ -61,7 +77,8 @@ record LogPart(
                 .putLong(point.position())
                 .putLong(previousEpoch);
         header.putInt(fileOffset).putInt(batchOffset).putInt(batchBytes);
-        header.putInt(0, checksum(storeId, header.array(), payload.duplicate()));
+        header.putInt(
+                0, checksum(storeId, header.slice(Integer.BYTES, HEADER_BYTES - Integer.BYTES), payload.duplicate()));
         return new EncodingSupport() {
             @Override
             public int getEncodeSize() {
@@ -89,10 +106,10 @@ record LogPart(
         return fileOffset + OVERHEAD_BYTES + payload.remaining();
     }
 
-    private static int checksum(long storeId, byte[] record, ByteBuffer rest) {
+    private static int checksum(long storeId, ByteBuffer first, ByteBuffer rest) {
         CRC32C crc = new CRC32C();
         crc.update(ByteBuffer.allocate(Long.BYTES).putLong(0, storeId));
-        crc.update(record, Integer.BYTES, record.length - Integer.BYTES);
+        crc.update(first);
         crc.update(rest);
         return (int) crc.getValue();
     }

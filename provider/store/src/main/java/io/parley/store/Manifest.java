@@ -4,6 +4,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.zip.CRC32C;
 
@@ -13,10 +14,15 @@ import java.util.zip.CRC32C;
  * <pre>header | reached: long | CRC32C of all before: int</pre>
  */
 record Manifest(long storeId, long reached) {
+    static final String FILE = "manifest";
+
     private static final int CHECKED_BYTES = Format.HEADER_BYTES + Long.BYTES;
     private static final int BYTES = CHECKED_BYTES + Integer.BYTES;
 
     static Manifest read(Path file) throws IOException {
+        if (!Files.exists(file)) {
+            throw StoreException.missing(file, "the id of the data beside it");
+        }
         byte[] bytes;
         try (InputStream in = new FileInputStream(file.toFile())) {
             bytes = in.readNBytes(BYTES + 1);
@@ -24,15 +30,15 @@ record Manifest(long storeId, long reached) {
         long storeId = Format.MANIFEST.read(file, bytes);
         ByteBuffer in = ByteBuffer.wrap(bytes);
         if (bytes.length != BYTES || in.getInt(CHECKED_BYTES) != checksum(bytes)) {
-            throw StoreException.damaged(file, "its checksum is wrong");
+            throw StoreException.damaged(file, Format.HEADER_BYTES, "its checksum is wrong");
         }
         return new Manifest(storeId, in.getLong(Format.HEADER_BYTES));
     }
 
-    void write(Path file) throws IOException {
+    void write(Disk disk, Path file) throws IOException {
         ByteBuffer bytes = ByteBuffer.allocate(BYTES);
         bytes.put(Format.MANIFEST.header(storeId)).putLong(reached).putInt(checksum(bytes.array()));
-        Disk.replace(file, out -> out.write(bytes.array()));
+        disk.replace(file, out -> out.write(bytes.array()));
     }
 
     private static int checksum(byte[] bytes) {

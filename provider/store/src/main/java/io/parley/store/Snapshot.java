@@ -18,80 +18,128 @@ import java.util.zip.CRC32C;
 /**
  * The snapshot file: the log point it covers, the body index, then the caller's state.
  *
- * <pre>header, then frames: kind: byte | length: int | bytes | CRC32C: int</pre>
+ * <pre>header, then frames: kind: byte | length: int | CRC32C: int | bytes | CRC32C: int</pre>
  *
- * The checksum runs on from frame to frame, so each frame is checked before use, and so is their order.
+ * The first checksum covers the store's id, the frame's offset, kind and length, so a reader can find the next frame
+ * after damage. The second goes on over the bytes.
  */
 final class Snapshot {
+    static final String FILE = "snapshot";
+
     private static final byte POINT = 1;
     private static final byte BODY_FILE = 2;
     private static final byte STATE = 3;
     private static final byte END = 4;
+    private static final int HEAD_BYTES = 9;
 
-    private Snapshot() {}
+    /** Takes the index of one body file. */
+    interface Indexes {
+        void accept(byte[] index) throws IOException;
+    }
 
-    static void write(Path file, long storeId, Log.Point point, Map<BodyFile, BitSet> bodies, Iterator<byte[]> state)
-            throws IOException {
-        Disk.replace(file, out -> {
-            CRC32C crc = new CRC32C();
+    private final Path file;
+    private final long storeId;
+    private long offset = Format.HEADER_BYTES;
+
+    Snapshot(Path file, long storeId) {
+        this.file = file;
+        this.storeId = storeId;
+    }
+
+    void write(Disk disk, Log.Point point, Map<BodyFile, BitSet> bodies, Iterator<byte[]> state) throws IOException {
+        disk.replace(file, out -> {
             out.write(Format.SNAPSHOT.header(storeId));
-            ByteBuffer covered = ByteBuffer.allocate(2 * Long.BYTES);
-            covered.putLong(point.epoch()).putLong(point.position());
-            writeFrame(out, crc, POINT, covered.array());
+            writeFrame(
+                    out,
+                    POINT,
+                    ByteBuffer.allocate(2 * Long.BYTES)
+                            .putLong(point.epoch())
+                            .putLong(point.position())
+                            .array());
             for (Map.Entry<BodyFile, BitSet> each : bodies.entrySet()) {
-                writeFrame(out, crc, BODY_FILE, each.getKey().encodeIndex(each.getValue()));
+                writeFrame(out, BODY_FILE, each.getKey().encodeIndex(each.getValue()));
             }
             while (state.hasNext()) {
-                writeFrame(out, crc, STATE, state.next());
+                writeFrame(out, STATE, state.next());
             }
-            writeFrame(out, crc, END, new byte[0]);
+            // The point again, since nothing in the log can be placed without it.
+            writeFrame(
+                    out,
+                    END,
+                    ByteBuffer.allocate(2 * Long.BYTES)
+                            .putLong(point.epoch())
+                            .putLong(point.position())
+                            .array());
         });
     }
 
-    private static void writeFrame(DataOutputStream out, CRC32C crc, byte kind, byte[] bytes) throws IOException {
-        crc.update(kind);
-        crc.update(bytes);
-        out.writeByte(kind);
-        out.writeInt(bytes.length);
-        out.write(bytes);
-        out.writeInt((int) crc.getValue());
-    }
-
-    /** Loads the body index, feeds the state, and returns the point that the snapshot covers. */
-    static Log.Point read(Path file, long storeId, Bodies bodies, Consumer<byte[]> state) throws IOException {
-        long size = Files.size(file);
+    /** Feeds the body index and the state, and returns the point that the snapshot covers. */
+    Log.Point read(Indexes indexes, Consumer<byte[]> state, Damage damage) throws IOException {
+        Log.Point point = Log.Point.ORIGIN;
         try (var in = new DataInputStream(new BufferedInputStream(new FileInputStream(file.toFile()), 1 << 16))) {
-            Format.SNAPSHOT.check(file, in.readNBytes(Format.HEADER_BYTES), storeId);
-            CRC32C crc = new CRC32C();
-            Log.Point point = Log.Point.ORIGIN;
-            while (true) {
-                byte kind = in.readByte();
-                int length = in.readInt();
-                if (length < 0 || length > size) {
-                    throw StoreException.damaged(file, "a frame claims " + length + " bytes");
-                }
-                byte[] bytes = new byte[length];
-                in.readFully(bytes);
-                crc.update(kind);
+            Format.SNAPSHOT.check(file, in.readNBytes(Format.HEADER_BYTES), storeId, damage);
+            for (byte kind = 0; kind != END; ) {
+                ByteBuffer head = readHead(in, damage);
+                byte[] bytes = in.readNBytes(head.getInt(1));
+                CRC32C crc = checksum(head.get(0), bytes.length);
                 crc.update(bytes);
+                kind = head.get(0);
                 if (in.readInt() != (int) crc.getValue()) {
-                    throw StoreException.damaged(file, "a checksum is wrong");
+                    damage.found(StoreException.damaged(
+                            file, offset, "the checksum of a frame of " + bytes.length + " bytes is wrong"));
+                } else if (kind == BODY_FILE) {
+                    indexes.accept(bytes);
+                } else if (kind == STATE) {
+                    state.accept(bytes);
+                } else {
+                    point = new Log.Point(
+                            ByteBuffer.wrap(bytes).getLong(),
+                            ByteBuffer.wrap(bytes).getLong(Long.BYTES));
                 }
-                switch (kind) {
-                    case POINT -> {
-                        ByteBuffer covered = ByteBuffer.wrap(bytes);
-                        point = new Log.Point(covered.getLong(), covered.getLong());
-                    }
-                    case BODY_FILE -> bodies.load(bytes);
-                    case STATE -> state.accept(bytes);
-                    case END -> {
-                        return point;
-                    }
-                    default -> throw StoreException.damaged(file, "a frame has the unknown kind " + kind);
-                }
+                offset += HEAD_BYTES + bytes.length + Integer.BYTES;
             }
         } catch (EOFException e) {
-            throw StoreException.damaged(file, "it ends early");
+            damage.found(StoreException.damaged(file, Files.size(file), "it ends early"));
         }
+        return point;
+    }
+
+    private ByteBuffer readHead(DataInputStream in, Damage damage) throws IOException {
+        ByteBuffer head = ByteBuffer.allocate(HEAD_BYTES);
+        in.readFully(head.array());
+        for (long start = offset;
+                head.getInt(1) < 0
+                        || head.getInt(5)
+                                != (int) checksum(head.get(0), head.getInt(1)).getValue();
+                offset++) {
+            if (offset == start) {
+                damage.found(StoreException.damaged(file, offset, "the checksum of a frame's head is wrong"));
+            }
+            System.arraycopy(head.array(), 1, head.array(), 0, HEAD_BYTES - 1);
+            head.put(HEAD_BYTES - 1, in.readByte());
+        }
+        return head;
+    }
+
+    private void writeFrame(DataOutputStream out, byte kind, byte[] bytes) throws IOException {
+        CRC32C crc = checksum(kind, bytes.length);
+        out.writeByte(kind);
+        out.writeInt(bytes.length);
+        out.writeInt((int) crc.getValue());
+        crc.update(bytes);
+        out.write(bytes);
+        out.writeInt((int) crc.getValue());
+        offset += HEAD_BYTES + bytes.length + Integer.BYTES;
+    }
+
+    private CRC32C checksum(byte kind, int length) {
+        CRC32C crc = new CRC32C();
+        crc.update(ByteBuffer.allocate(21)
+                .putLong(storeId)
+                .putLong(offset)
+                .put(kind)
+                .putInt(length)
+                .array());
+        return crc;
     }
 }

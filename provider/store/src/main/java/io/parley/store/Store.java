@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,10 +28,12 @@ public final class Store implements Closeable {
     /** A body's place in the index and its message's record, or a little more. */
     private static final long SNAPSHOT_BYTES_PER_BODY = 80;
 
+    private final Disk disk;
+    private final Ballast ballast;
     private final Path dir;
     private final Path snapshotFile;
     private final StoreSettings settings;
-    private final DirectoryLock lock;
+    private final Closeable lock;
     private final long storeId;
     private final Log log;
     private final Bodies bodies;
@@ -47,39 +50,54 @@ public final class Store implements Closeable {
     private boolean recoveryBegun;
     private boolean closed;
 
-    private Store(Path dir, StoreSettings settings, DirectoryLock lock) throws IOException {
+    private Store(Disk disk, Path dir, StoreSettings settings, Closeable lock, @Nullable Log given) throws IOException {
+        this.disk = disk;
         this.dir = dir;
         this.settings = settings;
         this.lock = lock;
-        snapshotFile = dir.resolve("snapshot");
-        Path manifestFile = dir.resolve("manifest");
-        Path logDir = dir.resolve("log");
-        Path bodiesDir = dir.resolve("bodies");
-        if (!Files.exists(manifestFile)) {
-            if (Files.exists(snapshotFile)
-                    || (Files.isDirectory(logDir)
-                            && !Disk.numbered(logDir, JournalLog.FILE_NAME).isEmpty())) {
-                throw StoreException.damaged(dir, "it holds data, but its file 'manifest' is missing");
-            }
-            new Manifest(new SecureRandom().nextLong(), 0).write(manifestFile);
+        snapshotFile = dir.resolve(Snapshot.FILE);
+        Path manifestFile = dir.resolve(Manifest.FILE);
+        Path logDir = dir.resolve(JournalLog.FOLDER);
+        Path bodiesDir = dir.resolve(Bodies.FOLDER);
+        ballast = new Ballast(disk, dir);
+        ballast.dropIfNeeded();
+        if (!Files.exists(manifestFile)
+                && !Files.exists(snapshotFile)
+                && Disk.numbered(logDir, JournalLog.FILE_NAME).isEmpty()) {
+            new Manifest(new SecureRandom().nextLong(), 0).write(disk, manifestFile);
         }
         Manifest manifest = Manifest.read(manifestFile);
-        Disk.createDirectory(logDir);
-        Disk.createDirectory(bodiesDir);
+        if (given == null) {
+            disk.createDirectory(logDir);
+        }
+        disk.createDirectory(bodiesDir);
         storeId = manifest.storeId();
-        log = new JournalLog(logDir, manifestFile, manifest);
-        bodies = new Bodies(bodiesDir, storeId, settings.bodyCacheBytes(), maintenance);
-        freeSpace = new FreeSpace(dir.toFile()::getUsableSpace, settings.reserveBytes());
+        log = given == null ? new JournalLog(disk, logDir, manifestFile, manifest) : given;
+        bodies = new Bodies(disk, bodiesDir, storeId, settings.bodyCacheBytes(), maintenance);
+        freeSpace = new FreeSpace(() -> disk.usableBytes(dir), settings.reserveBytes());
     }
 
     /** Creates the directory if need be, locks it, and checks its format version. */
     public static Store open(Path dir, StoreSettings settings) throws IOException {
+        for (Marker marker : Marker.values()) {
+            marker.refuse(dir);
+        }
+        return open(Disk.REAL, dir, settings, null);
+    }
+
+    /**
+     * The same, whatever the directory's markers.
+     *
+     * @param log null for the directory's own
+     */
+    public static Store open(Disk disk, Path dir, StoreSettings settings, @Nullable Log log) throws IOException {
         Path absolute = dir.toAbsolutePath();
         try {
-            Disk.createDirectory(absolute);
+            Format.refuseNewer(absolute);
+            disk.createDirectory(absolute);
             DirectoryLock lock = DirectoryLock.take(absolute);
             try {
-                return new Store(absolute, settings, lock);
+                return new Store(disk, absolute, settings, lock, log);
             } catch (IOException | RuntimeException | Error e) {
                 lock.close();
                 throw e;
@@ -117,11 +135,11 @@ public final class Store implements Closeable {
 
     private void replay(Consumer<byte[]> chunks) throws IOException {
         // The last run may have died between renaming a snapshot and syncing the directory.
-        Disk.syncDirectory(dir);
-        Files.deleteIfExists(Disk.draftOf(snapshotFile));
+        disk.syncDirectory(dir);
+        disk.delete(Disk.draftOf(snapshotFile));
         Log.Point covered = Log.Point.ORIGIN;
         if (Files.exists(snapshotFile)) {
-            covered = Snapshot.read(snapshotFile, storeId, bodies, chunks);
+            covered = new Snapshot(snapshotFile, storeId).read(bodies::load, chunks, Damage.REFUSE);
             snapshotBytes = Files.size(snapshotFile);
             snapshotBodies = bodies.filedCount();
         }
@@ -167,6 +185,15 @@ public final class Store implements Closeable {
         return freeSpace.low();
     }
 
+    /** Call now and then: keeps some room back while there is plenty, and gives it up when there is none. */
+    public void trimBallast() throws IOException {
+        synchronized (maintenance) {
+            checkOpen();
+            ballast.dropIfNeeded();
+            ballast.takeOn(settings.reserveBytes());
+        }
+    }
+
     /** Whether enough log or dead body bytes have gathered to repay a checkpoint, and none is in progress. Cheap. */
     public boolean checkpointDue() {
         long limit = settings.checkpointLogBytes();
@@ -189,20 +216,20 @@ public final class Store implements Closeable {
         if (!checkpointing.compareAndSet(false, true)) {
             throw new IllegalStateException("A checkpoint of " + dir + " is in progress. Publish or abandon it first.");
         }
-        return new Checkpoint(this, pin, position(), loggedBytes.get());
+        return new Checkpoint(this, pin, log.last(), loggedBytes.get());
     }
 
-    void publish(BodyIndex.Pin pin, long position, long coveredBytes, Iterator<byte[]> state) throws IOException {
+    void publish(BodyIndex.Pin pin, Log.Point point, long coveredBytes, Iterator<byte[]> state) throws IOException {
         synchronized (maintenance) {
             checkOpen();
             try {
                 Map<BodyFile, BitSet> places = bodies.persist(pin);
-                Snapshot.write(snapshotFile, storeId, new Log.Point(epoch(), position), places, state);
+                new Snapshot(snapshotFile, storeId).write(disk, point, places, state);
                 checkpointedBytes = coveredBytes;
                 snapshotBytes = Files.size(snapshotFile);
                 snapshotBodies = bodies.filedCount();
-                log.dropThrough(position);
                 bodies.deleteDead(places.keySet());
+                log.dropThrough(point.position());
             } catch (IOException e) {
                 throw StoreException.failed("finish a checkpoint in", dir, e);
             }

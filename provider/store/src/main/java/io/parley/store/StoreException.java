@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 public final class StoreException extends IOException {
     private static final long serialVersionUID = 1L;
 
+    private static final String REMEDY =
+            " Check the disk, then restore a backup, or see what parley verify can salvage.";
+
     private final boolean inUse;
 
     public StoreException(String message) {
@@ -36,9 +39,17 @@ public final class StoreException extends IOException {
                 true);
     }
 
-    static StoreException damaged(Path path, String cause) {
-        return new StoreException(
-                path + " is damaged: " + cause + ". Check the disk, then restore the data directory from a backup.");
+    static StoreException damaged(Path file, long offset, String cause) {
+        return new StoreException(file + " is damaged at offset " + offset + ": " + cause + "." + REMEDY);
+    }
+
+    static StoreException missing(Path file, String content) {
+        return new StoreException(file + " is missing, with " + content + "." + REMEDY);
+    }
+
+    /** The message without its next step. */
+    public String finding() {
+        return String.valueOf(getMessage()).replace(REMEDY, "");
     }
 
     static StoreException failed(String action, Path path, Throwable cause) {

@@ -234,9 +234,10 @@ class CheckpointTest {
     void aShortOrLostBodyFileIsRefused() throws IOException {
         Path file = checkpointedBodyFile();
         truncate(file, 100);
-        assertThatThrownBy(() -> replay(dir)).hasMessageContaining(file + " is damaged: it has 100 bytes");
+        assertThatThrownBy(() -> replay(dir))
+                .hasMessageContaining(file + " is damaged at offset 100: it has 100 bytes");
         Files.delete(file);
-        assertThatThrownBy(() -> replay(dir)).hasMessageContaining(file + " is damaged: it is missing");
+        assertThatThrownBy(() -> replay(dir)).hasMessageContaining(file + " is missing");
     }
 
     @Test

@@ -103,7 +103,7 @@ class DirectoryTest {
         flip(dir.resolve("manifest"), 20);
         assertThatThrownBy(() -> replay(dir)).hasMessageContaining("manifest is damaged");
         Files.delete(dir.resolve("manifest"));
-        assertThatThrownBy(() -> replay(dir)).hasMessageContaining("'manifest' is missing");
+        assertThatThrownBy(() -> replay(dir)).hasMessageContaining("manifest is missing");
     }
 
     @Test

@@ -134,15 +134,17 @@ class LogTest {
     void aDeletedLogFileIsRefusedEvenAfterACrash(int number) throws IOException {
         byte[] big = bytes(4, 6 * MIB);
         Files.delete(logFile(crashAfter(big, big, big, A), number));
-        assertThatThrownBy(() -> replay(copy)).hasMessageContaining("is damaged");
+        assertThatThrownBy(() -> replay(copy))
+                .hasMessageMatching("(?s).*parley-\\d.log is (missing|damaged at offset).*");
     }
 
     @Test
     void aTruncatedOrRenumberedLogFileIsRefused() throws IOException {
         truncate(logFile(crashAfter(A), 1), 10);
-        assertThatThrownBy(() -> replay(copy)).hasMessageContaining("parley-1.log is damaged: it has 10 bytes");
+        assertThatThrownBy(() -> replay(copy))
+                .hasMessageContaining("parley-1.log is damaged at offset 10: it has 10 bytes");
         flip(logFile(dir, 1), 15);
-        assertThatThrownBy(() -> replay(dir)).hasMessageContaining("parley-1.log is damaged: its header");
+        assertThatThrownBy(() -> replay(dir)).hasMessageContaining("parley-1.log is damaged at offset 0: its header");
     }
 
     @Test

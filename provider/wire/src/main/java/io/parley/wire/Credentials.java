@@ -45,7 +45,11 @@ public final class Credentials implements Gate {
     private final SSLContext tls;
 
     private Credentials(Path dir, @Nullable Path serviceKey) throws IOException, GeneralSecurityException {
+        boolean fresh = !Files.exists(dir);
         Files.createDirectories(dir);
+        if (fresh && dir.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            Files.setPosixFilePermissions(dir, PosixFilePermissions.fromString("rwx------"));
+        }
         vault = Vault.open(serviceKey == null ? dir.resolve("service.key") : serviceKey.toAbsolutePath());
         keyFile = dir.resolve("instance.p12");
         certificateFile = dir.resolve("instance.pem");

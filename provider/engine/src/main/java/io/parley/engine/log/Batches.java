@@ -11,7 +11,7 @@ import java.util.List;
 /** Records as bytes: a format version, then each record. Log batches and snapshot chunks are alike. */
 public final class Batches {
     private static final int VERSION = 1;
-    private static final int CHUNK_BYTES = 1 << 20;
+    private static final int CHUNK_BYTES = 16 << 10;
     private static final Codec<Change> CODEC = Codec.of(Change.class);
 
     private Batches() {}
@@ -27,7 +27,7 @@ public final class Batches {
         return out.toByteArray();
     }
 
-    /** Encodes lazily, in chunks of about a mebibyte. */
+    /** Encodes lazily, in small chunks, so that damage to one costs little. */
     public static Iterator<byte[]> chunks(Iterator<Change> changes) {
         return new Iterator<>() {
             @Override

@@ -1,0 +1,113 @@
+package io.parley.store;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+
+/** Reads all that a stopped directory holds, past any damage, and changes none of it. */
+public final class Survey implements Closeable {
+    /** Takes a body whose checksum is right. */
+    public interface Intact {
+        void accept(long id, byte[] bytes) throws IOException;
+    }
+
+    private final Path dir;
+    private final Closeable lock;
+    private final Damage damage;
+    private final Progress progress;
+    private final List<BodyFile> files = new ArrayList<>();
+    private long storeId;
+
+    /** Locks the directory, unless it is a backup: no broker runs on one, and it may be read-only. */
+    public Survey(Path dir, Damage damage, Progress progress) throws IOException {
+        this.dir = dir;
+        this.damage = damage;
+        this.progress = progress;
+        Marker.CLUSTER.refuse(dir);
+        Format.refuseNewer(dir);
+        lock = Marker.BACKUP.isIn(dir) ? () -> {} : DirectoryLock.take(dir);
+    }
+
+    /** Feeds the snapshot's chunks, and then each later batch. */
+    public void records(Consumer<byte[]> chunks) throws IOException {
+        Manifest manifest = manifest();
+        storeId = manifest.storeId();
+        Log.Point covered = Log.Point.ORIGIN;
+        if (Files.exists(dir.resolve(Snapshot.FILE))) {
+            progress.report("Reading the snapshot", 0, 1);
+            covered = new Snapshot(dir.resolve(Snapshot.FILE), storeId)
+                    .read(index -> files.add(BodyFile.decode(dir.resolve(Bodies.FOLDER), index)), chunks, damage);
+        }
+        progress.report("Reading the log", 0, 1);
+        new LogReplay(Disk.REAL, dir.resolve(JournalLog.FOLDER), manifest, covered, chunks, damage).run();
+    }
+
+    /** After the records: feeds the bodies of the snapshot that are wanted. */
+    public void bodies(LongPredicate wanted, Intact intact) throws IOException {
+        for (int i = 0; i < files.size(); i++) {
+            progress.report("Reading bodies", i, files.size());
+            BodyFile file = files.get(i);
+            file.check(storeId, damage);
+            if (Files.exists(file.path())) {
+                read(file, wanted, intact);
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+
+    private void read(BodyFile file, LongPredicate wanted, Intact intact) throws IOException {
+        try (RandomAccessFile in = new RandomAccessFile(file.path().toFile(), "r")) {
+            for (int slot = 0; slot < file.slots(); slot++) {
+                BodyFile.Entry entry;
+                try {
+                    entry = wanted.test(file.id(slot)) ? file.read(in, slot) : null;
+                } catch (EOFException e) {
+                    // The file's size has been reported.
+                    return;
+                } catch (IOException e) {
+                    damage.found(StoreException.failed("read body " + file.id(slot) + " from", file.path(), e));
+                    continue;
+                }
+                if (entry != null && entry.intact()) {
+                    intact.accept(entry.id(), entry.bytes());
+                } else if (entry != null) {
+                    damage.found(file.damagedAt(slot));
+                }
+            }
+        }
+    }
+
+    /** Every checksum needs the store's id, so failing the manifest it is taken from another header. */
+    private Manifest manifest() throws IOException {
+        try {
+            return Manifest.read(dir.resolve(Manifest.FILE));
+        } catch (StoreException e) {
+            damage.found(e);
+            for (String name : List.of(Snapshot.FILE, Manifest.FILE)) {
+                if (dir.resolve(name).toFile().length() >= Format.HEADER_BYTES) {
+                    try (InputStream in = new FileInputStream(dir.resolve(name).toFile())) {
+                        return new Manifest(
+                                ByteBuffer.wrap(in.readNBytes(Format.HEADER_BYTES))
+                                        .getLong(Long.BYTES),
+                                0);
+                    }
+                }
+            }
+            return new Manifest(0, 0);
+        }
+    }
+}
