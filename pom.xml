@@ -32,6 +32,7 @@
     <artemis.version>2.57.0</artemis.version>
     <jline.version>4.6.0</jline.version>
     <payara.version>6.2025.9</payara.version>
+    <ratis.version>3.3.0</ratis.version>
     <slf4j.version>2.0.20</slf4j.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
   </properties>
@@ -65,6 +66,11 @@
       <dependency>
         <groupId>io.parley</groupId>
         <artifactId>parley-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.parley</groupId>
+        <artifactId>parley-cluster</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

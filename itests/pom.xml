@@ -61,6 +61,11 @@
     </dependency>
     <dependency>
       <groupId>io.parley</groupId>
+      <artifactId>parley-cluster</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
       <artifactId>parley-broker</artifactId>
       <scope>test</scope>
     </dependency>

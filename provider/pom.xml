@@ -16,6 +16,7 @@
     <module>api</module>
     <module>engine</module>
     <module>store</module>
+    <module>cluster</module>
     <module>wire</module>
     <module>sql</module>
     <module>jms</module>

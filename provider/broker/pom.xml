@@ -23,6 +23,11 @@
     </dependency>
     <dependency>
       <groupId>io.parley</groupId>
+      <artifactId>parley-cluster</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
       <artifactId>parley-wire</artifactId>
     </dependency>
     <dependency>

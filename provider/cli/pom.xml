@@ -19,6 +19,10 @@
     </dependency>
     <dependency>
       <groupId>io.parley</groupId>
+      <artifactId>parley-cluster</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
       <artifactId>parley-console</artifactId>
     </dependency>
     <dependency>

@@ -27,6 +27,8 @@ class ArchitectureTest {
                 .definedBy("io.parley.engine..")
                 .layer("store")
                 .definedBy("io.parley.store..")
+                .layer("cluster")
+                .definedBy("io.parley.cluster..")
                 .layer("wire")
                 .definedBy("io.parley.wire..")
                 .layer("sql")
@@ -47,6 +49,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("api")
                 .whereLayer("store")
                 .mayNotAccessAnyLayer()
+                .whereLayer("cluster")
+                .mayOnlyAccessLayers("store")
                 .whereLayer("wire")
                 .mayNotAccessAnyLayer()
                 .whereLayer("sql")
@@ -131,7 +135,9 @@ class ArchitectureTest {
                         "picocli..",
                         "io.parley.cli..",
                         "org.bouncycastle..",
-                        "io.parley.wire..",
+                        "io.parley.(wire|cluster)..",
+                        "org.apache.ratis..",
+                        "io.parley.cluster..",
                         "org.antlr..",
                         "io.parley.sql..",
                         "org.h2..",

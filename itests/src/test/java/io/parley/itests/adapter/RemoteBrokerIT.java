@@ -72,7 +72,7 @@ class RemoteBrokerIT {
         }
     }
 
-    private static int total(AppServer server) throws IOException, InterruptedException {
+    static int total(AppServer server) throws IOException, InterruptedException {
         return Pattern.compile("\\d+")
                 .matcher(server.get("/probe/totals"))
                 .results()

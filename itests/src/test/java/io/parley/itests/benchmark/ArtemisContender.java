@@ -1,9 +1,11 @@
 package io.parley.itests.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.parley.itests.server.ServerProcess;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -11,7 +13,10 @@ import java.util.stream.Stream;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.activemq.artemis.api.core.RoutingType;
 import org.apache.activemq.artemis.core.config.BridgeConfiguration;
+import org.apache.activemq.artemis.core.config.ClusterConnectionConfiguration;
 import org.apache.activemq.artemis.core.config.Configuration;
+import org.apache.activemq.artemis.core.config.ha.ReplicaPolicyConfiguration;
+import org.apache.activemq.artemis.core.config.ha.ReplicatedPolicyConfiguration;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
 import org.apache.activemq.artemis.core.io.aio.AIOSequentialFileFactory;
 import org.apache.activemq.artemis.core.server.JournalType;
@@ -34,6 +39,9 @@ record ArtemisContender(JournalType journal, int timeoutMicros) implements Conte
     @Override
     public Running start(Path directory, Shape shape) throws Exception {
         String tcp = "tcp://127.0.0.1:" + ServerProcess.freePort();
+        if (shape == Shape.REPLICATED) {
+            return pair(directory, tcp);
+        }
         String url = shape == Shape.TCP ? tcp : "vm://0";
         Configuration target = configuration(directory.resolve("b"), url);
         List<AutoCloseable> parts = new ArrayList<>();
@@ -104,5 +112,33 @@ record ArtemisContender(JournalType journal, int timeoutMicros) implements Conte
                 .start();
         assertThat(keytool.waitFor()).isZero();
         return file;
+    }
+
+    /** A primary and its backup, once that is in sync. */
+    private Running pair(Path directory, String primaryUrl) throws Exception {
+        String backupUrl = "tcp://127.0.0.1:" + ServerProcess.freePort();
+        List<AutoCloseable> parts = new ArrayList<>();
+        Side side = start(
+                member(directory.resolve("a"), primaryUrl, backupUrl)
+                        .setHAPolicyConfiguration(new ReplicatedPolicyConfiguration()),
+                primaryUrl,
+                parts);
+        EmbeddedActiveMQ backup = new EmbeddedActiveMQ()
+                .setConfiguration(member(directory.resolve("b"), backupUrl, primaryUrl)
+                        .setHAPolicyConfiguration(new ReplicaPolicyConfiguration()))
+                .start();
+        parts.add(1, backup::stop);
+        await().atMost(Duration.ofMinutes(1)).until(backup.getActiveMQServer()::isReplicaSync);
+        return new Running(side, side, parts);
+    }
+
+    private Configuration member(Path directory, String own, String other) throws Exception {
+        return configuration(directory, own)
+                .addConnectorConfiguration("own", own)
+                .addConnectorConfiguration("other", other)
+                .addClusterConfiguration(new ClusterConnectionConfiguration()
+                        .setName("pair")
+                        .setConnectorName("own")
+                        .setStaticConnectors(List.of("other")));
     }
 }

@@ -49,7 +49,7 @@ record ClassicContender() implements Contender {
     /** Its network of brokers does not deliver exactly once and in order. */
     @Override
     public boolean offers(Shape shape) {
-        return shape != Shape.LINKED;
+        return shape == Shape.IN_PROCESS || shape == Shape.TCP;
     }
 
     @Override

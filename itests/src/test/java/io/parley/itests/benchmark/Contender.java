@@ -11,7 +11,9 @@ interface Contender {
         IN_PROCESS,
         TCP,
         /** Two brokers joined over TLS, with the producers in one and the consumers in the other. */
-        LINKED
+        LINKED,
+        /** Over TCP, with each commit on a second broker before it is acknowledged. */
+        REPLICATED
     }
 
     /** Where one side's clients connect. The factory makes XA connections too. */

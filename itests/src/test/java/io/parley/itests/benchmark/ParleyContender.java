@@ -3,10 +3,15 @@ package io.parley.itests.benchmark;
 import io.parley.api.EmbeddedBroker;
 import io.parley.api.Parley;
 import io.parley.broker.Server;
+import io.parley.cluster.Membership;
 import io.parley.itests.server.ServerProcess;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
 
 /** Parley on its default settings. */
 record ParleyContender(String queue) implements Contender {
@@ -17,6 +22,9 @@ record ParleyContender(String queue) implements Contender {
 
     @Override
     public Running start(Path directory, Shape shape) throws Exception {
+        if (shape == Shape.REPLICATED) {
+            return cluster(directory);
+        }
         if (shape == Shape.TCP) {
             Server server = Server.start(directory, Map.of("listen", "127.0.0.1:0", "anonymous", "on"), List.of());
             Side side = new Side(Parley.connectionFactory(server.url()), queue);
@@ -43,5 +51,25 @@ record ParleyContender(String queue) implements Contender {
     @Override
     public String toString() {
         return equals(PLAIN) ? "Parley" : "Parley, keyed dialogs";
+    }
+
+    private Running cluster(Path directory) throws IOException {
+        Map<String, String> nodes = new TreeMap<>();
+        for (String name : List.of("a", "b", "c")) {
+            nodes.put(name, "127.0.0.1:" + ServerProcess.freePort());
+        }
+        List<AutoCloseable> parts = new ArrayList<>();
+        StringJoiner url = new StringJoiner(",", "tcp://", "");
+        for (String name : nodes.keySet()) {
+            String listen = "127.0.0.1:" + ServerProcess.freePort();
+            url.add(listen);
+            parts.add(Server.start(
+                    directory.resolve(name),
+                    Map.of("listen", listen, "anonymous", "on"),
+                    List.of(),
+                    new Membership(name, nodes, false, null, null, null)));
+        }
+        Side side = new Side(Parley.connectionFactory(url.toString()), queue);
+        return new Running(side, side, parts);
     }
 }

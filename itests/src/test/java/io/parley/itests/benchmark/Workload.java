@@ -36,6 +36,7 @@ record Workload(String name, Shape shape, Style style, int producers, int consum
             new Workload("batches-tcp", Shape.TCP, Style.LOCAL, 4, 4, 100, 0),
             new Workload("xa-tcp", Shape.TCP, Style.XA, 16, 16, 1, 0),
             new Workload("linked", Shape.LINKED, Style.LOCAL, 4, 4, 100, 0),
+            new Workload("replicated", Shape.REPLICATED, Style.LOCAL, 16, 16, 1, 0),
             new Workload("non-persistent", Shape.IN_PROCESS, Style.NON_PERSISTENT, 1, 1, 1, 0),
             new Workload("topic", Shape.IN_PROCESS, Style.TOPIC, 1, 10, 1, 0),
             new Workload("slow-key", Shape.IN_PROCESS, Style.SLOW_KEY, 1, 4, 1, 500));

@@ -13,12 +13,17 @@ import java.util.concurrent.Executors;
 
 /** A loopback proxy that cuts, stalls and half-closes its connections on demand. */
 final class FaultyProxy implements AutoCloseable {
-    private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final ServerSocket server;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private volatile CountDownLatch flowing = new CountDownLatch(0);
 
     FaultyProxy(int target) throws IOException {
+        this(InetAddress.getLoopbackAddress(), 0, target);
+    }
+
+    FaultyProxy(InetAddress host, int port, int target) throws IOException {
+        server = new ServerSocket(port, 50, host);
         threads.submit(() -> {
             while (true) {
                 Socket client = server.accept();

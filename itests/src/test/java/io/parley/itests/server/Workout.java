@@ -112,6 +112,14 @@ final class Workout implements AutoCloseable {
         awaitThat(() -> sum(returned) > before + 30 && moved.get() > movedBefore + 30);
     }
 
+    /** Waits for the near broker alone. */
+    void awaitMoves() {
+        int before = moved.get();
+        int sentBefore = sum(sent);
+        awaitThat(() ->
+                moved.get() > before + 30 || sum(sent) > sentBefore + 30 || sum(sent) - sum(returned) > MAX_BACKLOG);
+    }
+
     /** Stops sending, and checks that everything has come back once, in order and whole. */
     void finish() throws Exception {
         sending = false;

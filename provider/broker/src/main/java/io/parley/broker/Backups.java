@@ -1,5 +1,6 @@
 package io.parley.broker;
 
+import io.parley.cluster.LogFiles;
 import io.parley.engine.Salvage;
 import io.parley.engine.codec.FormatException;
 import io.parley.engine.log.Batches;
@@ -18,6 +19,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -39,6 +41,10 @@ public final class Backups {
         long run() throws IOException;
     }
 
+    private interface Records {
+        void feed(Consumer<byte[]> chunks) throws IOException;
+    }
+
     /** Whether any damage has been found. */
     public boolean foundDamage() {
         return damaged;
@@ -47,9 +53,12 @@ public final class Backups {
     /** Copies a directory, running or not, checks the copy, and returns how many messages it holds. */
     public long backUp(Path data, Path backup) {
         return attempt(data, () -> {
-            Marker.CLUSTER.refuse(data);
             Copies.begin(data, backup);
-            Copies.copy(data, backup, progress);
+            if (Marker.CLUSTER.isIn(data)) {
+                copyNode(data, backup);
+            } else {
+                Copies.copy(data, backup, progress);
+            }
             Marker.BACKUP.put(backup);
             return complete(
                     read(backup),
@@ -85,6 +94,33 @@ public final class Backups {
         });
     }
 
+    /** A node's backup is that of a single instance. */
+    private void copyNode(Path node, Path backup) throws IOException {
+        Path checkpoint = backup.resolve("checkpoint");
+        Copies.copy(node, checkpoint, progress);
+        try (Survey survey = survey(checkpoint);
+                Store store = create(backup)) {
+            read(survey, chunks -> LogFiles.read(node, survey.checkpoint(chunks), chunks), store);
+        }
+        try (Stream<Path> files = Files.walk(checkpoint)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    private static Store create(Path directory) throws IOException {
+        Store store = Store.open(
+                Disk.REAL, directory, StoreSettings.forHeap(Runtime.getRuntime().maxMemory()), null);
+        try {
+            store.recover(none -> {});
+            return store;
+        } catch (IOException e) {
+            store.close();
+            throw e;
+        }
+    }
+
     private long complete(long messages, Path made, String ifDamaged) throws IOException {
         if (damaged) {
             throw new StoreException(ifDamaged);
@@ -96,17 +132,15 @@ public final class Backups {
     private long rebuild(Path from, Path to) throws IOException {
         try (Survey survey = survey(from)) {
             Copies.begin(from, to);
-            try (Store store = Store.open(
-                    Disk.REAL, to, StoreSettings.forHeap(Runtime.getRuntime().maxMemory()), null)) {
-                store.recover(none -> {});
-                return read(survey, store);
+            try (Store store = create(to)) {
+                return read(survey, survey::records, store);
             }
         }
     }
 
     private long read(Path directory) throws IOException {
         try (Survey survey = survey(directory)) {
-            return read(survey, null);
+            return read(survey, survey::records, null);
         }
     }
 
@@ -120,10 +154,10 @@ public final class Backups {
                 progress);
     }
 
-    private long read(Survey survey, @Nullable Store target) throws IOException {
+    private long read(Survey survey, Records records, @Nullable Store target) throws IOException {
         Salvage salvage =
                 new Salvage(new Sleeper(target == null ? null : target.bodies()), System.currentTimeMillis(), findings);
-        survey.records(chunk -> {
+        records.feed(chunk -> {
             salvage.apply(Batches.decode(chunk));
             spill(target);
         });

@@ -1,12 +1,14 @@
 package io.parley.broker;
 
 import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,12 +17,12 @@ final class Broker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
     private static final long RESTART_MILLIS = 1000;
 
-    private final Supplier<Storage> storage;
+    private final Supplier<String> whyIdle;
     private final BrokerOptions options;
     private final CountDownLatch closing = new CountDownLatch(1);
-    private final UUID id;
+    private volatile UUID id = new UUID(0, 0);
     private final AtomicLong restarts = new AtomicLong();
-    private volatile Instance instance;
+    private volatile @Nullable Instance instance;
 
     Broker(Supplier<Storage> storage, BrokerOptions options) {
         this(storage, options, instance -> {});
@@ -28,12 +30,32 @@ final class Broker implements AutoCloseable {
 
     /** @param prepare runs once, before any client gets in */
     Broker(Supplier<Storage> storage, BrokerOptions options, Consumer<Instance> prepare) {
-        this.storage = storage;
+        this(options, () -> "The broker is starting.");
+        start(storage, prepare);
+    }
+
+    /** For a node of a cluster, which has an instance only while it leads. */
+    Broker(BrokerOptions options, Supplier<String> whyIdle) {
         this.options = options;
-        synchronized (this) {
-            instance = new Instance(storage.get(), options, prepare, this::failed);
-            id = instance.id();
-        }
+        this.whyIdle = whyIdle;
+    }
+
+    synchronized void takeOver(Storage storage, Consumer<Instance> prepare, Consumer<Throwable> onFailure) {
+        Instance started = new Instance(storage, options, prepare, onFailure);
+        id = started.id();
+        instance = started;
+    }
+
+    synchronized void standDown() {
+        Instance last = instance();
+        instance = null;
+        restarts.incrementAndGet();
+        last.abort("This node no longer leads its cluster.");
+        last.close();
+    }
+
+    private void start(Supplier<Storage> storage, Consumer<Instance> prepare) {
+        takeOver(storage.get(), prepare, cause -> failed(cause, storage));
     }
 
     UUID id() {
@@ -46,26 +68,32 @@ final class Broker implements AutoCloseable {
 
     /** The latest instance. While it is stopped, it refuses everything and says why. */
     Instance instance() {
-        return instance;
+        Instance now = instance;
+        if (now == null) {
+            throw new BrokerException(Errors.UNAVAILABLE, whyIdle.get());
+        }
+        return now;
     }
 
     @Override
     public void close() {
         closing.countDown();
         synchronized (this) {
-            instance.close();
+            if (instance != null) {
+                instance.close();
+            }
         }
     }
 
-    private void failed(Throwable cause) {
+    private void failed(Throwable cause, Supplier<Storage> storage) {
         boolean durable = options.directory() != null;
         LOG.error("The broker has stopped{}.", durable ? ", and will recover from " + options.directory() : "", cause);
         if (durable) {
-            Threads.start("parley-restart", this::restart);
+            Threads.start("parley-restart", () -> restart(storage));
         }
     }
 
-    private synchronized void restart() {
+    private synchronized void restart(Supplier<Storage> storage) {
         if (instance == null) {
             return;
         }
@@ -74,7 +102,7 @@ final class Broker implements AutoCloseable {
         try {
             while (!closing.await(RESTART_MILLIS, TimeUnit.MILLISECONDS)) {
                 try {
-                    instance = new Instance(storage.get(), options, recovered -> {}, this::failed);
+                    start(storage, recovered -> {});
                     restarts.incrementAndGet();
                     return;
                 } catch (BrokerException e) {

@@ -112,6 +112,10 @@ class DiskStorage implements Storage {
         store.close();
     }
 
+    Batch take(Engine engine) {
+        return engine.takeBatch();
+    }
+
     long append(byte[] batch) throws IOException {
         long startNanos = System.nanoTime();
         long position = store.append(batch);
@@ -151,7 +155,7 @@ class DiskStorage implements Storage {
 
     /** Runs between two turns, so the state is exactly that after the batch. */
     private Cut cut(Engine engine) {
-        Batch batch = engine.takeBatch();
+        Batch batch = take(engine);
         return store.checkpointDue() && System.nanoTime() - choresResumeNanos >= 0
                 ? new Cut(batch, store.beginCheckpoint(), engine.snapshot())
                 : new Cut(batch, null, Collections.emptyIterator());

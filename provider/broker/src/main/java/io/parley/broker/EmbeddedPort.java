@@ -31,7 +31,7 @@ final class EmbeddedPort implements Port {
     private final Standing standing = new Standing();
 
     /** The instance that knows this port's claims. */
-    private volatile Instance claimed;
+    private volatile @Nullable Instance claimed;
 
     EmbeddedPort(Broker broker, Supplier<Port> sharer, Runnable release) {
         this(broker, Caller.LOCAL, sharer, release);
@@ -42,13 +42,13 @@ final class EmbeddedPort implements Port {
         this.broker = broker;
         this.sharer = sharer;
         this.release = release;
-        this.claimed = broker.instance();
     }
 
     /** Works after close for as long as the broker runs: a transaction manager finishes branches of closed connections. */
     @Override
     public <R> CompletableFuture<R> submit(Request<R> request) {
-        return standing.note(request, () -> running().submit(caller, request));
+        Instance instance = running();
+        return standing.note(request, () -> instance.submit(caller, request));
     }
 
     @Override

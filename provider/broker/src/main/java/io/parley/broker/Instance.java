@@ -114,6 +114,11 @@ final class Instance implements Host, AutoCloseable {
         return engine.instance();
     }
 
+    /** Fails what is unanswered, without waiting for the log. */
+    void abort(String reason) {
+        writer.stop(reason);
+    }
+
     @Nullable
     InetSocketAddress clientAddress() {
         return clientAddress;
@@ -155,8 +160,9 @@ final class Instance implements Host, AutoCloseable {
         }
         if (request instanceof Request.GetHealth health) {
             Health.Disk disk = storage.disk();
+            List<Health.Node> nodes = storage.nodes();
             return (CompletableFuture<R>)
-                    writer.submit(caller, health, null, Set.of()).thenApply(answer -> answer.with(disk));
+                    writer.submit(caller, health, null, Set.of()).thenApply(answer -> answer.with(disk, nodes));
         }
         if (request instanceof Request.Send send && send.target() instanceof Target.ToTopic target) {
             return writer.submit(
@@ -172,7 +178,26 @@ final class Instance implements Host, AutoCloseable {
             Check check = writer.ask(any -> engine.checkFor(send));
             verdict = check == null ? null : validator.validate(check, Content.decode(send.content()));
         }
-        return writer.submit(caller, request, verdict, Set.of());
+        CompletableFuture<R> answer = writer.submit(caller, request, verdict, Set.of());
+        // A deposed leader must not say that a branch is unknown, or that a commit never came: a client asks that after
+        // a Use.
+        if (request instanceof Request.XaRecover || (request instanceof Request.Use && caller.equals(Caller.LOCAL))) {
+            return answer.thenCompose(result -> confirmed(answer));
+        }
+        return request instanceof Request.XaCommit
+                        || request instanceof Request.XaRollback
+                        || request instanceof Request.XaForget
+                ? answer.exceptionallyCompose(failure -> confirmed(answer))
+                : answer;
+    }
+
+    private <R> CompletableFuture<R> confirmed(CompletableFuture<R> answer) {
+        return storage.confirm()
+                .handle((any, failure) -> failure == null)
+                .thenCompose(leads -> leads
+                        ? answer
+                        : CompletableFuture.failedFuture(
+                                new BrokerException(Errors.UNAVAILABLE, "This node no longer leads its cluster.")));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // it matters only while the instance runs
@@ -353,6 +378,7 @@ final class Instance implements Host, AutoCloseable {
                 ? null
                 : Credentials.open(
                         options.directory().resolve("certs"), options.links().keyFile());
+        storage.shareKeys();
         vault = credentials == null ? vault : credentials.vault();
         if (credentials != null && options.links().enabled()) {
             network = new Network(credentials, options.links(), writer, reading, validator);

@@ -1,6 +1,5 @@
 package io.parley.broker;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.TransportSettings;
@@ -81,14 +80,17 @@ final class NetworkEndpoint {
 
     void dial(String text) {
         thread.execute(() -> {
-            Address address = requireNonNull(Address.parse(text));
             String obstacle = gate != null
                     ? gate.obstacle()
                     : options.endpoint() != null || folder.trustsAnyone()
                             ? null
                             : "This instance has no endpoint. Run parley pair, or CREATE ENDPOINT.";
             if (obstacle == null) {
-                transport.dial(address.host(), address.port(), text);
+                transport.dial(
+                        Address.parseAll(text).stream()
+                                .map(each -> InetSocketAddress.createUnresolved(each.host(), each.port()))
+                                .toList(),
+                        text);
             } else {
                 listener.dialFailed(text, obstacle);
             }

@@ -1,6 +1,8 @@
 package io.parley.broker;
 
+import io.parley.cluster.Membership;
 import io.parley.engine.Caller;
+import io.parley.engine.catalog.Address;
 import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.port.BrokerException;
@@ -17,36 +19,56 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A broker that runs for its network clients alone. */
 public final class Server implements AutoCloseable {
     private final Broker broker;
 
-    private Server(Broker broker) {
+    private final Runnable stop;
+    private final @Nullable InetSocketAddress address;
+
+    private Server(Broker broker, Runnable stop, @Nullable InetSocketAddress address) {
         this.broker = broker;
+        this.stop = stop;
+        this.address = address;
     }
 
     /** Applies the definitions files, and only then lets clients in. The options are those of a provider URL. */
     public static Server start(Path directory, Map<String, String> given, List<Path> files) {
         BrokerOptions options = BrokerOptions.of(directory.toAbsolutePath(), given);
+        Broker broker = new Broker(() -> Instance.storageFor(options), options, deploying(files));
+        return new Server(broker, broker::close, broker.instance().clientAddress());
+    }
+
+    /** The same for a node of a cluster, which lets clients in only while it leads. Needs {@code parley-cluster}. */
+    public static Server start(Path directory, Map<String, String> given, List<Path> files, Membership membership) {
+        BrokerOptions options = BrokerOptions.of(directory.toAbsolutePath(), given);
+        Address listen = options.clients().listen();
+        if (listen != null && listen.port() == 0) {
+            throw new BrokerException(Errors.BAD_ARGUMENT, "A node of a cluster needs a fixed port in --listen.");
+        }
+        ClusterNode node = new ClusterNode(options, membership, deploying(files));
+        return new Server(
+                node.broker, node::close, listen == null ? null : new InetSocketAddress(listen.host(), listen.port()));
+    }
+
+    private static Consumer<Instance> deploying(List<Path> files) {
         Map<Path, byte[]> scripts = new LinkedHashMap<>();
         files.forEach(file -> scripts.put(file, read(file)));
-        return new Server(new Broker(
-                () -> Instance.storageFor(options),
-                options,
-                instance -> scripts.forEach((file, text) -> new Scripts(instance, Caller.LOCAL)
-                        .deploy(BuiltIns.DEFAULT_DATABASE, file.toString(), text, Port::variable))));
+        return instance -> scripts.forEach((file, text) -> new Scripts(instance, Caller.LOCAL)
+                .deploy(BuiltIns.DEFAULT_DATABASE, file.toString(), text, Port::variable));
     }
 
     /** Where clients connect, if anywhere. */
     public @Nullable String url() {
-        InetSocketAddress bound = broker.instance().clientAddress();
+        InetSocketAddress bound = address;
         if (bound == null) {
             return null;
         }
         String host = bound.getHostString();
-        return (bound.getAddress().isLoopbackAddress() ? "tcp://" : "tls://")
+        return (!bound.isUnresolved() && bound.getAddress().isLoopbackAddress() ? "tcp://" : "tls://")
                 + (host.contains(":") ? "[" + host + "]" : host) + ":" + bound.getPort();
     }
 
@@ -65,7 +87,7 @@ public final class Server implements AutoCloseable {
 
     @Override
     public void close() {
-        broker.close();
+        stop.run();
     }
 
     private static byte[] read(Path file) {

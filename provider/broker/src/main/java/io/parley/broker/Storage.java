@@ -3,6 +3,8 @@ package io.parley.broker;
 import io.parley.engine.Engine;
 import io.parley.engine.port.Health;
 import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Where an instance keeps its records and bodies. */
@@ -30,6 +32,18 @@ interface Storage extends AutoCloseable {
     /** May touch the disk. */
     default Health.Disk disk() {
         return Health.Disk.NONE;
+    }
+
+    /** Has the other nodes of a cluster take the instance's key files. */
+    default void shareKeys() throws IOException {}
+
+    /** Completes if no other node of a cluster has taken over. */
+    default CompletableFuture<?> confirm() {
+        return CompletableFuture.completedFuture(true);
+    }
+
+    default List<Health.Node> nodes() {
+        return List.of();
     }
 
     /** Whether senders must wait for bodies to leave memory. */

@@ -10,6 +10,7 @@ import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Errors;
 import io.parley.simulation.Node;
 import io.parley.simulation.Tx;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -216,5 +217,27 @@ class RoutingTest extends Networks {
         b.execute(route("Home", "SERVICE_NAME = 'Home', KEEP_CONNECTED = ON", "a"));
         assertThat(drain(b, "TQ")).containsExactly("m");
         assertThat(c.endpoints()).isEmpty();
+    }
+
+    @Test
+    void rte6AKeyReachesOneInstanceInEveryDialogAndAfterARestart() {
+        node.execute(route("B", naming(b), "b") + route("C", naming(c), "c"));
+        List<List<String>> rounds = new ArrayList<>();
+        for (int round = 0; round < 2; round++) {
+            node.run(tx ->
+                    IntStream.range(0, 20).forEach(key -> tx.sendKeyed(Tx.spec("I", "T"), "key" + key, "key" + key)));
+            for (Node far : List.of(b, c)) {
+                rounds.add(Stream.generate(() -> far.<List<String>>get(tx -> tx.consume("TQ")))
+                        .takeWhile(got -> !got.isEmpty())
+                        .flatMap(List::stream)
+                        .sorted()
+                        .toList());
+            }
+            world.pass(2 * RETENTION_MILLIS);
+            assertThat(node.endpoints()).as("dialogs that have not retired").isEmpty();
+            node.restart();
+        }
+        assertThat(rounds.get(0).size() + rounds.get(1).size()).isEqualTo(20);
+        assertThat(rounds.subList(0, 2)).noneMatch(List::isEmpty).isEqualTo(rounds.subList(2, 4));
     }
 }

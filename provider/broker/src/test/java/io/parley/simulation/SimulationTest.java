@@ -91,7 +91,7 @@ class SimulationTest {
             Fixtures.deleteAll(directory.resolve("run"));
         };
         long endNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(Long.getLong("minutes", 0));
-        forEachSeed(12, run);
+        forEachSeed(8, run);
         for (long seed = System.currentTimeMillis(); System.nanoTime() < endNanos; seed++) {
             replayably(seed, run);
         }

@@ -13,6 +13,7 @@ import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.Properties;
+import java.util.logging.Level;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -47,6 +48,9 @@ public final class Main {
         }
     }
 
+    /** Held here, since the JDK forgets a logger's level with the logger. */
+    private static final java.util.logging.Logger GRPC = java.util.logging.Logger.getLogger("org.apache.ratis");
+
     private Main() {}
 
     public static void main(String[] arguments) {
@@ -56,6 +60,8 @@ public final class Main {
         logging.putIfAbsent("org.slf4j.simpleLogger.showThreadName", "false");
         logging.putIfAbsent("org.slf4j.simpleLogger.showLogName", "false");
         logging.putIfAbsent("org.slf4j.simpleLogger.log.org.apache.activemq", "warn");
+        logging.putIfAbsent("org.slf4j.simpleLogger.log.org.apache.ratis", "error");
+        GRPC.setLevel(Level.SEVERE);
         System.exit(new CommandLine(new Main())
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)

@@ -16,6 +16,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code parley server}. */
@@ -62,6 +63,9 @@ final class ServerCommand implements Callable<Integer> {
                     "clientTimeout, maxClients, idleTimeout, closedRetention, keyFile, keytab or principal, as in a provider URL.")
     private Map<String, String> options = new LinkedHashMap<>();
 
+    @Mixin
+    private ClusterOptions cluster = new ClusterOptions();
+
     @Override
     public Integer call() throws InterruptedException {
         List<String> known = List.of(
@@ -75,15 +79,23 @@ final class ServerCommand implements Callable<Integer> {
             }
         }
         options.putAll(Map.of("listen", listen, "endpoint", endpoint, "anonymous", Boolean.toString(anonymous)));
-        Server server = Server.start(data, options, files);
+        Server server = cluster.areGiven()
+                ? Server.start(data, options, files, cluster.membership())
+                : Server.start(data, options, files);
         Runtime.getRuntime().addShutdownHook(new Thread(server::close, "parley-shutdown"));
         String link = openConsole(server);
         String url = server.url();
-        if (url != null && !anonymous && !server.hasLogins()) {
+        if (url != null && !anonymous && !cluster.areGiven() && !server.hasLogins()) {
             System.err.println(
                     "No client can log in yet. Put CREATE LOGIN and GRANT in a file for --init, or use --anonymous.");
         }
-        System.out.println(url == null ? "Parley is ready, and accepts no clients." : "Parley is ready at " + url);
+        System.out.println(
+                url == null
+                        ? "Parley is ready, and accepts no clients."
+                        : (cluster.areGiven()
+                                        ? "This node is ready. While it leads, it serves at "
+                                        : "Parley is ready at ")
+                                + url);
         if (link != null) {
             System.out.println("Open the console with this link, which works once: " + link);
         }

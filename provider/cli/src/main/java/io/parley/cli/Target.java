@@ -9,6 +9,7 @@ import io.parley.engine.port.Errors;
 import io.parley.engine.port.Port;
 import io.parley.jms.Client;
 import io.parley.jms.remote.RemotePorts;
+import io.parley.store.Marker;
 import java.io.Console;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +52,7 @@ final class Target {
     /** @param creates whether a directory that does not exist becomes a new instance */
     Port open(boolean creates) {
         if (data != null && url == null && user == null) {
-            if (!Files.exists(data.resolve("manifest"))) {
+            if (!Files.exists(data.resolve("manifest")) && !Marker.CLUSTER.isIn(data)) {
                 if (!creates) {
                     throw new BrokerException(
                             Errors.BAD_ARGUMENT, data + " is not a Parley data directory. Check the path.");

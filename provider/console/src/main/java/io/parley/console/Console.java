@@ -73,7 +73,7 @@ public final class Console implements AutoCloseable {
             throw new BrokerException(
                     Errors.BAD_ARGUMENT, "The console's address must be HOST:PORT or off, not '" + hostAndPort + "'.");
         }
-        Health first = port.call(new Request.GetHealth());
+        Health first = Sampler.sample(port);
         try {
             return new Console(
                     port, first, HttpServer.create(new InetSocketAddress(address.host(), address.port()), 0));

@@ -101,8 +101,13 @@ final class Metrics implements AutoCloseable {
                                         .count(),
                         "dialog.endpoints", Health::endpoints,
                         "disk.free.bytes", now -> now.disk().freeBytes())
-                .forEach((name, value) -> Gauge.builder("parley." + name, this, own -> value.applyAsDouble(own.health))
-                        .register(registry));
+                .forEach(this::gauge);
+        gauge("serving", now -> now.nowMillis() == 0 ? 0 : 1);
+        gauge("cluster.nodes", now -> now.nodes().size());
+        gauge("cluster.spare.nodes", Health::spareNodes);
+        gauge(
+                "cluster.lag.entries",
+                now -> now.nodes().stream().mapToLong(Health.Node::lag).max().orElse(0));
         FunctionTimer.builder(
                         "parley.sync",
                         this,
@@ -139,6 +144,11 @@ final class Metrics implements AutoCloseable {
     @Override
     public void close() {
         registry.close();
+    }
+
+    private void gauge(String name, ToDoubleFunction<Health> value) {
+        Gauge.builder("parley." + name, this, own -> value.applyAsDouble(own.health))
+                .register(registry);
     }
 
     private List<Meter> register(List<String> key) {

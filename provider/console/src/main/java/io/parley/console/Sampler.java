@@ -29,11 +29,9 @@ final class Sampler implements Runnable {
     @Override
     public void run() {
         try {
-            Health health = port.call(new Request.GetHealth());
+            Health health = sample(port);
             metrics.update(health);
             keep(health);
-        } catch (BrokerException e) {
-            LoggerFactory.getLogger(Sampler.class).debug("The broker cannot be sampled just now.", e);
         } catch (RuntimeException e) {
             // Thrown on, it would end the sampling for good.
             LoggerFactory.getLogger(Sampler.class).error("The metrics could not be updated.", e);
@@ -62,6 +60,16 @@ final class Sampler implements Runnable {
             if (samples.size() > KEPT) {
                 samples.remove();
             }
+        }
+    }
+
+    /** A follower, or a broker that is recovering, has nothing to show. */
+    static Health sample(Port port) {
+        try {
+            return port.call(new Request.GetHealth());
+        } catch (BrokerException e) {
+            LoggerFactory.getLogger(Sampler.class).debug("The broker cannot be sampled just now.", e);
+            return Health.IDLE;
         }
     }
 }

@@ -119,7 +119,8 @@ final class Examiner {
                 parked,
                 outbound,
                 core.state.endpoints.size(),
-                Health.Disk.NONE);
+                Health.Disk.NONE,
+                List.of());
     }
 
     private Health.Load loadOf(String database, Definition.Queue queue, QueueState state, long troubledSince) {

@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.jspecify.annotations.Nullable;
 
@@ -279,15 +280,15 @@ final class Options {
         if (text.regionMatches(true, 0, Route.PEER, 0, Route.PEER.length()) && text.length() > Route.PEER.length()) {
             return Route.PEER + Kind.LOGIN.key(text.substring(Route.PEER.length()));
         }
-        Address address = text.regionMatches(true, 0, "tcp://", 0, 6) ? Address.parse(text) : null;
-        if (address == null || address.port() == 0) {
+        List<Address> addresses = text.regionMatches(true, 0, "tcp://", 0, 6) ? Address.parseAll(text) : List.of();
+        if (addresses.isEmpty()) {
             throw error(
                     option,
                     Errors.BAD_ADDRESS,
-                    "An address must be 'TCP://host:port', 'PEER://login', 'LOCAL' or 'TRANSPORT', not '" + text
-                            + "'.");
+                    "An address must be 'TCP://host:port' or a list of those, 'PEER://login', 'LOCAL' or 'TRANSPORT', not '"
+                            + text + "'.");
         }
-        return address.toString();
+        return addresses.stream().map(Address::toString).collect(Collectors.joining(","));
     }
 
     private BrokerException error(ParserRuleContext at, int number, String message) {

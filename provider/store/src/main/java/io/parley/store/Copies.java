@@ -58,7 +58,7 @@ public final class Copies {
         }
     }
 
-    /** Copies one state of the store into such a directory. It holds all that was acknowledged before the call. */
+    /** Copies one state of the store into such a directory. It holds all that was acknowledged before the call; of a node of a cluster, only its checkpoint. */
     public static void copy(Path from, Path to, Progress progress) throws IOException {
         Format.refuseNewer(from);
         Manifest manifest = Manifest.read(from.resolve(Manifest.FILE));
@@ -120,6 +120,10 @@ public final class Copies {
             }
         }
         Disk.REAL.syncDirectory(to.resolve(Bodies.FOLDER));
+        if (Marker.CLUSTER.isIn(from)) {
+            manifest.write(Disk.REAL, to.resolve(Manifest.FILE));
+            return;
+        }
         Log.Point covered = Files.exists(to.resolve(Snapshot.FILE))
                 ? new Snapshot(to.resolve(Snapshot.FILE), manifest.storeId())
                         .read(index -> {}, chunk -> {}, Damage.REFUSE)

@@ -64,6 +64,8 @@ final class JournalFiles extends NIOSequentialFileFactory {
 
         @Override
         public void fill(int size) throws IOException {
+            // Or a power cut could leave this file without the one before it.
+            files.disk.syncDirectory(directory.toPath());
             Disk.keepPrivate(getFile().toPath());
             files.disk.writing(getFile().toPath(), 0, size);
             super.fill(size);

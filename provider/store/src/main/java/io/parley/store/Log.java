@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 
 /** A durable sequence of batches, each chained to the one before it by epoch and position. */
 public interface Log extends Closeable {
-    /** A place in a log's history. Positions count up by one; the epoch names the start that wrote it. */
+    /** A place in a log's history. Positions rise; the epoch names the start that wrote it. */
     record Point(long epoch, long position) {
         /** Before the first entry. */
         public static final Point ORIGIN = new Point(0, 0);

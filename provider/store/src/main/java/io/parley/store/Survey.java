@@ -41,6 +41,17 @@ public final class Survey implements Closeable {
     /** Feeds the snapshot's chunks, and then each later batch. */
     public void records(Consumer<byte[]> chunks) throws IOException {
         Manifest manifest = manifest();
+        Log.Point covered = checkpoint(manifest, chunks);
+        progress.report("Reading the log", 0, 1);
+        new LogReplay(Disk.REAL, dir.resolve(JournalLog.FOLDER), manifest, covered, chunks, damage).run();
+    }
+
+    /** Feeds the snapshot's chunks alone, and returns the point that they cover. */
+    public Log.Point checkpoint(Consumer<byte[]> chunks) throws IOException {
+        return checkpoint(manifest(), chunks);
+    }
+
+    private Log.Point checkpoint(Manifest manifest, Consumer<byte[]> chunks) throws IOException {
         storeId = manifest.storeId();
         Log.Point covered = Log.Point.ORIGIN;
         if (Files.exists(dir.resolve(Snapshot.FILE))) {
@@ -48,8 +59,7 @@ public final class Survey implements Closeable {
             covered = new Snapshot(dir.resolve(Snapshot.FILE), storeId)
                     .read(index -> files.add(BodyFile.decode(dir.resolve(Bodies.FOLDER), index)), chunks, damage);
         }
-        progress.report("Reading the log", 0, 1);
-        new LogReplay(Disk.REAL, dir.resolve(JournalLog.FOLDER), manifest, covered, chunks, damage).run();
+        return covered;
     }
 
     /** After the records: feeds the bodies of the snapshot that are wanted. */

@@ -18,12 +18,14 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
@@ -102,7 +104,19 @@ public final class Transport implements Closeable {
 
     /** Never blocks. Ends in exactly one of {@link Listener#up} and {@link Listener#dialFailed}. */
     public void dial(String host, int port, String tag) {
-        Dial dial = new Dial(host, port, tag);
+        dial(new Dial(host, port, tag, new String[1], 0));
+    }
+
+    /** Dials all at once, since one that is frozen takes long to fail. That is a failure only if none answers. */
+    public void dial(List<InetSocketAddress> places, String tag) {
+        @Nullable String[] failures = new String[places.size()];
+        for (int i = 0; i < places.size(); i++) {
+            dial(new Dial(places.get(i).getHostString(), places.get(i).getPort(), tag, failures, i));
+        }
+    }
+
+    private void dial(Dial dial) {
+        int port = dial.port;
         dials.add(dial);
         if (closed.get()) {
             dial.refused(Reasons.STOPPING);
@@ -218,8 +232,12 @@ public final class Transport implements Closeable {
         private final String host;
         private final int port;
         private final String tag;
+        private final @Nullable String[] failures;
+        private final int place;
 
-        Dial(String host, int port, String tag) {
+        Dial(String host, int port, String tag, @Nullable String[] failures, int place) {
+            this.failures = failures;
+            this.place = place;
             this.host = host;
             this.port = port;
             this.tag = tag;
@@ -268,8 +286,13 @@ public final class Transport implements Closeable {
         @Override
         public void refused(String reason) {
             if (dials.remove(this)) {
-                String message = "Cannot link to " + Reasons.address(host, port) + ": " + reason;
-                threads.workers().execute(() -> listener.dialFailed(tag, message));
+                synchronized (failures) {
+                    failures[place] = "Cannot link to " + Reasons.address(host, port) + ": " + reason;
+                    if (Stream.of(failures).allMatch(Objects::nonNull)) {
+                        String message = String.join(" ", failures);
+                        threads.workers().execute(() -> listener.dialFailed(tag, message));
+                    }
+                }
             }
         }
     }

@@ -19,6 +19,7 @@ final class InstanceCheck {
     private static final long EXPIRY_WARNING_MILLIS = Duration.ofDays(30).toMillis();
     private static final int LEAK_THRESHOLD = 1000;
     private static final int MAX_PATHS = 5;
+    private static final int MAX_LAG = 1000;
     private static final int MAX_GROUPS = 20;
 
     private final Side side;
@@ -80,6 +81,7 @@ final class InstanceCheck {
                                         + ". Start its transaction manager; if that is gone for good, decide with parley in-doubt."));
         checkCertificates();
         checkDisk(health.disk());
+        health.nodes().forEach(this::checkNode);
         if (health.endpoints() >= LEAK_THRESHOLD) {
             side.databases().forEach(this::checkLeaks);
         }
@@ -141,6 +143,28 @@ final class InstanceCheck {
                         entry.database(),
                         null);
             }
+        }
+    }
+
+    private void checkNode(Health.Node node) {
+        String who = "Node '" + node.name() + "' at " + node.address();
+        if (!node.reachable()) {
+            side.warning(
+                    "node-down",
+                    who + " does not answer, and the cluster survives "
+                            + (health.spareNodes() > 0
+                                    ? "the loss of " + health.spareNodes() + " more"
+                                    : "no further loss")
+                            + ". Start it, or replace it with parley server --join.",
+                    BuiltIns.MASTER,
+                    null);
+        } else if (node.lag() > MAX_LAG) {
+            side.warning(
+                    "node-behind",
+                    who + " lacks " + node.lag()
+                            + " entries of the log. If it does not catch up, check its disk and network.",
+                    BuiltIns.MASTER,
+                    null);
         }
     }
 

@@ -34,11 +34,20 @@ async function tiles() {
   if (!health) return note("Totals need VIEW SERVER STATE.");
   const up = health.links.filter((each) => each.up).length;
   const tile = (title, text, bad) => card(title, html("div", { class: bad ? "figure bad" : "figure" }, text));
-  return html("div", { class: "row" },
+  const totals = html("div", { class: "row" },
     tile("In queues", count(health.queues.reduce((sum, queue) => sum + queue.load.messages, 0))),
     tile("In transmission", count(health.outbound)),
     tile("Dialog endpoints", count(health.endpoints)),
     tile("Links up", `${up} of ${health.links.length}`, up < health.links.length));
+  return health.nodes.length ? html("div", {}, totals, cluster(health.nodes)) : totals;
+}
+
+function cluster(nodes) {
+  const reachable = nodes.filter((each) => each.reachable).length;
+  return card("Cluster",
+    table(["Node", "Address", "Role", "Entries behind"], nodes.map((each) =>
+      [each.name, each.address, state(each.reachable, each.leads ? "leader" : "follower", "unreachable"), count(each.lag)])),
+    note(`${reachable} of ${nodes.length} nodes answer, and a commit needs ${Math.floor(nodes.length / 2) + 1}.`));
 }
 
 async function servicesAndRoutes() {

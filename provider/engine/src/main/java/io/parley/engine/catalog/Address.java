@@ -1,5 +1,7 @@
 package io.parley.engine.catalog;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,6 +27,19 @@ public record Address(String host, int port) {
         int port = parts.group(3) == null ? defaultPort : Integer.parseInt(parts.group(3));
         String host = parts.group(1) == null ? parts.group(2) : parts.group(1);
         return port > 65535 ? null : new Address(host.toLowerCase(Locale.ROOT), port);
+    }
+
+    /** Reads addresses between commas, of which at most one answers at a time; none if any is something else. */
+    public static List<Address> parseAll(String text) {
+        List<Address> all = new ArrayList<>();
+        for (String each : text.split(",", -1)) {
+            Address address = parse(each);
+            if (address == null || address.port == 0) {
+                return List.of();
+            }
+            all.add(address);
+        }
+        return all;
     }
 
     @Override

@@ -16,7 +16,12 @@ public record Health(
         List<Parked> parked,
         long outbound,
         int endpoints,
-        Disk disk) {
+        Disk disk,
+        List<Node> nodes) {
+    /** For a node of a cluster that does not serve. */
+    public static final Health IDLE =
+            new Health(0, List.of(), List.of(), List.of(), List.of(), 0, 0, Disk.NONE, List.of());
+
     /** The most rows in each list but that of the queues. */
     public static final int MAX_ROWS = 1000;
 
@@ -50,7 +55,17 @@ public record Health(
         public static final Disk NONE = new Disk(0, 0, false, 0, 0);
     }
 
-    public Health with(Disk other) {
-        return new Health(nowMillis, queues, waiting, links, parked, outbound, endpoints, other);
+    /** A node of the cluster, as the leader sees it. Its lag counts entries of the Raft log. */
+    public record Node(String name, String address, boolean leads, boolean reachable, long lag) {}
+
+    /** How many more nodes may fail before the majority is lost. */
+    public int spareNodes() {
+        return nodes.isEmpty()
+                ? 0
+                : (int) nodes.stream().filter(Node::reachable).count() - (nodes.size() / 2 + 1);
+    }
+
+    public Health with(Disk itsDisk, List<Node> itsNodes) {
+        return new Health(nowMillis, queues, waiting, links, parked, outbound, endpoints, itsDisk, itsNodes);
     }
 }

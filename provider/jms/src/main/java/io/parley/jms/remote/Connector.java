@@ -16,6 +16,8 @@ import java.net.ConnectException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,8 @@ final class Connector {
     private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
     private static final long FIRST_PAUSE_MILLIS = 50;
     private static final long MAX_PAUSE_MILLIS = 5000;
+    private static final long CLUSTER_PAUSE_MILLIS = 250;
+    private static final long ELECTION_MILLIS = 10_000;
 
     final Standing standing = new Standing();
 
@@ -39,14 +43,15 @@ final class Connector {
     private volatile @Nullable BrokerException end;
     private volatile Consumer<BrokerException> listener = failure -> {};
     private @Nullable BrokerException lastFailure;
+    private int nextAddress;
 
-    /** Makes the first connection, or fails at once. */
+    /** Makes the first connection, or fails: at once, unless there are several addresses. */
     Connector(Dialler dialler, ClientFrame.Hello hello, long patienceMillis, Predicate<ClientFrame.Welcome> genuine) {
         this.genuine = genuine;
         this.dialler = dialler;
         this.hello = hello;
         this.patienceMillis = patienceMillis;
-        channel = connect();
+        channel = connectFirst();
         Background.run(this::keep);
     }
 
@@ -127,7 +132,7 @@ final class Connector {
     private void reconnect() throws InterruptedException {
         for (long pauseMillis = FIRST_PAUSE_MILLIS;
                 end == null;
-                pauseMillis = Math.min(2 * pauseMillis, MAX_PAUSE_MILLIS)) {
+                pauseMillis = Math.min(2 * pauseMillis, isCluster() ? CLUSTER_PAUSE_MILLIS : MAX_PAUSE_MILLIS)) {
             try {
                 Channel next = connect();
                 List<Request.Claim<?>> claims = standing.all();
@@ -182,9 +187,34 @@ final class Connector {
         }
     }
 
+    private boolean isCluster() {
+        return dialler.addresses().size() > 1;
+    }
+
+    /** A cluster has no leader during an election. */
+    private Channel connectFirst() {
+        long endNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(Math.min(patienceMillis, ELECTION_MILLIS));
+        while (true) {
+            try {
+                return connect();
+            } catch (BrokerException e) {
+                if (!isCluster()
+                        || e.number() != Errors.UNAVAILABLE
+                        || System.nanoTime() - endNanos > 0
+                        || Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(CLUSTER_PAUSE_MILLIS));
+            }
+        }
+    }
+
+    /** The address that was lost comes last, since a frozen node takes longest to fail. */
     private Channel connect() {
         List<String> failures = new ArrayList<>();
-        for (Address address : dialler.addresses()) {
+        for (int tried = 0; tried < dialler.addresses().size(); tried++) {
+            Address address = dialler.addresses().get(nextAddress);
+            nextAddress = (nextAddress + 1) % dialler.addresses().size();
             try {
                 Channel opened = new Channel(dialler.dial(address), hello);
                 if (!genuine.test(opened.welcome)) {
@@ -195,12 +225,17 @@ final class Connector {
                 return opened;
             } catch (IOException e) {
                 failures.add("Cannot connect to " + address.host() + ":" + address.port() + ": " + Channel.describe(e)
-                        + (e instanceof ConnectException
+                        + (e instanceof ConnectException && !isCluster()
                                 ? " Check that the broker is running and listens there."
                                 : ""));
             }
         }
-        throw new BrokerException(Errors.UNAVAILABLE, String.join(" ", failures));
+        throw new BrokerException(
+                Errors.UNAVAILABLE,
+                String.join(" ", failures)
+                        + (isCluster()
+                                ? " Only a cluster's leader listens, and there is one only while a majority of its nodes run and reach each other."
+                                : ""));
     }
 
     /** On another thread, since a listener may close the connection. */

@@ -6,6 +6,7 @@ import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
+import io.parley.engine.port.Health;
 import io.parley.engine.port.Listing;
 import io.parley.engine.port.Listing.LinkRow;
 import io.parley.engine.port.Listing.QueueRow;
@@ -40,6 +41,8 @@ final class ManagementViews {
                 ManagementViews::connections,
                 "dm_broker_forwarded_messages",
                 ManagementViews::forwarded,
+                "dm_broker_cluster_nodes",
+                ManagementViews::nodes,
                 "dm_exec_sessions",
                 ManagementViews::sessions,
                 "dm_broker_queue_stats",
@@ -165,6 +168,22 @@ final class ManagementViews {
 
     private static @Nullable Integer certificateOf(Definition.@Nullable Login login, Inspector master) {
         return login == null ? null : master.idOf(Kind.CERTIFICATE, login.certificate());
+    }
+
+    private static Rows nodes(Inspector in) {
+        record Member(Health.Node node, int spare) {}
+        return View.of(() -> {
+                    Health health = in.sources.call(new Request.GetHealth());
+                    return health.nodes().stream()
+                            .map(node -> new Member(node, health.spareNodes()))
+                            .toList();
+                })
+                .text("node_name", each -> each.node.name())
+                .text("address", each -> each.node.address())
+                .text("role_desc", each -> each.node.leads() ? "LEADER" : "FOLLOWER")
+                .bit("is_reachable", each -> each.node.reachable())
+                .bigint("lag_entries", each -> each.node.lag())
+                .integer("spare_nodes", Member::spare);
     }
 
     private static Rows forwarded(Inspector in) {

@@ -1,0 +1,193 @@
+package io.parley.broker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.cluster.Membership;
+import io.parley.cluster.RaftLog;
+import io.parley.cluster.Replica;
+import io.parley.engine.Engine;
+import io.parley.engine.Settings;
+import io.parley.engine.log.Batches;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
+import io.parley.store.Disk;
+import io.parley.store.Marker;
+import io.parley.store.Store;
+import io.parley.store.StoreException;
+import io.parley.store.StoreSettings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a broker's instance while this node leads its cluster, and a {@link Standby} while it does not. Thread-safe. */
+final class ClusterNode implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
+    private static final long POLL_MILLIS = 20;
+    private static final long RETRY_MILLIS = 1000;
+
+    final Broker broker;
+
+    private final Path directory;
+    private final Membership membership;
+    private final Consumer<Instance> prepare;
+    private final StoreSettings settings =
+            StoreSettings.forHeap(Runtime.getRuntime().maxMemory());
+    private final CountDownLatch closing = new CountDownLatch(1);
+    private final Thread thread;
+    private volatile Replica replica;
+
+    /** @param prepare runs whenever this node takes the lead, before any client gets in */
+    ClusterNode(BrokerOptions options, Membership membership, Consumer<Instance> prepare) {
+        this.directory = requireNonNull(options.directory());
+        this.membership = membership;
+        this.prepare = prepare;
+        try {
+            convert();
+            replica = new Replica(directory, membership);
+        } catch (IOException e) {
+            throw new BrokerException(Errors.STORAGE, String.valueOf(e.getMessage()), e);
+        }
+        broker = new Broker(options, this::whyIdle);
+        thread = Threads.start(
+                "parley-node",
+                () -> repeat(() -> {
+                    playRole();
+                    return false;
+                }));
+        Threads.start("parley-join", () -> repeat(() -> replica.join()));
+    }
+
+    @Override
+    public void close() {
+        closing.countDown();
+        Threads.join(thread);
+        try {
+            replica.close();
+        } catch (IOException e) {
+            LOG.warn("Node {} did not close cleanly. Its next start recovers as after a crash.", membership.node(), e);
+        }
+    }
+
+    /** Two empty nodes could outvote one with data, so that one first becomes a cluster by itself. */
+    private void convert() throws IOException {
+        Marker.INCOMPLETE.refuse(directory);
+        Marker.BACKUP.refuse(directory);
+        Disk.REAL.createDirectory(directory);
+        if (Marker.CLUSTER.isIn(directory) || !Files.exists(directory.resolve("manifest"))) {
+            return;
+        }
+        if (membership.addresses().size() > 1 || membership.joins()) {
+            throw new BrokerException(
+                    Errors.BAD_ARGUMENT,
+                    directory
+                            + " holds a single instance. To make it a cluster, start it with only itself in --cluster, and then the other nodes with the whole list and --join.");
+        }
+        try (Store store = Store.open(directory, settings)) {
+            Engine engine = new Engine(new Sleeper(store.bodies()), Settings.DEFAULTS, 1);
+            new DiskStorage(store).recover(engine);
+            store.beginCheckpoint().publish(store.position(), Batches.chunks(engine.snapshot()));
+            Replica.adopt(directory, store.position());
+            Marker.CLUSTER.put(directory);
+        }
+    }
+
+    /** Until the step returns true, or the node closes. */
+    private void repeat(Callable<Boolean> step) {
+        String lastFailure = null;
+        for (long pauseMillis = 0; waited(pauseMillis); ) {
+            try {
+                if (step.call()) {
+                    return;
+                }
+                pauseMillis = POLL_MILLIS;
+            } catch (Exception e) {
+                if (!Objects.equals(e.getMessage(), lastFailure)) {
+                    LOG.error(
+                            "Node {} tries again every second: {}",
+                            membership.node(),
+                            e instanceof BrokerException || e instanceof StoreException
+                                    ? e.getMessage()
+                                    : e.toString());
+                }
+                lastFailure = e.getMessage();
+                pauseMillis = RETRY_MILLIS;
+            }
+        }
+    }
+
+    private void playRole() throws IOException {
+        if (!replica.isAlive()) {
+            replica.close();
+            replica = new Replica(directory, membership);
+        }
+        long term = replica.leadingTerm();
+        RaftLog log = replica.openLog(term != 0);
+        if (log != null) {
+            try (Store store = Store.open(Disk.REAL, directory, settings, log)) {
+                if (term == 0) {
+                    follow(new Standby(store, log), log);
+                } else {
+                    lead(new ClusterStorage(store, replica, log), term);
+                }
+            } catch (IOException e) {
+                if (log.isCurrent()) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void follow(Standby standby, RaftLog log) throws IOException {
+        boolean busy = true;
+        while (waited(busy ? 0 : POLL_MILLIS) && replica.isAlive() && replica.leadingTerm() == 0 && log.isCurrent()) {
+            busy = standby.step();
+        }
+    }
+
+    private void lead(Storage storage, long term) throws IOException {
+        CompletableFuture<Throwable> failure = new CompletableFuture<>();
+        try {
+            broker.takeOver(storage, prepare, failure::complete);
+        } catch (BrokerException e) {
+            if (replica.leadingTerm() == term) {
+                replica.stepDown();
+            }
+            throw e;
+        }
+        LOG.info("Node {} leads the cluster.", membership.node());
+        boolean leads = true;
+        while (leads) {
+            leads = waited(POLL_MILLIS) && !failure.isDone() && replica.leadingTerm() == term;
+        }
+        broker.standDown();
+        LOG.warn("Node {} no longer serves{}", membership.node(), failure.isDone() ? ": " + failure.join() : ".");
+    }
+
+    private String whyIdle() {
+        String leader = replica.leader();
+        return "Node " + membership.node()
+                + (leader == null
+                        ? " knows of no leader. Check that a majority of the cluster's nodes run, and reach each other."
+                        : leader.equals(membership.node())
+                                ? " is taking over. Try again."
+                                : " is a follower. Node " + leader + " leads, and serves all requests.");
+    }
+
+    /** False if the node is closing. */
+    private boolean waited(long millis) {
+        try {
+            return !closing.await(millis, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.parley.broker;
+
+import io.parley.cluster.RaftLog;
+import io.parley.engine.Engine;
+import io.parley.engine.Settings;
+import io.parley.engine.log.Batches;
+import io.parley.store.Store;
+import java.io.IOException;
+
+/** A follower: an engine that only applies the leader's records, so that it can take checkpoints of its own. */
+final class Standby implements RaftLog.Listener {
+    private final Store store;
+    private final RaftLog log;
+    private final Engine engine;
+
+    Standby(Store store, RaftLog log) throws IOException {
+        this.store = store;
+        this.log = log;
+        engine = new Engine(new Sleeper(store.bodies()), Settings.DEFAULTS, 1);
+        log.listen(this);
+        store.recover(chunk -> engine.recover(Batches.decode(chunk)));
+    }
+
+    /** False if there was nothing to do. */
+    boolean step() throws IOException {
+        boolean moved = log.follow();
+        store.bodies().spill();
+        if (store.checkpointDue()) {
+            store.beginCheckpoint().publish(store.position(), Batches.chunks(engine.snapshot()));
+        }
+        return moved;
+    }
+
+    @Override
+    public void freed(long body) {
+        store.bodies().free(body);
+    }
+
+    @Override
+    public void restarted() {
+        store.bodies().keepOnly(engine::holdsBody);
+    }
+}
