@@ -179,6 +179,7 @@
           <excludedGroups>${leftOut}</excludedGroups>
           <systemPropertyVariables>
             <redeployments>${redeployments}</redeployments>
+            <parley.version>${project.version}</parley.version>
             <!-- The example's build unpacks the servers and collects the deployments; all server tests share them. -->
             <tableSync.dir>${project.basedir}/../examples/table-sync</tableSync.dir>
           </systemPropertyVariables>

@@ -71,6 +71,54 @@
           </archive>
         </configuration>
       </plugin>
+      <!-- The whole public API is known here. .ci/freeze-api makes what it is compared with. -->
+      <plugin>
+        <groupId>com.github.siom79.japicmp</groupId>
+        <artifactId>japicmp-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>cmp</goal>
+            </goals>
+            <configuration>
+              <oldVersions>
+                <oldVersion>
+                  <file>
+                    <path>${project.basedir}/../.ci/released-api.jar</path>
+                  </file>
+                </oldVersion>
+              </oldVersions>
+              <newVersions>
+                <newVersion>
+                  <file>
+                    <path>${project.basedir}/../provider/api/target/parley-api-${project.version}.jar</path>
+                  </file>
+                </newVersion>
+                <newVersion>
+                  <file>
+                    <path>${project.basedir}/../provider/jms/target/parley-jms-${project.version}.jar</path>
+                  </file>
+                </newVersion>
+                <newVersion>
+                  <file>
+                    <path>${project.build.directory}/parley.jar</path>
+                  </file>
+                </newVersion>
+              </newVersions>
+              <parameter>
+                <onlyModified>true</onlyModified>
+                <ignoreMissingClasses>true</ignoreMissingClasses>
+                <excludes>
+                  <exclude>io.parley.api.spi</exclude>
+                </excludes>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

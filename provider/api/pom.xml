@@ -12,6 +12,10 @@
   <artifactId>parley-api</artifactId>
   <description>What applications compile against.</description>
 
+  <properties>
+    <module.name>api</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>jakarta.jms</groupId>

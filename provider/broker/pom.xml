@@ -12,6 +12,10 @@
   <artifactId>parley-broker</artifactId>
   <description>The running instance: joins engine, store and wire.</description>
 
+  <properties>
+    <module.name>broker</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>

@@ -10,6 +10,10 @@
   <artifactId>parley-cluster</artifactId>
   <description>The log on Apache Ratis.</description>
 
+  <properties>
+    <module.name>cluster</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>

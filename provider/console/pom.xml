@@ -12,6 +12,10 @@
   <artifactId>parley-console</artifactId>
   <description>Diagnosis, metrics and the web console, over the port.</description>
 
+  <properties>
+    <module.name>console</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>

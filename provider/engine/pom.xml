@@ -12,6 +12,10 @@
   <artifactId>parley-engine</artifactId>
   <description>The rules: catalog, dialogs, groups, queues, transactions and routing.</description>
 
+  <properties>
+    <module.name>engine</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.carrotsearch</groupId>

@@ -12,6 +12,10 @@
   <artifactId>parley-jms</artifactId>
   <description>Jakarta Messaging and JNDI over the port.</description>
 
+  <properties>
+    <module.name>jms</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>

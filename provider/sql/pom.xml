@@ -12,6 +12,10 @@
   <artifactId>parley-sql</artifactId>
   <description>Service Broker statements.</description>
 
+  <properties>
+    <module.name>sql</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>

@@ -12,6 +12,10 @@
   <artifactId>parley-store</artifactId>
   <description>The log, checkpoints and body files.</description>
 
+  <properties>
+    <module.name>store</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.artemis</groupId>

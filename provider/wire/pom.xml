@@ -12,6 +12,10 @@
   <artifactId>parley-wire</artifactId>
   <description>Frames over mutual TLS.</description>
 
+  <properties>
+    <module.name>wire</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.netty</groupId>

@@ -1,4 +1,5 @@
 package io.parley.broker;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever happens to a file is harmless or reported, and a salvage always yields a directory that opens. */
+@Tag("slow")
 class DamageTest {
     private final List<String> findings = new ArrayList<>();
     private final Backups backups = new Backups(Progress.NONE, findings::add);

@@ -1,4 +1,5 @@
 package io.parley.broker;
+import org.junit.jupiter.api.Tag;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("slow")
 class KeyFilesTest extends TwoSites {
     private static final String PASSWORD = "file secret";
 

@@ -1,4 +1,5 @@
 package io.parley.broker;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
  * numbered messages, and half pass those on. None has any duplicate detection: each believes what its commits say.
  */
 @Timeout(value = 240, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@Tag("slow")
 class KillAndCutTest {
     private static final int PAIRS = 25;
     private static final int FAULTS = Integer.getInteger("faults", 8);

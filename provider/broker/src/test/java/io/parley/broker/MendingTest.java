@@ -1,4 +1,5 @@
 package io.parley.broker;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** XMT-10: each fault leaves the message safe and explained, and mending it is all that it takes. */
+@Tag("slow")
 class MendingTest extends TwoSites {
 
     @ParameterizedTest(name = "{0}")

@@ -1,4 +1,5 @@
 package io.parley.simulation;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Shows that the simulations can fail: each fault is planted in the engine's source, compiled, and must be caught. */
+@Tag("slow")
 class PlantedFaultTest {
     private static final Path SOURCES = Path.of("../engine/src/main/java/io/parley/engine");
 

@@ -1,4 +1,5 @@
 package io.parley.console;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The console in a real browser. Screenshots go to the folder target. */
+@Tag("slow")
 class ConsoleTest extends Pair {
     private static final Path CHROMIUM = Path.of("/usr/bin/chromium");
     private static Playwright playwright;

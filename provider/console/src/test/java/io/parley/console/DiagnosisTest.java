@@ -1,4 +1,5 @@
 package io.parley.console;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("slow")
 class DiagnosisTest extends Pair {
     private static final Diagnosis.Path PATH = new Diagnosis.Path("parley", "Buyer", "Shop", "Ordering", false);
 
