@@ -83,28 +83,20 @@
             </goals>
             <configuration>
               <oldVersions>
-                <oldVersion>
-                  <file>
-                    <path>${project.basedir}/../.ci/released-api.jar</path>
-                  </file>
-                </oldVersion>
+                <configurationFile implementation="japicmp.maven.ConfigurationFile">
+                  <path>${project.basedir}/../.ci/released-api.jar</path>
+                </configurationFile>
               </oldVersions>
               <newVersions>
-                <newVersion>
-                  <file>
-                    <path>${project.basedir}/../provider/api/target/parley-api-${project.version}.jar</path>
-                  </file>
-                </newVersion>
-                <newVersion>
-                  <file>
-                    <path>${project.basedir}/../provider/jms/target/parley-jms-${project.version}.jar</path>
-                  </file>
-                </newVersion>
-                <newVersion>
-                  <file>
-                    <path>${project.build.directory}/parley.jar</path>
-                  </file>
-                </newVersion>
+                <configurationFile implementation="japicmp.maven.ConfigurationFile">
+                  <path>${project.basedir}/../provider/api/target/parley-api-${project.version}.jar</path>
+                </configurationFile>
+                <configurationFile implementation="japicmp.maven.ConfigurationFile">
+                  <path>${project.basedir}/../provider/jms/target/parley-jms-${project.version}.jar</path>
+                </configurationFile>
+                <configurationFile implementation="japicmp.maven.ConfigurationFile">
+                  <path>${project.build.directory}/parley.jar</path>
+                </configurationFile>
               </newVersions>
               <parameter>
                 <onlyModified>true</onlyModified>
@@ -112,6 +104,15 @@
                 <excludes>
                   <exclude>io.parley.api.spi</exclude>
                 </excludes>
+                <!-- Applications implement only the functional interfaces, which cannot gain a method and compile. -->
+                <overrideCompatibilityChangeParameters>
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
+                    <binaryCompatible>true</binaryCompatible>
+                    <sourceCompatible>true</sourceCompatible>
+                    <semanticVersionLevel>MINOR</semanticVersionLevel>
+                  </overrideCompatibilityChangeParameter>
+                </overrideCompatibilityChangeParameters>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
               </parameter>

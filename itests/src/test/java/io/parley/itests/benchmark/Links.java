@@ -69,7 +69,7 @@ public final class Links {
         long start = System.nanoTime();
         JMSConsumer small = there.createConsumer(there.createQueue("Small"));
         List<Long> waits = new ArrayList<>();
-        while (Dialogs.of(here).transmissionQueue(9).stream()
+        while (Dialogs.of(here).transmitting(9).stream()
                 .anyMatch(each -> each.farService().equals("Large"))) {
             long sent = System.nanoTime();
             here.createProducer().send(here.createQueue("service:Small"), "small");
@@ -98,7 +98,7 @@ public final class Links {
                 "200 messages of 16 KiB wait for %d subscribers, in %d MB of disk.%n",
                 SUBSCRIBERS, new Scratch(directory).megabytes());
         Dialogs.of(there).execute("ALTER ENDPOINT parley STATE = STARTED");
-        await().forever().until(() -> Dialogs.of(here).transmissionQueue(1).isEmpty());
+        await().forever().until(() -> Dialogs.of(here).transmitting(1).isEmpty());
         System.out.printf("Once all have them, the directory has %d MB.%n", new Scratch(directory).megabytes());
     }
 }

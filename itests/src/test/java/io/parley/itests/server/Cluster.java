@@ -69,8 +69,6 @@ public final class Cluster implements AutoCloseable {
                     "127.0.0.1:" + linkPort,
                     "--console",
                     "127.0.0.1:" + consolePort,
-                    "--option",
-                    "clientTimeout=4s",
                     "--node",
                     name,
                     "--cluster",

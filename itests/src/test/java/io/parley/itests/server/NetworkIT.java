@@ -170,7 +170,7 @@ class NetworkIT {
             try (JMSContext sender = connect("sender");
                     JMSContext target = connect("target")) {
                 await().atMost(1, TimeUnit.MINUTES)
-                        .until(() -> Dialogs.of(sender).transmissionQueue(1).isEmpty());
+                        .until(() -> Dialogs.of(sender).transmitting(1).isEmpty());
                 assertThat(Dialogs.of(target).browse("Orders", 1)).isEmpty();
                 assertThat(Dialogs.of(target).endpoints(2 * DIALOGS)).hasSize(DIALOGS);
                 assertThat(Dialogs.of(sender).browse("ParleyDeadLetters", 1)).isEmpty();

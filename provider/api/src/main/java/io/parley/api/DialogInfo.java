@@ -7,20 +7,20 @@ import java.util.UUID;
 /**
  * An endpoint at one moment.
  *
- * @param conversation the id that both sides share
- * @param farBroker the far database's broker id, once it is known
+ * @param conversationId the id that both sides share
+ * @param farBrokerId the far database's broker id, once it is known
  * @param timer when the conversation timer will fire
  * @param untransmitted how many messages the far broker has yet to acknowledge
  * @param transmissionStatus why they wait; empty if there are none
  */
 public record DialogInfo(
         UUID handle,
-        UUID conversation,
+        UUID conversationId,
         boolean initiator,
-        UUID group,
+        UUID groupId,
         String service,
         String farService,
-        Optional<UUID> farBroker,
+        Optional<UUID> farBrokerId,
         String contract,
         State state,
         int priority,

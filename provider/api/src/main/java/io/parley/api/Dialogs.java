@@ -56,7 +56,7 @@ public interface Dialogs {
     DialogMessage read(Message message);
 
     /** Starts to describe a RECEIVE or GET CONVERSATION GROUP on a queue. */
-    Receive from(String queue);
+    ReceiveBuilder from(String queue);
 
     /** Sends one message on several dialogs: on all of them, or on none. */
     void send(Collection<Dialog> dialogs, String messageType, Message message);
@@ -80,7 +80,7 @@ public interface Dialogs {
     List<DialogInfo> endpoints(int max);
 
     /** The endpoints whose messages wait in the transmission queue; each one's status says why. */
-    List<DialogInfo> transmissionQueue(int max);
+    List<DialogInfo> transmitting(int max);
 
     /** The groups that are parked or backing off. */
     List<FailingGroup> failingGroups(int max);

@@ -12,15 +12,14 @@ public final class Parley {
     private Parley() {}
 
     /**
-     * A factory for a provider URL such as {@code tls://host:4020} or {@code file:data}. It is an XAConnectionFactory
-     * too, and AutoCloseable: closing it lets an embedded broker stop.
+     * A factory for a provider URL such as {@code tls://host:4020} or {@code file:data}.
      */
-    public static ConnectionFactory connectionFactory(String url) {
+    public static ParleyFactory connectionFactory(String url) {
         return opener().connectionFactory(url, null, null);
     }
 
     /** The same, with the login for connections that give none. */
-    public static ConnectionFactory connectionFactory(String url, String user, String password) {
+    public static ParleyFactory connectionFactory(String url, String user, String password) {
         return opener().connectionFactory(url, user, password);
     }
 

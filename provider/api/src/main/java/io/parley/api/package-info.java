@@ -1,4 +1,7 @@
-/** Dialogs, conversation groups and the embedded broker. Start at {@link io.parley.api.Dialogs} or {@link io.parley.api.EmbeddedBroker}. */
+/**
+ * Dialogs, conversation groups and the embedded broker. Start at {@link io.parley.api.Dialogs} or {@link
+ * io.parley.api.EmbeddedBroker}. It touches only Jakarta Messaging.
+ */
 @NullMarked
 package io.parley.api;
 

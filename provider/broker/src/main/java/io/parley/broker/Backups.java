@@ -97,7 +97,7 @@ public final class Backups {
     /** A node's backup is that of a single instance. */
     private void copyNode(Path node, Path backup) throws IOException {
         Path checkpoint = backup.resolve("checkpoint");
-        Copies.copy(node, checkpoint, progress);
+        Copies.copy(LogFiles.checkpoint(node), checkpoint, progress);
         try (Survey survey = survey(checkpoint);
                 Store store = create(backup)) {
             read(survey, chunks -> LogFiles.read(node, survey.checkpoint(chunks), chunks), store);
@@ -155,17 +155,21 @@ public final class Backups {
     }
 
     private long read(Survey survey, Records records, @Nullable Store target) throws IOException {
-        Salvage salvage =
-                new Salvage(new Sleeper(target == null ? null : target.bodies()), System.currentTimeMillis(), findings);
+        Salvage salvage = new Salvage(
+                new StandbyHost(target == null ? null : target.bodies()), System.currentTimeMillis(), findings);
         records.feed(chunk -> {
             salvage.apply(Batches.decode(chunk));
             spill(target);
         });
         boolean recordsLost = damaged;
-        survey.bodies(body -> recordsLost || salvage.holds(body), (body, content) -> {
+        Survey.Intact keep = (body, content) -> {
             salvage.found(body, content);
             spill(target);
-        });
+        };
+        survey.bodies(body -> recordsLost || salvage.holds(body), keep);
+        if (recordsLost) {
+            survey.unlistedBodies(keep);
+        }
         Iterator<Change> state = salvage.finish(recordsLost);
         if (target != null) {
             progress.report("Writing the snapshot", 0, 1);

@@ -1,5 +1,6 @@
 package io.parley.broker;
 
+import io.parley.engine.port.Request;
 import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +30,28 @@ final class Clock {
         this.steadyMillis = steadyMillis;
         adjustedMillis = steadyMillis.getAsLong();
         offsetMillis = wallMillis.getAsLong() - adjustedMillis;
+    }
+
+    /** While it catches up, keeps a message from coming early, or from expiring when a restart takes the wall's time. */
+    Request.Send adjust(Request.Send send) {
+        long lagMillis = send.delayMillis() <= 0 && send.liveMillis() <= 0 ? 0 : wallMillis.getAsLong() - lastMillis;
+        return lagMillis <= JUMP_MILLIS
+                ? send
+                : new Request.Send(
+                        send.transaction(),
+                        send.database(),
+                        send.target(),
+                        send.type(),
+                        send.content(),
+                        send.rest(),
+                        plus(send.delayMillis(), Math.min(lagMillis, send.delayMillis() / SLEW)),
+                        plus(send.liveMillis(), lagMillis),
+                        send.nonPersistent(),
+                        send.ahead());
+    }
+
+    private static long plus(long millis, long more) {
+        return millis <= 0 ? millis : Math.max(millis, millis + more);
     }
 
     long nowMillis() {

@@ -24,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,8 +44,9 @@ final class ClusterNode implements AutoCloseable {
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Thread thread;
     private volatile Replica replica;
+    private boolean prepared;
 
-    /** @param prepare runs whenever this node takes the lead, before any client gets in */
+    /** @param prepare runs when this node first takes the lead, before any client gets in */
     ClusterNode(BrokerOptions options, Membership membership, Consumer<Instance> prepare) {
         this.directory = requireNonNull(options.directory());
         this.membership = membership;
@@ -81,8 +83,14 @@ final class ClusterNode implements AutoCloseable {
         Marker.INCOMPLETE.refuse(directory);
         Marker.BACKUP.refuse(directory);
         Disk.REAL.createDirectory(directory);
-        if (Marker.CLUSTER.isIn(directory) || !Files.exists(directory.resolve("manifest"))) {
+        if (Marker.CLUSTER.isIn(directory)
+                || Stream.of("manifest", "snapshot", "log", "bodies")
+                        .noneMatch(name -> Files.exists(directory.resolve(name)))) {
             return;
+        }
+        if (!Files.exists(directory.resolve("manifest"))) {
+            throw new StoreException(directory
+                    + " is not empty, and has no manifest. Give a node a new directory, or see parley verify.");
         }
         if (membership.addresses().size() > 1 || membership.joins()) {
             throw new BrokerException(
@@ -91,7 +99,7 @@ final class ClusterNode implements AutoCloseable {
                             + " holds a single instance. To make it a cluster, start it with only itself in --cluster, and then the other nodes with the whole list and --join.");
         }
         try (Store store = Store.open(directory, settings)) {
-            Engine engine = new Engine(new Sleeper(store.bodies()), Settings.DEFAULTS, 1);
+            Engine engine = new Engine(new StandbyHost(store.bodies()), Settings.DEFAULTS, 1);
             new DiskStorage(store).recover(engine);
             store.beginCheckpoint().publish(store.position(), Batches.chunks(engine.snapshot()));
             Replica.adopt(directory, store.position());
@@ -108,7 +116,8 @@ final class ClusterNode implements AutoCloseable {
                     return;
                 }
                 pauseMillis = POLL_MILLIS;
-            } catch (Exception e) {
+                lastFailure = null;
+            } catch (Exception | Error e) {
                 if (!Objects.equals(e.getMessage(), lastFailure)) {
                     LOG.error(
                             "Node {} tries again every second: {}",
@@ -124,23 +133,38 @@ final class ClusterNode implements AutoCloseable {
     }
 
     private void playRole() throws IOException {
+        if (replica.wasRemoved()) {
+            throw new StoreException(whyIdle());
+        }
         if (!replica.isAlive()) {
             replica.close();
             replica = new Replica(directory, membership);
         }
         long term = replica.leadingTerm();
-        RaftLog log = replica.openLog(term != 0);
-        if (log != null) {
-            try (Store store = Store.open(Disk.REAL, directory, settings, log)) {
-                if (term == 0) {
-                    follow(new Standby(store, log), log);
-                } else {
-                    lead(new ClusterStorage(store, replica, log), term);
-                }
-            } catch (IOException e) {
-                if (log.isCurrent()) {
-                    throw e;
-                }
+        RaftLog log = null;
+        try {
+            log = replica.openLog(term != 0);
+            if (log != null) {
+                play(log, term);
+            }
+        } catch (IOException e) {
+            if (log == null || log.isCurrent()) {
+                throw e;
+            }
+        } finally {
+            // A leader that cannot serve must not keep the others from it.
+            if (term != 0 && replica.leadingTerm() == term) {
+                replica.stepDown();
+            }
+        }
+    }
+
+    private void play(RaftLog log, long term) throws IOException {
+        try (Store store = Store.open(Disk.REAL, directory, settings, log)) {
+            if (term == 0) {
+                follow(new Standby(store, log), log);
+            } else {
+                lead(new ClusterStorage(store, replica, log), term);
             }
         }
     }
@@ -149,19 +173,13 @@ final class ClusterNode implements AutoCloseable {
         boolean busy = true;
         while (waited(busy ? 0 : POLL_MILLIS) && replica.isAlive() && replica.leadingTerm() == 0 && log.isCurrent()) {
             busy = standby.step();
+            replica.tidy();
         }
     }
 
     private void lead(Storage storage, long term) throws IOException {
         CompletableFuture<Throwable> failure = new CompletableFuture<>();
-        try {
-            broker.takeOver(storage, prepare, failure::complete);
-        } catch (BrokerException e) {
-            if (replica.leadingTerm() == term) {
-                replica.stepDown();
-            }
-            throw e;
-        }
+        broker.takeOver(storage, this::prepareOnce, failure::complete);
         LOG.info("Node {} leads the cluster.", membership.node());
         boolean leads = true;
         while (leads) {
@@ -171,7 +189,25 @@ final class ClusterNode implements AutoCloseable {
         LOG.warn("Node {} no longer serves{}", membership.node(), failure.isDone() ? ": " + failure.join() : ".");
     }
 
+    /** Again at each election, it would undo what has been deployed since. A cluster must outlive a bad file, too. */
+    private void prepareOnce(Instance instance) {
+        try {
+            if (!prepared) {
+                prepare.accept(instance);
+            }
+        } catch (BrokerException e) {
+            if (e.number() == Errors.UNAVAILABLE || e.number() == Errors.OUTCOME_UNKNOWN) {
+                throw e;
+            }
+            LOG.error("Node {} serves without its definitions file: {}", membership.node(), e.getMessage());
+        }
+        prepared = true;
+    }
+
     private String whyIdle() {
+        if (replica.wasRemoved()) {
+            return "Node " + membership.node() + " has been removed from the cluster. Stop it.";
+        }
         String leader = replica.leader();
         return "Node " + membership.node()
                 + (leader == null

@@ -73,7 +73,7 @@ final class EmbeddedPort implements Port {
 
     @Override
     public void deploy(String database, String origin, byte[] file) {
-        new Scripts(running(), caller).deploy(database, origin, file, Port::variable);
+        new Deployer(running(), caller).deploy(database, origin, file, Port::variable);
     }
 
     @Override

@@ -58,7 +58,7 @@ final class Instance implements Host, AutoCloseable {
             Request.XaCommit.class);
 
     private final Storage storage;
-    private final Reading reading;
+    private final BodyReader reading;
     private final Writer writer;
     private final Validator validator = new Validator();
     private final Warnings warnings = new Warnings(LOG::warn);
@@ -80,7 +80,7 @@ final class Instance implements Host, AutoCloseable {
     Instance(Storage storage, BrokerOptions options, Consumer<Instance> prepare, Consumer<Throwable> onFailure) {
         this.storage = storage;
         this.directory = options.directory();
-        reading = new Reading(storage);
+        reading = new BodyReader(storage);
         engine = new Engine(this, options.settings(), 1 + (new SecureRandom().nextLong() >>> 2));
         writer = new Writer(engine, storage, onFailure);
         clock = Threads.create("parley-clock", () -> writer.guard(writer::keepTime));
@@ -169,7 +169,7 @@ final class Instance implements Host, AutoCloseable {
                     caller,
                     request,
                     null,
-                    Reading.matching(writer.selectors(send.database(), target.topic()), send.content()));
+                    BodyReader.matching(writer.selectors(send.database(), target.topic()), send.content()));
         }
         Verdict verdict = null;
         if (request instanceof Request.Send send

@@ -30,23 +30,23 @@ final class Network implements Transport.Listener, AutoCloseable {
     /** Room for the ids of 4,000 databases. */
     private static final int MAX_HEADER_BYTES = 64 << 10;
 
-    final NetworkEndpoint endpoint;
+    final EndpointKeeper endpoint;
 
     private final Writer writer;
-    private final Reading reading;
+    private final BodyReader reading;
     private final Validator validator;
     private final Seals seals;
     final Relaying relaying = new Relaying(() -> System.nanoTime() / 1_000_000);
     private final Map<Long, Link> links = new ConcurrentHashMap<>();
     private final Transport transport;
 
-    Network(Credentials credentials, LinkOptions options, Writer writer, Reading reading, Validator validator) {
+    Network(Credentials credentials, LinkOptions options, Writer writer, BodyReader reading, Validator validator) {
         this.writer = writer;
         this.reading = reading;
         this.validator = validator;
         this.seals = new Seals(credentials.vault());
         this.transport = Transport.start(credentials, this);
-        this.endpoint = new NetworkEndpoint(transport, this, credentials, options);
+        this.endpoint = new EndpointKeeper(transport, this, credentials, options);
     }
 
     void hangUp(long id, String reason) {

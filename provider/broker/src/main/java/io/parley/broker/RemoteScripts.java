@@ -136,7 +136,7 @@ final class RemoteScripts {
         ClientFrame.Deployment deployment = requireNonNull(run.deployment());
         Map<String, String> variables = new HashMap<>();
         deployment.variables().forEach(variable -> variables.put(variable.name(), variable.value()));
-        new Scripts(instance, caller).deploy(run.database(), deployment.origin(), file, variables::get);
+        new Deployer(instance, caller).deploy(run.database(), deployment.origin(), file, variables::get);
         reply.accept(run.id(), () -> new byte[0]);
     }
 

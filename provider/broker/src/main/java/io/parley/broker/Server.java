@@ -16,6 +16,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +45,10 @@ public final class Server implements AutoCloseable {
 
     /** The same for a node of a cluster, which lets clients in only while it leads. Needs {@code parley-cluster}. */
     public static Server start(Path directory, Map<String, String> given, List<Path> files, Membership membership) {
-        BrokerOptions options = BrokerOptions.of(directory.toAbsolutePath(), given);
+        Map<String, String> brisk = new HashMap<>(given);
+        // It is also how long clients take to give up a leader that has lost its power.
+        brisk.putIfAbsent("clientTimeout", "3s");
+        BrokerOptions options = BrokerOptions.of(directory.toAbsolutePath(), brisk);
         Address listen = options.clients().listen();
         if (listen != null && listen.port() == 0) {
             throw new BrokerException(Errors.BAD_ARGUMENT, "A node of a cluster needs a fixed port in --listen.");
@@ -57,7 +61,7 @@ public final class Server implements AutoCloseable {
     private static Consumer<Instance> deploying(List<Path> files) {
         Map<Path, byte[]> scripts = new LinkedHashMap<>();
         files.forEach(file -> scripts.put(file, read(file)));
-        return instance -> scripts.forEach((file, text) -> new Scripts(instance, Caller.LOCAL)
+        return instance -> scripts.forEach((file, text) -> new Deployer(instance, Caller.LOCAL)
                 .deploy(BuiltIns.DEFAULT_DATABASE, file.toString(), text, Port::variable));
     }
 

@@ -77,7 +77,7 @@ final class Sessions {
         }
         Open entry = open.computeIfAbsent(key, any -> {
             Sources.SessionRow row = rowOf(caller, "script");
-            return new Open(caller, row, new Session(row.id(), new Scripts(instance, caller), memory, execution));
+            return new Open(caller, row, new Session(row.id(), new ScriptBackend(instance, caller), memory, execution));
         });
         entry.running = true;
         entry.session.resume();

@@ -16,7 +16,7 @@ final class Standby implements RaftLog.Listener {
     Standby(Store store, RaftLog log) throws IOException {
         this.store = store;
         this.log = log;
-        engine = new Engine(new Sleeper(store.bodies()), Settings.DEFAULTS, 1);
+        engine = new Engine(new StandbyHost(store.bodies()), Settings.DEFAULTS, 1);
         log.listen(this);
         store.recover(chunk -> engine.recover(Batches.decode(chunk)));
     }

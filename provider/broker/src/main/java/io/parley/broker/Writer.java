@@ -106,7 +106,7 @@ final class Writer {
                         || request instanceof Request.SetGroupState,
                 nowMillis -> {
                     try {
-                        engine.submit(nowMillis, caller, request, verdict, matched, pending);
+                        engine.submit(nowMillis, caller, adjusted(request), verdict, matched, pending);
                     } finally {
                         pending.waits = !pending.answered && outstanding.add(pending);
                     }
@@ -293,6 +293,11 @@ final class Writer {
             Thread.onSpinWait();
         }
         lock.lock();
+    }
+
+    @SuppressWarnings("unchecked") // a send stays a send
+    private <R> Request<R> adjusted(Request<R> request) {
+        return request instanceof Request.Send send ? (Request<R>) clock.adjust(send) : request;
     }
 
     private void wakeAll() {

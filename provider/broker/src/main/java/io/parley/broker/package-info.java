@@ -1,4 +1,7 @@
-/** The running instance: the threads that join engine, store and wire. */
+/**
+ * The running instance: the threads that join engine, store and wire. It may touch all of those; only the command line
+ * touches it.
+ */
 @NullMarked
 package io.parley.broker;
 

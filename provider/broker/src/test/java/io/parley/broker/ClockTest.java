@@ -2,6 +2,9 @@ package io.parley.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.engine.port.Request;
+import io.parley.engine.port.Target;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,5 +43,25 @@ class ClockTest {
         assertThat(pass(200)).isZero();
         assertThat(clock.nowMillis()).isEqualTo(before);
         assertThat(pass(200)).isEqualTo(100);
+    }
+
+    @Test
+    void whileItLagsAMessageIsNeitherEarlyNorExpiredByARestart() {
+        Request.Send send = new Request.Send(
+                1,
+                "parley",
+                new Target.ToQueue("Q", null, 4, true),
+                "DEFAULT",
+                new byte[0],
+                List.of(),
+                1000,
+                60_000,
+                false,
+                false);
+        clock.nowMillis();
+        assertThat(clock.adjust(send)).isSameAs(send);
+        wall += 3_600_000;
+        assertThat(clock.nowMillis() + clock.adjust(send).liveMillis()).isEqualTo(wall + 60_000);
+        assertThat(pass(1000)).isEqualTo(clock.adjust(send).delayMillis());
     }
 }

@@ -1,5 +1,4 @@
 package io.parley.broker;
-import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -183,5 +183,33 @@ class DamageTest {
         assertThatThrownBy(() -> backups.verify(data, saved)).hasMessageContaining("format version 2");
         assertThat(data.toFile().list()).containsExactlyInAnyOrder(before);
         assertThat(data.resolve("manifest")).hasBinaryContent(manifest);
+    }
+
+    @Test
+    void aLostIndexCostsNoBody() throws IOException {
+        flip(data.resolve("snapshot"), 80);
+        backups.verify(data, saved);
+        assertThat(findings).singleElement().asString().contains("snapshot is damaged at offset 45");
+        try (EmbeddedBroker broker = EmbeddedBroker.open(saved);
+                JMSContext context = broker.connectionFactory().createContext()) {
+            assertThat(Fixtures.drain(context, "Plain")).hasSize(3);
+        }
+    }
+
+    @Test
+    void aLostManifestOrBatchFailsOnlyTheDialogWithTheGap() throws IOException {
+        try (Site site = new Site(saved.getParent(), "young", "")) {
+            site.order("first", "second", "third");
+            data = site.directory;
+        }
+        Files.delete(data.resolve("manifest"));
+        flip(data.resolve("log/parley-1.log"), find(data.resolve("log/parley-1.log"), "second"));
+        backups.verify(data, saved);
+        assertThat(findings).anyMatch(finding -> finding.contains("has a gap in its messages"));
+        try (EmbeddedBroker broker = EmbeddedBroker.open(saved)) {
+            assertThat(broker.execute("SELECT state FROM sys.conversation_endpoints WHERE is_initiator = 0")
+                            .rows())
+                    .containsExactly(List.of("ER"));
+        }
     }
 }

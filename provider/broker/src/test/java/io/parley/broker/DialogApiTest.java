@@ -11,11 +11,14 @@ import io.parley.api.Dialogs;
 import io.parley.api.EmbeddedBroker;
 import io.parley.api.FailingGroup;
 import io.parley.api.ParleyException;
+import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -176,5 +179,36 @@ class DialogApiTest {
             await().until(() -> done.equals(List.of("good", "behind")));
         }
         assertThat(Fixtures.drain(buying, "ParleyDeadLetters")).containsExactly("bad");
+    }
+
+    @Test
+    void aDialogTakesItsBrokerLifetimeAndGroupAndTheGroupTakesBytes() throws JMSException {
+        UUID group = UUID.randomUUID();
+        UUID own = (UUID) broker.execute("SELECT service_broker_guid FROM sys.databases WHERE name = 'parley'")
+                .rows()
+                .get(0)
+                .get(0);
+        try (Connection connection = broker.connectionFactory().createConnection()) {
+            Dialog dialog = Dialogs.of(connection.createSession())
+                    .begin("Buyer")
+                    .to("Shop")
+                    .broker(own)
+                    .lifetime(Duration.ofHours(1))
+                    .inGroup(group)
+                    .open();
+            dialog.send("DEFAULT", "order");
+            assertThat(List.of(
+                            dialog.info().groupId(), dialog.info().farBrokerId().orElseThrow()))
+                    .containsExactly(group, own);
+            assertThat(dialog.info().expires())
+                    .isBetween(Instant.now().plusSeconds(3000), Instant.now().plusSeconds(3601));
+            assertThat(shop.browse("ShopQueue", 9))
+                    .extracting(DialogMessage::status)
+                    .containsExactly(DialogMessage.Status.READY);
+            dialog.group().setState(new byte[] {1, 2});
+            assertThat(dialog.group().stateBytes().orElseThrow()).containsExactly(1, 2);
+            dialog.group().clearState();
+            assertThat(dialog.group().stateBytes()).isEmpty();
+        }
     }
 }

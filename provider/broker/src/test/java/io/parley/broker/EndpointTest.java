@@ -1,5 +1,4 @@
 package io.parley.broker;
-import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("slow")
@@ -102,7 +102,7 @@ class EndpointTest extends TwoSites {
         b.execute("REVOKE CONNECT ON ENDPOINT::link FROM a");
         await().untilAsserted(() -> {
             a.order("after");
-            assertThat(Dialogs.of(a.context).transmissionQueue(1))
+            assertThat(Dialogs.of(a.context).transmitting(1))
                     .anyMatch(each -> each.transmissionStatus().contains("CONNECT"));
         });
     }

@@ -64,7 +64,7 @@ class LinkTest {
 
     private void awaitStatus(String... parts) {
         await().untilAsserted(() -> assertThat(
-                        Dialogs.of(buyer).transmissionQueue(1).get(0).transmissionStatus())
+                        Dialogs.of(buyer).transmitting(1).get(0).transmissionStatus())
                 .contains(parts));
     }
 
@@ -98,7 +98,7 @@ class LinkTest {
             }
         }
         assertThat(receive(buyer, "service:Buyer", 600)).containsExactly(numbered(600));
-        await().until(() -> Dialogs.of(buyer).transmissionQueue(1).isEmpty());
+        await().until(() -> Dialogs.of(buyer).transmitting(1).isEmpty());
     }
 
     @Test

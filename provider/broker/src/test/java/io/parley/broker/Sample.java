@@ -143,7 +143,7 @@ public final class Sample {
         }
         Path directory = parent.resolve("site");
         try (Store store = Store.open(directory, StoreSettings.defaults())) {
-            Engine engine = new Engine(new Sleeper(store.bodies()), Settings.DEFAULTS, 1);
+            Engine engine = new Engine(new StandbyHost(store.bodies()), Settings.DEFAULTS, 1);
             new DiskStorage(store).recover(engine);
             store.beginCheckpoint().publish(store.position(), Batches.chunks(engine.snapshot()));
         }

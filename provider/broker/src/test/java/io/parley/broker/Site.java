@@ -88,7 +88,7 @@ final class Site implements AutoCloseable {
     void awaitStatus(String... parts) {
         await().pollInterval(Duration.ofMillis(20))
                 .atMost(Duration.ofSeconds(30))
-                .untilAsserted(() -> assertThat(Dialogs.of(context).transmissionQueue(1))
+                .untilAsserted(() -> assertThat(Dialogs.of(context).transmitting(1))
                         .singleElement()
                         .satisfies(dialog ->
                                 assertThat(dialog.transmissionStatus()).contains(parts)));

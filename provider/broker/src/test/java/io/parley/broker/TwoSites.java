@@ -46,6 +46,6 @@ abstract class TwoSites {
     void assertDelivers(String text) {
         a.order(text);
         assertThat(b.orders(1)).containsExactly(text);
-        await().until(() -> Dialogs.of(a.context).transmissionQueue(1).isEmpty());
+        await().until(() -> Dialogs.of(a.context).transmitting(1).isEmpty());
     }
 }

@@ -11,7 +11,6 @@ import io.parley.engine.port.Errors;
 import io.parley.engine.port.Port;
 import java.io.FileDescriptor;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -59,17 +58,8 @@ final class DiagnoseCommand implements Callable<Integer> {
             description = "Tell the story of the dialog with this handle or conversation id.")
     private @Nullable UUID dialog;
 
-    @Option(names = "--to-data", paramLabel = "DIR", description = "The far instance, as for --data.")
-    private @Nullable Path toData;
-
-    @Option(names = "--to-url", paramLabel = "URL", description = "Or as for --url.")
-    private @Nullable String toUrl;
-
-    @Option(
-            names = "--to-user",
-            paramLabel = "USER",
-            description = "The login there. Its password is PARLEY_TO_PASSWORD, or else asked for.")
-    private @Nullable String toUser;
+    @Mixin
+    private SecondTarget secondTarget = new SecondTarget();
 
     @Option(names = "--format", paramLabel = "text|json", description = "Text by default.")
     private Style style = Style.TEXT;
@@ -80,9 +70,8 @@ final class DiagnoseCommand implements Callable<Integer> {
             throw new BrokerException(Errors.BAD_ARGUMENT, "--from-service needs --to-service.");
         }
         try (Port near = target.open(false);
-                Port far = toData == null && toUrl == null
-                        ? null
-                        : Target.second(toData, toUrl, toUser).open(false)) {
+                Port far =
+                        !secondTarget.isGiven() ? null : secondTarget.target().open(false)) {
             Diagnosis diagnosis = new Diagnosis(near, far);
             List<String> story = dialog == null ? List.of() : diagnosis.checkDialog(dialog);
             if (to != null) {

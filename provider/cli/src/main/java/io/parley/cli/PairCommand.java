@@ -9,7 +9,6 @@ import io.parley.engine.port.Execution;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Profile;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -36,17 +35,8 @@ final class PairCommand implements Runnable {
                     "Where the second instance reaches the first. Without it the first only dials, as from behind NAT.")
     private @Nullable String address;
 
-    @Option(names = "--to-data", paramLabel = "DIR", description = "The second instance, as for --data.")
-    private @Nullable Path toData;
-
-    @Option(names = "--to-url", paramLabel = "URL", description = "Or as for --url.")
-    private @Nullable String toUrl;
-
-    @Option(
-            names = "--to-user",
-            paramLabel = "USER",
-            description = "The login there. Its password is PARLEY_TO_PASSWORD, or else asked for.")
-    private @Nullable String toUser;
+    @Mixin
+    private SecondTarget secondTarget = new SecondTarget();
 
     @Option(
             names = "--to-address",
@@ -84,12 +74,12 @@ final class PairCommand implements Runnable {
     public void run() {
         Address first = addressOf(address);
         Address second = addressOf(toAddress);
-        if ((first == null && second == null) || (toData == null) == (toUrl == null)) {
+        if ((first == null && second == null) || !secondTarget.isGiven()) {
             throw new BrokerException(
                     Errors.BAD_ARGUMENT,
                     "Give --to-data DIR or --to-url URL, and --to-address HOST:PORT or --address HOST:PORT.");
         }
-        Target other = Target.second(toData, toUrl, toUser);
+        Target other = secondTarget.target();
         try (Port one = target.open(!print);
                 Port two = other.open(!print)) {
             pair(

@@ -28,7 +28,10 @@ final class VerifyCommand implements Callable<Integer> {
         long messages = backups.verify(data, salvage);
         if (salvage != null) {
             System.out.println("Salvaged " + messages + " messages to " + salvage + ".");
-            System.out.println(RestoreCommand.CHOICES);
+            System.out.println(
+                    backups.foundDamage()
+                            ? "Its dialogs stand still. Since history may be lost, run for each database: ALTER DATABASE name SET ERROR_BROKER_CONVERSATIONS"
+                            : RestoreCommand.CHOICES);
         } else {
             System.out.println(
                     backups.foundDamage()

@@ -1,4 +1,6 @@
-/** The command line. */
+/**
+ * The command line. It may touch anything, and nothing touches it.
+ */
 @NullMarked
 package io.parley.cli;
 

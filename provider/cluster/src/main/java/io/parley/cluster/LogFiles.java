@@ -1,5 +1,7 @@
 package io.parley.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parley.store.Log;
 import io.parley.store.StoreException;
 import java.io.IOException;
@@ -20,6 +22,13 @@ import org.apache.ratis.util.SizeInBytes;
 /** Reads the Raft log of a node that may be running, for a backup. Its last entries may never be committed. */
 public final class LogFiles {
     private LogFiles() {}
+
+    /** The folder with the node's latest checkpoint, whose files never change; or else its own, which then has none. */
+    public static Path checkpoint(Path dir) throws IOException {
+        Snapshots snapshots = new Snapshots(dir);
+        snapshots.load();
+        return requireNonNullElse(snapshots.newest(), dir);
+    }
 
     /** Feeds the batches after a checkpoint. Fails if the node has dropped some meanwhile. */
     public static void read(Path dir, Log.Point after, Consumer<byte[]> batches) throws IOException {

@@ -4,6 +4,7 @@ import io.parley.store.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.Message;
@@ -26,6 +27,7 @@ final class Machine extends BaseStateMachine {
     final Snapshots snapshots;
 
     private final AtomicLong replacements = new AtomicLong();
+    private volatile long pausedNanos;
     private long epoch;
     private long announcedIndex = -1;
 
@@ -79,6 +81,7 @@ final class Machine extends BaseStateMachine {
 
     @Override
     public void pause() {
+        pausedNanos = System.nanoTime();
         synchronized (snapshots) {
             replacements.updateAndGet(count -> count | 1);
         }
@@ -104,6 +107,11 @@ final class Machine extends BaseStateMachine {
                         },
                         IOException.class);
         replacements.updateAndGet(count -> (count | 1) + 1);
+    }
+
+    /** Whether such a replacement has failed half way. */
+    boolean isStuck() {
+        return generation() % 2 != 0 && System.nanoTime() - pausedNanos > TimeUnit.MINUTES.toNanos(5);
     }
 
     static Part partOf(LogEntryProto entry) {

@@ -113,7 +113,8 @@ public final class RaftLog implements Log {
 
     @Override
     public void dropThrough(long position) throws IOException {
-        TermIndex covered = replica.termIndex(position);
+        // A newer snapshot would drop what that follower is fetching, or needs next.
+        TermIndex covered = leads && replica.isCatchingUp() ? null : replica.termIndex(position);
         synchronized (machine.snapshots) {
             if (covered != null && isCurrent()) {
                 machine.snapshots.keep(covered);

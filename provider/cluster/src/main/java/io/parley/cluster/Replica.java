@@ -38,6 +38,7 @@ import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.apache.ratis.util.ExitUtils;
 import org.apache.ratis.util.FileUtils;
@@ -69,6 +70,7 @@ public final class Replica implements Closeable {
     private final RaftServer.Division division;
     private final ClientId client = ClientId.randomId();
     private final AtomicLong lastCall = new AtomicLong();
+    private long tidiedNanos = System.nanoTime();
 
     /** Starts it, on a directory that is new, a node's, or {@linkplain #adopt adopted}. */
     public Replica(Path dir, Membership membership) throws IOException {
@@ -120,7 +122,21 @@ public final class Replica implements Closeable {
 
     /** False once Ratis has stopped, as after a failed write. */
     public boolean isAlive() {
-        return division.getInfo().isAlive();
+        return division.getInfo().isAlive() && !machine.isStuck();
+    }
+
+    public boolean wasRemoved() {
+        return !Files.exists(joining())
+                && !division.getInfo().isAlive()
+                && division.getRaftConf().getPeer(server.getId()) == null;
+    }
+
+    /** Call often, on one thread. Ratis leaves a snapshot behind whose transfer was cut short. */
+    public void tidy() throws IOException {
+        if (System.nanoTime() - tidiedNanos > TimeUnit.SECONDS.toNanos(10)) {
+            tidiedNanos = System.nanoTime();
+            machine.snapshots.dropAbandoned();
+        }
     }
 
     /** The term in which this node leads, or else 0. */
@@ -148,6 +164,24 @@ public final class Replica implements Closeable {
 
     /** For the leader. */
     public List<Member> members() {
+        // One that is still catching up to join has no vote.
+        return everyone().stream()
+                .filter(member -> division.getRaftConf().getPeer(RaftPeerId.valueOf(member.name())) != null)
+                .sorted(Comparator.comparing(Member::name))
+                .toList();
+    }
+
+    /** Whether a follower has yet to get past the latest snapshot, and the disk has room to wait for that. */
+    boolean isCatchingUp() {
+        SnapshotInfo latest = machine.getLatestSnapshot();
+        long end = division.getRaftLog().getNextIndex() - 1;
+        return latest != null
+                && dir.toFile().getUsableSpace() > (2L << 30)
+                && everyone().stream()
+                        .anyMatch(member -> member.reachable && end - member.lagEntries < latest.getIndex());
+    }
+
+    private List<Member> everyone() {
         List<ServerRpcProto> followers =
                 division.getInfo().getRoleInfoProto().getLeaderInfo().getFollowerInfoList();
         long[] matched = requireNonNullElse(division.getInfo().getFollowerMatchIndices(), new long[0]);
@@ -163,9 +197,7 @@ public final class Replica implements Closeable {
                     follower.getLastRpcElapsedTimeMs() < 2 * TIMEOUT_MILLIS,
                     Math.max(0, end - matched[i])));
         }
-        // One that is still catching up to join has no vote.
-        members.removeIf(member -> division.getRaftConf().getPeer(RaftPeerId.valueOf(member.name())) == null);
-        members.sort(Comparator.comparing(Member::name));
+
         return members;
     }
 

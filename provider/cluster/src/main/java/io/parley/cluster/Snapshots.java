@@ -109,6 +109,22 @@ final class Snapshots implements StateMachineStorage {
         }
     }
 
+    void dropAbandoned() throws IOException {
+        List<Path> transfers = list(getTmpDir().toPath()).stream()
+                .sorted(Comparator.comparingLong(each -> -each.toFile().lastModified()))
+                .toList();
+        for (Path old : transfers.subList(Math.min(1, transfers.size()), transfers.size())) {
+            FileUtils.deleteFully(old);
+        }
+    }
+
+    /** The folder of the latest, if any. */
+    @Nullable
+    Path newest() {
+        SnapshotInfo snapshot = latest;
+        return snapshot == null ? null : folderOf(snapshot.getTermIndex());
+    }
+
     @Override
     public void init(RaftStorage storage) throws IOException {
         FileUtils.deleteFully(getTmpDir());

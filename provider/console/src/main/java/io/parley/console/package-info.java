@@ -1,4 +1,6 @@
-/** The web console, metrics and probes. */
+/**
+ * The web console, metrics and probes. It asks the engine through the port.
+ */
 @NullMarked
 package io.parley.console;
 

@@ -165,7 +165,7 @@ final class Answers {
             return;
         }
         if (free) {
-            core.ways.turnedAway(endpoint, requireNonNull(link), refusal);
+            core.nextHops.turnedAway(endpoint, requireNonNull(link), refusal);
         }
         if (!free || !refusal.forwards()) {
             core.transmitter.refused(

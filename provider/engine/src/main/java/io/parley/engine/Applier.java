@@ -230,9 +230,9 @@ final class Applier {
 
     private void rowRemoved(Change.RowRemoved change) {
         Lane lane = lane(change.lane());
-        core.state.rows--;
         core.quotas.count(
                 lane, change.shelf(), requireNonNull(lane.rows(change.shelf())).lengthOf(change.order()), -1);
+        core.state.rows--;
         core.state.bodies.release(lane.remove(change.shelf(), change.order()));
         core.agenda.touch(lane);
     }

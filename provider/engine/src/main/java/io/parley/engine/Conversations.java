@@ -44,7 +44,7 @@ final class Conversations {
         UUID handle = core.host.newId();
         EndpointInfo info = initiator(call.catalog(), handle, request.dialog(), group.info, null);
         core.staging.stage(call.transaction(), new Operation.Open(info, group.info));
-        return core.views.of(requireNonNull(core.state.endpoints.get(handle)), true);
+        return core.queries.of(requireNonNull(core.state.endpoints.get(handle)), true);
     }
 
     /** Checks this side of a new dialog, never the target (DLG-3), and returns the initiating service. */

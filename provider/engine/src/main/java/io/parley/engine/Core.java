@@ -41,7 +41,7 @@ final class Core {
     final Admission admission = new Admission(this);
     final Definer definer = new Definer(this);
     final DefinitionEffects effects = new DefinitionEffects(this);
-    final Views views = new Views(this);
+    final Queries queries = new Queries(this);
     final Listings listings = new Listings(this);
     final Examiner examiner = new Examiner(this);
     final Tracer trace = new Tracer(this);
@@ -54,20 +54,20 @@ final class Core {
     final Deadlines deadlines = new Deadlines(this);
     final Leases leases = new Leases(this);
     final Bodies bodies = new Bodies(this);
-    final Tasks tasks = new Tasks(this);
+    final Activations activations = new Activations(this);
     final Notifications notifications = new Notifications(this);
     final Heuristics heuristics = new Heuristics(this);
     final Switchboard switchboard = new Switchboard(this);
     final History history = new History(this);
     final Circuits circuits = new Circuits(this);
     final Forwarder forwarder = new Forwarder(this);
-    final Ways ways = new Ways(this);
+    final NextHops nextHops = new NextHops(this);
     final Answers answers = new Answers(this);
     final Assemblies assemblies = new Assemblies(this);
     final Secrecy secrecy = new Secrecy(this);
     final Challenges challenges = new Challenges(this);
-    final Configuration configuration = new Configuration(this);
-    final Transport transport = new Transport(this);
+    final DynamicRouting dynamicRouting = new DynamicRouting(this);
+    final TransportCatalog transportCatalog = new TransportCatalog(this);
 
     long nowMillis;
     long turn;

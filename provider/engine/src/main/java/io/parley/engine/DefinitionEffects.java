@@ -237,7 +237,7 @@ final class DefinitionEffects {
         core.waiters.wakeAll();
         core.leases.recallAll();
         core.transmitter.retryDelayed();
-        core.transport.changed();
+        core.transportCatalog.changed();
         core.links.keepRoutes();
         core.forwarder.reroute();
         core.links.broadcast(new Frame.Changed(core.router.brokers()));

@@ -47,7 +47,7 @@ public final class Engine {
             core.claims.dropLeftovers();
             core.state.groups.values().forEach(core.agenda::touch);
             core.state.endpoints.values().forEach(core.agenda::touch);
-            core.transport.changed();
+            core.transportCatalog.changed();
             core.links.keepRoutes();
         });
     }

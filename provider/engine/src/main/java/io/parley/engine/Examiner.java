@@ -67,12 +67,12 @@ final class Examiner {
         if (!(way instanceof Router.Remote remote)) {
             return new Request.Hop(null, null, null, ((Router.Delayed) way).reason(), null);
         }
-        String obstacle = core.transport.obstacle();
-        Link link = request.dials() && obstacle == null ? core.ways.linkOf(remote, null) : null;
+        String obstacle = core.transportCatalog.obstacle();
+        Link link = request.dials() && obstacle == null ? core.nextHops.linkOf(remote, null) : null;
         if (link != null) {
             obstacle = link.failure;
         } else if (request.dials() && obstacle == null) {
-            obstacle = Ways.notDialledIn(remote);
+            obstacle = NextHops.notDialledIn(remote);
         }
         return new Request.Hop(null, remote.address(), remote.broker(), obstacle, link == null ? null : link.instance);
     }
@@ -84,7 +84,7 @@ final class Examiner {
         core.state.troubled.stream().limit(Health.MAX_ROWS).forEach(group -> {
             troubledSince.merge(group.queue, oldestOf(group), Math::min);
             if (core.access.controls(group.info.database())) {
-                parked.add(new Health.Parked(group.info.database(), core.views.failing(group)));
+                parked.add(new Health.Parked(group.info.database(), core.queries.failing(group)));
             }
         });
         List<Health.Load> queues = new ArrayList<>();
@@ -217,14 +217,14 @@ final class Examiner {
         Group group = endpoint.lane.group;
         return new Story(
                 endpoint.info.database(),
-                core.views.of(endpoint, false),
+                core.queries.of(endpoint, false),
                 group.info.queue(),
                 endpoint.progress.sent(),
                 endpoint.progress.received(),
                 endpoint.progress.failure(),
                 endpoint.info.encrypted(),
                 group.owner != null,
-                group.trouble == null ? null : core.views.failing(group),
+                group.trouble == null ? null : core.queries.failing(group),
                 steps);
     }
 }

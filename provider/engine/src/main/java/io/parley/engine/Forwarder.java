@@ -57,7 +57,7 @@ final class Forwarder {
     /** Why this instance would not pass on what its routes lead elsewhere, or null. */
     @Nullable
     String obstacle(String service) {
-        Definition.NetworkEndpoint endpoint = core.transport.endpoint();
+        Definition.NetworkEndpoint endpoint = core.transportCatalog.endpoint();
         return endpoint != null && endpoint.forwards()
                 ? null
                 : "Its route in msdb for service '" + service
@@ -154,9 +154,9 @@ final class Forwarder {
             return "The way has more than " + Circuits.MAX_HOPS
                     + " hops, so the forwarders' routes run in a circle. Correct them.";
         }
-        Link next = core.ways.linkOf(way, null);
+        Link next = core.nextHops.linkOf(way, null);
         if (next == null) {
-            return Ways.notDialledIn(way);
+            return NextHops.notDialledIn(way);
         }
         if (next.id == 0 && !next.dialling) {
             if (next.dueMillis - Links.REDIAL_MILLIS + REDIAL_MILLIS > core.nowMillis) {
@@ -164,7 +164,7 @@ final class Forwarder {
             }
             core.links.dial(next);
         } else if (next.isUp() && way.mirror() != null && !next.brokers.contains(way.broker())) {
-            return Ways.noPrincipal(next, way);
+            return NextHops.noPrincipal(next, way);
         }
         Leg back = new Leg(from, id);
         Leg onward = new Leg(next, core.circuits.newId());
@@ -219,7 +219,7 @@ final class Forwarder {
     }
 
     private long limitBytes() {
-        Definition.NetworkEndpoint endpoint = core.transport.endpoint();
+        Definition.NetworkEndpoint endpoint = core.transportCatalog.endpoint();
         return endpoint == null ? 0 : (long) endpoint.forwardMebibytes() << 20;
     }
 

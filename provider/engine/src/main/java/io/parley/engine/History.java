@@ -129,6 +129,10 @@ final class History {
                     Errors.OWN_DIALOGS_ERRORED,
                     "This instance was restored from an older copy, and has lost part of the dialog.");
         }
+        if (continuity != Continuity.WHOLE) {
+            // A deposed leader lacks history too. It cannot make a record durable, and so never says this.
+            core.emit(core.state.loss);
+        }
         greeting.answered = true;
         core.links.send(link, new Frame.Welcome(continuity, core.router.brokers()));
         if (continuity == Continuity.LOST) {
@@ -164,7 +168,8 @@ final class History {
         if (core.state.marks.containsKey(greeting.peer)) {
             stopped.put(greeting.peer, reason);
         }
-        core.host.warn("The link to " + link.label() + " is stopped. " + reason);
+        String warning = "The link to " + link.label() + " is stopped. " + reason;
+        core.ledger.afterEverything(() -> core.host.warn(warning));
         core.links.close(link, reason);
         core.transmitter.retryDelayed();
     }

@@ -73,7 +73,7 @@ final class Leases {
             }
             core.staging.stage(held, new Operation.Consume(lane.id, Shelf.READY, row.order()));
             call.waiter().restOn(Math.max(row.order(), group.releasedStamp));
-            run.add(core.views.of(definition.name(), lane, Delivery.Status.READY, row, true));
+            run.add(core.queries.of(definition.name(), lane, Delivery.Status.READY, row, true));
         }
         return held == null ? got : new Request.Received(got.source(), got.group(), got.messages(), held.id, run);
     }

@@ -210,7 +210,7 @@ final class Lifecycle {
         }
         core.deadlines.tend(endpoint.lane);
         core.notifications.tend(endpoint);
-        core.configuration.tend(endpoint);
+        core.dynamicRouting.tend(endpoint);
         long nextMillis = Alarms.NEVER;
         if (!endpoint.deleted) {
             nextMillis = endpoint.state() == DialogState.CLOSED

@@ -85,7 +85,7 @@ final class Links {
             if (entry.definition() instanceof Definition.Route route
                     && route.keepConnected()
                     && (route.expiresAtMillis() == 0 || route.expiresAtMillis() > core.nowMillis)
-                    && core.transport.obstacle() == null) {
+                    && core.transportCatalog.obstacle() == null) {
                 expiry.ringBy(route.expiresAtMillis() == 0 ? Alarms.NEVER : route.expiresAtMillis());
                 addresses.add(route.address());
             }
@@ -269,7 +269,10 @@ final class Links {
     }
 
     private void failed(Link link, String reason) {
-        if (link.alarm != null && !reason.equals(link.failure) && link.isUsed() && core.transport.obstacle() == null) {
+        if (link.alarm != null
+                && !reason.equals(link.failure)
+                && link.isUsed()
+                && core.transportCatalog.obstacle() == null) {
             core.trace.rare(
                     TraceEvent.Kind.TRANSMISSION, "", "", "The link to " + link.label() + " is down: " + reason);
             core.host.warn("The link to " + link.address + " is down, and is tried again every second: " + reason);

@@ -138,7 +138,7 @@ final class Listings {
                     .mapToLong(Row::sequence)
                     .summaryStatistics();
             return new Listing.EndpointRow(
-                    core.views.of(endpoint, holder),
+                    core.queries.of(endpoint, holder),
                     endpoint.progress.sent(),
                     endpoint.progress.received(),
                     endpoint.progress.purgeAtMillis(),
@@ -215,7 +215,7 @@ final class Listings {
                 (int) waiters.stream()
                         .filter(waiter -> waiter.request instanceof Request.Receive)
                         .count(),
-                state.tasks.stream().map(core.tasks::sessionOf).toList());
+                state.tasks.stream().map(core.activations::sessionOf).toList());
     }
 
     Listing.LinkRow rowOf(Link link) {

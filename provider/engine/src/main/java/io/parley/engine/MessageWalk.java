@@ -65,8 +65,8 @@ final class MessageWalk {
             Row row = head.lane.find(head.shelf, head.order);
             boolean holder = viewer != null && (head.lane.group.owner == viewer.owner || head.lane.group.info.shared());
             if (row != null && !(holder && isReceived(head))) {
-                page.add(core.views.of(
-                        queue == null ? "" : queue.name(), head.lane, Views.statusOf(head.shelf), row, holder));
+                page.add(core.queries.of(
+                        queue == null ? "" : queue.name(), head.lane, Queries.statusOf(head.shelf), row, holder));
             }
             advance(head.lane, head.shelf, head.order);
         }

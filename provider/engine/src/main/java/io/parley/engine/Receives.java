@@ -263,6 +263,6 @@ final class Receives {
     private Delivery consume(Lane lane, Next next, Scope scope, Call call) {
         core.staging.stage(call.transaction(), new Operation.Consume(lane.id, next.shelf, next.row.order()));
         call.waiter().restOn(next.row.order());
-        return core.views.of(scope.definition.name(), lane, Delivery.Status.READY, next.row, true);
+        return core.queries.of(scope.definition.name(), lane, Delivery.Status.READY, next.row, true);
     }
 }

@@ -67,8 +67,8 @@ final class Requests {
             core.state.catalog.requireDatabase(r.database());
             return core.state.stamp;
         });
-        ask(Request.FindLogin.class, r -> core.views.login(r));
-        ask(Request.Locate.class, r -> core.views.locate(r));
+        ask(Request.FindLogin.class, r -> core.queries.login(r));
+        ask(Request.Locate.class, r -> core.queries.locate(r));
 
         work(Request.Upload.class, (r, call) -> core.bodies.upload(r, call));
         work(Request.BeginDialog.class, (r, call) -> core.conversations.begin(r, call));
@@ -76,7 +76,7 @@ final class Requests {
         work(Request.Move.class, (r, call) -> core.conversations.move(r, call));
         work(Request.StartTimer.class, (r, call) -> core.conversations.startTimer(r, call));
         work(Request.Send.class, (r, call) -> core.sends.send(r, call));
-        work(Request.Activate.class, (r, call) -> core.tasks.activate(r, call));
+        work(Request.Activate.class, (r, call) -> core.activations.activate(r, call));
         work(Request.Receive.class, (r, call) -> core.receives.receive(r, call));
         work(
                 Request.Resolve.class,
@@ -86,20 +86,20 @@ final class Requests {
         work(Request.SetGroupState.class, (r, call) -> core.groups.setState(r, call));
         work(Request.Mend.class, (r, call) -> core.poison.mend(r, call));
         work(Request.Define.class, (r, call) -> core.definer.define(r, call));
-        ask(Request.Describe.class, r -> core.views.describe(r));
-        ask(Request.ListEndpoints.class, r -> core.views.endpoints(r));
-        ask(Request.Browse.class, r -> core.views.browse(r));
-        ask(Request.ListFailingGroups.class, r -> core.views.failingGroups(r));
-        ask(Request.ListDefinitions.class, r -> core.views.definitions(r));
+        ask(Request.Describe.class, r -> core.queries.describe(r));
+        ask(Request.ListEndpoints.class, r -> core.queries.endpoints(r));
+        ask(Request.Browse.class, r -> core.queries.browse(r));
+        ask(Request.ListFailingGroups.class, r -> core.queries.failingGroups(r));
+        ask(Request.ListDefinitions.class, r -> core.queries.definitions(r));
         ask(Request.Survey.class, r -> core.examiner.survey());
         ask(Request.Probe.class, r -> core.examiner.probe(r));
         ask(Request.GetHealth.class, r -> core.examiner.health());
         ask(Request.GetStory.class, r -> core.examiner.story(r));
         ask(Request.Trace.class, r -> core.trace.read(r));
-        ask(Request.GetProfile.class, r -> core.transport.profile(r));
+        ask(Request.GetProfile.class, r -> core.transportCatalog.profile(r));
         handlers.put(
                 Request.Inspect.class, waiter -> core.listings.list(((Request.Inspect<?>) waiter.request).listing()));
-        ask(Request.Count.class, r -> core.views.totals());
+        ask(Request.Count.class, r -> core.queries.totals());
     }
 
     Object handle(Waiter<?> waiter) {

@@ -81,7 +81,7 @@ public final class Salvage {
         if (!holds(body) && !placed.has(body) && isMessage(content)) {
             keep(body, new Payload(body, content.length, BuiltIns.DEFAULT));
         }
-        if (holds(body)) {
+        if (holds(body) && !intact.has(body)) {
             intact.add(body);
             core.host.bodyStored(body, content);
         }
@@ -96,6 +96,8 @@ public final class Salvage {
             core.emit(new Change.SnapshotEnded(
                     Math.max(highestStamp, core.state.stamp) + Integer.MAX_VALUE, core.state.lastObjectId));
         }
+        // What follows is no part of the last run, of which a peer may have seen more.
+        core.history.start();
         if (skipped > 0) {
             losses.accept(skipped + " later records rested on lost ones, and were skipped.");
         }
@@ -158,9 +160,8 @@ public final class Salvage {
     }
 
     private void keepStrays() {
-        List<Payload> whole = strays.values().stream()
-                .filter(payload -> isWhole(payload.body()))
-                .toList();
+        List<Payload> whole =
+                strays.values().stream().filter(payload -> isWhole(payload)).toList();
         whole.forEach(payload -> core.deadLetters.keep(BuiltIns.DEFAULT_DATABASE, State.NO_ID, null, ASTRAY, payload));
         strays.values().forEach(payload -> core.state.bodies.release(payload.body()));
         if (!whole.isEmpty()) {
@@ -179,7 +180,16 @@ public final class Salvage {
             losses.accept("The " + endpoint + " has lost its service, and is removed.");
             evacuate(endpoint.lane);
             core.emit(new Change.EndpointDeleted(endpoint.handle()));
-        } else if (dropUnreadable(endpoint.lane, "the " + endpoint)) {
+            return;
+        }
+        boolean gap = recordsLost
+                && endpoint.state().allowsSend()
+                && (hasGap(endpoint, Shelf.OUTBOUND, endpoint.progress.sent())
+                        || hasGap(endpoint, Shelf.READY, endpoint.progress.received()));
+        if (gap) {
+            losses.accept("The " + endpoint + " has a gap in its messages, and fails.");
+        }
+        if (dropUnreadable(endpoint.lane, "the " + endpoint) || gap) {
             ErrorBody error = new ErrorBody(-Errors.STORAGE, "A message of the dialog was lost to damage on a disk.");
             core.lifecycle.breakOff(endpoint, error, error);
         }
@@ -216,8 +226,7 @@ public final class Salvage {
         List<Change> removals = new ArrayList<>();
         lane.shelves()
                 .forEach((shelf, rows) -> rows.stream()
-                        .filter(row -> !row.payload().nonPersistent()
-                                && !isWhole(row.payload().body()))
+                        .filter(row -> !row.payload().nonPersistent() && !isWhole(row.payload()))
                         .forEach(row -> {
                             losses.accept("A message of " + row.payload().lengthBytes() + " bytes, from "
                                     + Instant.ofEpochMilli(row.timeMillis()) + ", is lost in " + where + ".");
@@ -244,6 +253,21 @@ public final class Salvage {
                 core.emit(new Change.Defined(entry.with(database.with(database.broker(), false))));
             }
         }
+    }
+
+    /** The record that names a large message's other pieces may be lost too. */
+    private boolean isWhole(Payload payload) {
+        return isWhole(payload.body())
+                && (payload.lengthBytes() <= Limits.PIECE_BYTES
+                        || !core.state.bodies.rest(payload.body()).isEmpty());
+    }
+
+    /** Whether its stored messages skip a number. */
+    private static boolean hasGap(Endpoint endpoint, Shelf shelf, long next) {
+        List<Row> rows = endpoint.lane.list(shelf).stream()
+                .filter(row -> !row.payload().type().equals(BuiltIns.ERROR))
+                .toList();
+        return !rows.isEmpty() && rows.get(0).sequence() + rows.size() != next;
     }
 
     private boolean isWhole(long body) {

@@ -63,8 +63,8 @@ final class Secrecy {
             return null;
         }
         if (binding == null) {
-            return core.configuration.holds(info.database(), info.farService(), Configuration.MISSING_BINDING)
-                    ? Configuration.WAITING
+            return core.dynamicRouting.holds(info.database(), info.farService(), DynamicRouting.MISSING_BINDING)
+                    ? DynamicRouting.WAITING
                     : "The dialog is encrypted, and no remote service binding covers '" + info.farService()
                             + "'. Add one with CREATE REMOTE SERVICE BINDING, or begin dialogs without encryption.";
         } else if (masterKeyOf(info.database()) == null) {
@@ -143,7 +143,7 @@ final class Secrecy {
      */
     @Nullable
     ErrorBody checkSend(String database, String service, Link link, @Nullable Opening opening) {
-        if (opening == null && core.transport.endpoint() == null) {
+        if (opening == null && core.transportCatalog.endpoint() == null) {
             return null;
         }
         List<String> grantees = List.of(Definition.Grant.PUBLIC);

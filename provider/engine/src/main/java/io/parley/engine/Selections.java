@@ -85,7 +85,7 @@ final class Selections {
         Predicate<Lane> matches = lane -> lane.endpoint != null
                 && (scope.lane() == null || scope.lane() == lane)
                 && sieve.selector.matches(Delivery.factsOf(
-                        lane.group.id, lane.group.info.key(), core.views.of(lane.endpoint, true))::get);
+                        lane.group.id, lane.group.info.key(), core.queries.of(lane.endpoint, true))::get);
         Lane best = null;
         for (Set<Group> groups : List.of(call.transaction().owner.offers(scope.queue()), scope.queue().offers)) {
             for (Group group : groups) {

@@ -156,7 +156,7 @@ final class Transactions {
         core.waiters.wake(transaction, false);
         core.borrowing.ended(transaction);
         core.leases.ended(transaction);
-        core.tasks.ended(transaction);
+        core.activations.ended(transaction);
         transaction.callers.forEach((thing, caller) -> core.callers.closed(caller, thing));
     }
 

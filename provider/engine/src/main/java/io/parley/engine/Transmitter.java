@@ -78,7 +78,7 @@ final class Transmitter {
             rewind(endpoint, flight);
         }
         if (flight.delay == null) {
-            Router.Way way = core.ways.find(endpoint, flight);
+            Router.Way way = core.nextHops.find(endpoint, flight);
             core.trace.classified(endpoint, way);
             if (way instanceof Router.Local local) {
                 use(endpoint, flight, null);
@@ -137,7 +137,7 @@ final class Transmitter {
                         || requireNonNull(endpoint.lane.first(Shelf.OUTBOUND)).order() != row.order())) {
             return;
         }
-        core.ways.pin(endpoint, flight, link);
+        core.nextHops.pin(endpoint, flight, link);
         flight.attempt = core.turn;
         flight.token = endpoint.info.secret() == null ? null : link.token;
         long body = row.payload().body();
@@ -313,7 +313,7 @@ final class Transmitter {
             Flight flight = flightOf(endpoint);
             rewind(endpoint, flight);
             flight.attempts = 0;
-            if (!listens || !(core.ways.find(endpoint, flight) instanceof Router.Remote)) {
+            if (!listens || !(core.nextHops.find(endpoint, flight) instanceof Router.Remote)) {
                 use(endpoint, flight, null);
                 endpoint.flight = null;
             }

@@ -35,7 +35,7 @@ final class AsyncSends {
     private boolean calling;
 
     private static final class Send {
-        final Outbox.Sending sending;
+        final Sender.Sending sending;
         final Message message;
         final CompletionListener listener;
         final ClassLoader loader = Thread.currentThread().getContextClassLoader();
@@ -44,7 +44,7 @@ final class AsyncSends {
         @Nullable
         Exception failure;
 
-        Send(Outbox.Sending sending, Message message, CompletionListener listener) {
+        Send(Sender.Sending sending, Message message, CompletionListener listener) {
             this.sending = sending;
             this.message = message;
             this.listener = listener;
@@ -59,7 +59,7 @@ final class AsyncSends {
         return worker == Thread.currentThread();
     }
 
-    void add(Outbox.Sending message, Message original, CompletionListener listener) {
+    void add(Sender.Sending message, Message original, CompletionListener listener) {
         Send send = new Send(message, original, listener);
         // Within a transaction a send waits for no disk, and must be over before that transaction can end.
         long transaction = work.transaction();
@@ -96,7 +96,7 @@ final class AsyncSends {
     }
 
     private synchronized void awaitWhile(BooleanSupplier condition) {
-        Monitors.awaitWhile(this, condition);
+        Waits.awaitWhile(this, condition);
     }
 
     private void run() {

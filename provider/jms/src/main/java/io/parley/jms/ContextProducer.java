@@ -37,7 +37,7 @@ final class ContextProducer implements JMSProducer {
             if (message != null) {
                 applyTemplate(message);
             }
-            session.outbox.send(destination, message, options, listener);
+            session.sender.send(destination, message, options, listener);
         });
     }
 

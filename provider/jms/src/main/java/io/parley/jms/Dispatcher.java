@@ -88,10 +88,10 @@ final class Dispatcher {
 
     private @Nullable Exception deliver(List<ParleyConsumer> to, long waitMillis, long seen) {
         List<Source> sources = to.stream().map(ParleyConsumer::source).toList();
-        Inbox.Wish wish = new Inbox.Wish(
+        Receiver.Wish wish = new Receiver.Wish(
                 sources, 1, waitMillis, false, true, () -> !session.isClosing() && changes.get() == seen);
         try {
-            session.inbox.receive(wish, got -> deliver(to.get(got.source()), got));
+            session.receiver.receive(wish, got -> deliver(to.get(got.source()), got));
             return null;
         } catch (JMSException | RuntimeException e) {
             // A listener may have left the flag set, and nobody else owns this thread.
@@ -104,7 +104,7 @@ final class Dispatcher {
         }
     }
 
-    private boolean deliver(ParleyConsumer consumer, Inbox.Got got) {
+    private boolean deliver(ParleyConsumer consumer, Receiver.Got got) {
         Client client = session.client;
         // A message that was on its way when its listener was removed still goes to that listener.
         call(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.api.Activation;
 import io.parley.api.EmbeddedBroker;
+import io.parley.api.ParleyFactory;
 import io.parley.api.Procedure;
 import io.parley.api.Results;
 import io.parley.api.spi.BrokerOpener;
@@ -28,7 +29,7 @@ public final class Embedded implements EmbeddedBroker {
         }
 
         @Override
-        public ConnectionFactory connectionFactory(String url, @Nullable String user, @Nullable String password) {
+        public ParleyFactory connectionFactory(String url, @Nullable String user, @Nullable String password) {
             return new ParleyConnectionFactory(url, null, user, password);
         }
 

@@ -212,7 +212,7 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
         used = true;
         if (!started) {
             started = true;
-            sessions.forEach(session -> session.inbox.disturb());
+            sessions.forEach(session -> session.receiver.disturb());
         }
     }
 
@@ -223,7 +223,7 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
         checkNotInListener("stop");
         used = true;
         started = false;
-        sessions.forEach(session -> session.inbox.quiesce());
+        sessions.forEach(session -> session.receiver.quiesce());
     }
 
     @Override
@@ -238,7 +238,7 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
         checkNotInListener("close");
         // Listeners that are running keep the use of the whole connection until they return.
         started = false;
-        sessions.forEach(session -> session.inbox.quiesce());
+        sessions.forEach(session -> session.receiver.quiesce());
         if (closed.getAndSet(true)) {
             return false;
         }

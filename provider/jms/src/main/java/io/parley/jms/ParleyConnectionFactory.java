@@ -2,6 +2,7 @@ package io.parley.jms;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.parley.api.ParleyFactory;
 import io.parley.engine.port.Request;
 import io.parley.jms.remote.RemotePorts;
 import jakarta.jms.Connection;
@@ -29,7 +30,7 @@ public final class ParleyConnectionFactory
                 TopicConnectionFactory,
                 XAQueueConnectionFactory,
                 XATopicConnectionFactory,
-                AutoCloseable,
+                ParleyFactory,
                 Serializable {
     private static final long serialVersionUID = 1;
 

@@ -141,10 +141,11 @@ final class ParleyConsumer implements QueueReceiver, TopicSubscriber {
 
     <T extends @Nullable Object> @Nullable T receive(long waitMillis, Reader<T> reader) throws JMSException {
         checkOpen();
-        Inbox.Wish wish =
-                new Inbox.Wish(List.of(source), 1, waitMillis, false, true, () -> !closed && !session.isClosing());
+        Receiver.Wish wish =
+                new Receiver.Wish(List.of(source), 1, waitMillis, false, true, () -> !closed && !session.isClosing());
         try {
-            return session.inbox.receive(wish, got -> reader.read(got.messages().get(0)));
+            return session.receiver.receive(
+                    wish, got -> reader.read(got.messages().get(0)));
         } catch (BrokerException e) {
             throw Failures.checked(e);
         }

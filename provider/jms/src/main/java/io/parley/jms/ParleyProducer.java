@@ -180,14 +180,14 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
 
     @Override
     public void close() throws JMSException {
-        Failures.classicRun(() -> session.outbox.async.awaitCompleted("close"));
+        Failures.classicRun(() -> session.sender.async.awaitCompleted("close"));
         closed = true;
     }
 
     private void sendTo(
             @Nullable Destination to, Message message, SendOptions these, @Nullable CompletionListener listener)
             throws JMSException {
-        Failures.classicRun(() -> session.outbox.send(to, message, these, listener));
+        Failures.classicRun(() -> session.sender.send(to, message, these, listener));
     }
 
     private Destination own() throws JMSException {

@@ -30,8 +30,8 @@ class ParleySession implements SessionForms {
     final ParleyConnection connection;
     final Client client;
     final SessionWork work;
-    final Outbox outbox;
-    final Inbox inbox;
+    final Sender sender;
+    final Receiver receiver;
     final Loaded loaded = new Loaded(this);
 
     private final int mode;
@@ -49,8 +49,8 @@ class ParleySession implements SessionForms {
         this.mode = mode;
         this.domain = domain;
         this.work = new SessionWork(client.port(), mode, enlisted);
-        this.outbox = new Outbox(connection, work);
-        this.inbox = new Inbox(client, work, this);
+        this.sender = new Sender(connection, work);
+        this.receiver = new Receiver(client, work, this);
     }
 
     boolean isClosed() {
@@ -82,7 +82,7 @@ class ParleySession implements SessionForms {
     /** Fails on the threads that would wait for themselves. */
     void checkNotInListener(String method, String what) {
         Dispatcher current = dispatcher;
-        if ((current != null && current.isCurrentThread()) || (method.equals("close") && outbox.async.isInListener())) {
+        if ((current != null && current.isCurrentThread()) || (method.equals("close") && sender.async.isInListener())) {
             throw Failures.illegalState("A listener cannot " + method + " its own " + what + ".");
         }
     }
@@ -100,13 +100,13 @@ class ParleySession implements SessionForms {
         if (current != null) {
             current.changed(needed);
         }
-        inbox.disturb();
+        receiver.disturb();
     }
 
     void closed(ParleyConsumer consumer) {
         consumers.remove(consumer);
         listenersChanged(false);
-        inbox.quiesce();
+        receiver.quiesce();
         connection.release(consumer.claim());
     }
 
@@ -186,8 +186,8 @@ class ParleySession implements SessionForms {
             checkNotInListener("close", "session");
             closing = true;
             // A listener that is running keeps the use of its session until it returns.
-            inbox.quiesce();
-            outbox.async.awaitCompleted("close");
+            receiver.quiesce();
+            sender.async.awaitCompleted("close");
             closed = true;
             connection.closed(this);
             loaded.giveBack();
@@ -342,7 +342,7 @@ class ParleySession implements SessionForms {
                                 : method + "() needs a session that is " + (transacted ? "" : "not ") + "transacted.");
             }
             if (transacted) {
-                outbox.async.awaitCompleted(method);
+                sender.async.awaitCompleted(method);
             }
             action.run();
         });

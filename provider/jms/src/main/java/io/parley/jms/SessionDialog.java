@@ -27,7 +27,7 @@ record SessionDialog(SessionDialogs dialogs, UUID handle) implements Dialog {
 
     @Override
     public ConversationGroup group() {
-        return dialogs.group(info().group());
+        return dialogs.group(info().groupId());
     }
 
     @Override

@@ -10,7 +10,7 @@ import io.parley.api.DialogMessage;
 import io.parley.api.Dialogs;
 import io.parley.api.FailingGroup;
 import io.parley.api.ParleyException;
-import io.parley.api.Receive;
+import io.parley.api.ReceiveBuilder;
 import io.parley.api.Results;
 import io.parley.engine.port.EndpointView;
 import io.parley.engine.port.Errors;
@@ -106,7 +106,7 @@ final class SessionDialogs implements Dialogs {
     }
 
     @Override
-    public Receive from(String queue) {
+    public ReceiveBuilder from(String queue) {
         return new SessionReceive(this, requireNonNull(queue, "queue"));
     }
 
@@ -117,7 +117,7 @@ final class SessionDialogs implements Dialogs {
         Target target =
                 new Target.ToDialogs(dialogs.stream().map(Dialog::handle).toList());
         open(() -> {
-            session.outbox.send(target, messageType, message);
+            session.sender.send(target, messageType, message);
             return true;
         });
     }
@@ -173,7 +173,7 @@ final class SessionDialogs implements Dialogs {
     }
 
     @Override
-    public List<DialogInfo> transmissionQueue(int max) {
+    public List<DialogInfo> transmitting(int max) {
         return ask(new Request.ListEndpoints(database, true, max)).stream()
                 .map(SessionDialogs::infoOf)
                 .toList();

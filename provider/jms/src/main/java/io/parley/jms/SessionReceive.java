@@ -6,7 +6,7 @@ import io.parley.api.ConversationGroup;
 import io.parley.api.Dialog;
 import io.parley.api.DialogMessage;
 import io.parley.api.ParleyException;
-import io.parley.api.Receive;
+import io.parley.api.ReceiveBuilder;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Source;
 import java.time.Duration;
@@ -15,8 +15,8 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** {@link Receive} on a session. It works whether or not the connection is started. */
-final class SessionReceive implements Receive {
+/** {@link ReceiveBuilder} on a session. It works whether or not the connection is started. */
+final class SessionReceive implements ReceiveBuilder {
     private final SessionDialogs dialogs;
     private final @Nullable String queue;
     private int top = Integer.MAX_VALUE;
@@ -30,7 +30,7 @@ final class SessionReceive implements Receive {
     }
 
     @Override
-    public Receive top(int count) {
+    public ReceiveBuilder top(int count) {
         if (count < 1) {
             throw new ParleyException(
                     Errors.BAD_ARGUMENT, "top() needs a count of 1 or more, not " + count + ".", null);
@@ -40,21 +40,21 @@ final class SessionReceive implements Receive {
     }
 
     @Override
-    public Receive where(Dialog dialog) {
+    public ReceiveBuilder where(Dialog dialog) {
         handle = dialog.handle();
         group = null;
         return this;
     }
 
     @Override
-    public Receive where(ConversationGroup only) {
+    public ReceiveBuilder where(ConversationGroup only) {
         group = only.id();
         handle = null;
         return this;
     }
 
     @Override
-    public Receive waitUpTo(Duration time) {
+    public ReceiveBuilder waitUpTo(Duration time) {
         wait = requireNonNull(time, "wait");
         return this;
     }
@@ -72,15 +72,15 @@ final class SessionReceive implements Receive {
         return run(0).map(got -> dialogs.group(got.group()));
     }
 
-    private Optional<Inbox.Got> run(int max) {
+    private Optional<Receiver.Got> run(int max) {
         ParleySession session = dialogs.session;
-        Inbox.Wish wish = new Inbox.Wish(
+        Receiver.Wish wish = new Receiver.Wish(
                 List.of(new Source(queue, null, handle, group, true, false)),
                 max,
                 wait == null ? 0 : Math.max(0, SessionDialogs.millisOf(wait)),
                 wait == null,
                 false,
                 () -> !session.isClosing());
-        return dialogs.open(() -> Optional.ofNullable(session.inbox.receive(wish, got -> got)));
+        return dialogs.open(() -> Optional.ofNullable(session.receiver.receive(wish, got -> got)));
     }
 }

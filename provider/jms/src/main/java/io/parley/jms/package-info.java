@@ -1,4 +1,7 @@
-/** Jakarta Messaging over the port. Its public classes serve the resource adapter; applications use the JMS interfaces. */
+/**
+ * Jakarta Messaging over the port. Its public classes serve the resource adapter; applications use the JMS interfaces.
+ * Of the engine it may touch the port, never the state machine.
+ */
 @NullMarked
 package io.parley.jms;
 

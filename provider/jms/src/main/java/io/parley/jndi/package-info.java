@@ -1,4 +1,7 @@
-/** Finds Parley's connection factories and destinations by name, outside an application server. */
+/**
+ * Finds Parley's connection factories and destinations by name, outside an application server. It may touch the JMS
+ * layer.
+ */
 @NullMarked
 package io.parley.jndi;
 

@@ -18,8 +18,14 @@ final class Ballast {
         this.file = dir.resolve("ballast");
     }
 
-    /** The room that nothing but the log may take. */
-    static long logRoomBytes(Disk disk) {
+    /** Refuses a write that would take the room that only the log may have. */
+    static void requireRoom(Disk disk, Path file, long bytes) throws IOException {
+        if (disk.usableBytes(file.resolveSibling(".")) < bytes + logRoomBytes(disk)) {
+            throw new IOException("the disk has room only for the log");
+        }
+    }
+
+    private static long logRoomBytes(Disk disk) {
         return 3L * disk.logFileBytes();
     }
 

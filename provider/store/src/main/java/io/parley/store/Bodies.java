@@ -167,11 +167,11 @@ public final class Bodies {
     }
 
     /** Makes every pinned body durable in a file, and returns the files and slots that hold them. */
-    Map<BodyFile, BitSet> persist(BodyIndex.Pin pin) throws IOException {
+    Map<BodyFile, BitSet> persist(BodyIndex.Pin pin, boolean compacts) throws IOException {
         Map<BodyFile, BitSet> places = new LinkedHashMap<>();
         pin.files().forEach(each -> places.put(each.file(), each.slots()));
         BodyMover mover = new BodyMover(index, this::writeFile);
-        for (FilePin source : worthEmptying(pin.files())) {
+        for (FilePin source : worthEmptying(compacts ? pin.files() : List.of())) {
             List<BodyFile.Entry> survivors = readSurvivors(source);
             for (BodyFile.Entry entry : survivors) {
                 mover.add(entry, source.file());

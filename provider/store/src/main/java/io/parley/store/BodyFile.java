@@ -1,5 +1,7 @@
 package io.parley.store;
 
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,9 +74,7 @@ final class BodyFile {
                         .mapToLong(entry -> ENTRY_HEADER_BYTES + (long) entry.bytes.length)
                         .sum();
         BodyFile file = new BodyFile(dir, number, size, entries.size());
-        if (disk.usableBytes(dir) < size + Ballast.logRoomBytes(disk)) {
-            throw new IOException("the disk has room only for the log");
-        }
+        Ballast.requireRoom(disk, file.path, size);
         disk.write(file.path, out -> {
             out.write(Format.BODIES.header(storeId));
             for (int slot = 0; slot < entries.size(); slot++) {
@@ -126,6 +126,22 @@ final class BodyFile {
         if (size != sizeBytes) {
             damage.found(StoreException.damaged(
                     path, Math.min(size, sizeBytes), "it has " + size + " bytes, not " + sizeBytes));
+        }
+    }
+
+    /** Reads a file without its index, up to the first entry that is cut short. */
+    static void scan(Path file, Survey.Intact intact) throws IOException {
+        try (DataInputStream in = new DataInputStream(new BufferedInputStream(new FileInputStream(file.toFile())))) {
+            in.readNBytes(Format.HEADER_BYTES);
+            while (in.available() >= ENTRY_HEADER_BYTES) {
+                long id = in.readLong();
+                int length = in.readInt();
+                int checksum = in.readInt();
+                Entry entry = new Entry(id, in.readNBytes(Math.max(0, length)), checksum);
+                if (entry.intact()) {
+                    intact.accept(id, entry.bytes);
+                }
+            }
         }
     }
 

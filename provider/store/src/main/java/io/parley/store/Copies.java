@@ -120,7 +120,7 @@ public final class Copies {
             }
         }
         Disk.REAL.syncDirectory(to.resolve(Bodies.FOLDER));
-        if (Marker.CLUSTER.isIn(from)) {
+        if (!Files.exists(from.resolve(JournalLog.FOLDER))) {
             manifest.write(Disk.REAL, to.resolve(Manifest.FILE));
             return;
         }

@@ -162,6 +162,9 @@ final class LogReplay {
         ByteBuffer bytes;
         try (InputStream in = new FileInputStream(file.toFile())) {
             bytes = ByteBuffer.wrap(in.readNBytes(disk.logFileBytes()));
+        } catch (IOException e) {
+            damage.found(StoreException.failed("read", file, e));
+            return parts;
         }
         // The journal's own reader gives up on a file that is short.
         int at = JournalImpl.SIZE_HEADER;

@@ -15,6 +15,8 @@ import java.util.zip.CRC32C;
  */
 record Manifest(long storeId, long reached) {
     static final String FILE = "manifest";
+    /** The first manifest, kept for its id, without which no log record can be checked. */
+    static final String SPARE = "manifest.first";
 
     private static final int CHECKED_BYTES = Format.HEADER_BYTES + Long.BYTES;
     private static final int BYTES = CHECKED_BYTES + Integer.BYTES;

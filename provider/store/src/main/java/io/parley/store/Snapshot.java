@@ -60,6 +60,7 @@ final class Snapshot {
                 writeFrame(out, BODY_FILE, each.getKey().encodeIndex(each.getValue()));
             }
             while (state.hasNext()) {
+                Ballast.requireRoom(disk, file, 0);
                 writeFrame(out, STATE, state.next());
             }
             // The point again, since nothing in the log can be placed without it.
@@ -100,6 +101,10 @@ final class Snapshot {
             }
         } catch (EOFException e) {
             damage.found(StoreException.damaged(file, Files.size(file), "it ends early"));
+        } catch (StoreException e) {
+            throw e;
+        } catch (IOException e) {
+            damage.found(StoreException.failed("read past offset " + offset + " of", file, e));
         }
         return point;
     }

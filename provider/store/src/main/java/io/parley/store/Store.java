@@ -64,7 +64,11 @@ public final class Store implements Closeable {
         if (!Files.exists(manifestFile)
                 && !Files.exists(snapshotFile)
                 && Disk.numbered(logDir, JournalLog.FILE_NAME).isEmpty()) {
-            new Manifest(new SecureRandom().nextLong(), 0).write(disk, manifestFile);
+            Manifest first = new Manifest(new SecureRandom().nextLong(), 0);
+            if (given == null) {
+                first.write(disk, dir.resolve(Manifest.SPARE));
+            }
+            first.write(disk, manifestFile);
         }
         Manifest manifest = Manifest.read(manifestFile);
         if (given == null) {
@@ -74,7 +78,10 @@ public final class Store implements Closeable {
         storeId = manifest.storeId();
         log = given == null ? new JournalLog(disk, logDir, manifestFile, manifest) : given;
         bodies = new Bodies(disk, bodiesDir, storeId, settings.bodyCacheBytes(), maintenance);
-        freeSpace = new FreeSpace(() -> disk.usableBytes(dir), settings.reserveBytes());
+        // Nothing is deleted before a checkpoint has been written, so the next one's room is not free.
+        freeSpace = new FreeSpace(
+                () -> Math.max(0, disk.usableBytes(dir) - SNAPSHOT_BYTES_PER_BODY * bodies.filedCount()),
+                settings.reserveBytes());
     }
 
     /** Creates the directory if need be, locks it, and checks its format version. */
@@ -168,7 +175,7 @@ public final class Store implements Closeable {
     }
 
     /** This start's random epoch, once recovered. */
-    public long epoch() {
+    long epoch() {
         return log.last().epoch();
     }
 
@@ -223,7 +230,7 @@ public final class Store implements Closeable {
         synchronized (maintenance) {
             checkOpen();
             try {
-                Map<BodyFile, BitSet> places = bodies.persist(pin);
+                Map<BodyFile, BitSet> places = bodies.persist(pin, !lowOnSpace());
                 new Snapshot(snapshotFile, storeId).write(disk, point, places, state);
                 checkpointedBytes = coveredBytes;
                 snapshotBytes = Files.size(snapshotFile);

@@ -2,7 +2,6 @@ package io.parley.store;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 
 /** The data directory is in use, damaged or failing. The message names the file, the cause and the next step. */
 public final class StoreException extends IOException {
@@ -11,32 +10,17 @@ public final class StoreException extends IOException {
     private static final String REMEDY =
             " Check the disk, then restore a backup, or see what parley verify can salvage.";
 
-    private final boolean inUse;
-
     public StoreException(String message) {
-        this(message, null, false);
+        super(message);
     }
 
     public StoreException(String message, Throwable cause) {
-        this(message, cause, false);
-    }
-
-    private StoreException(String message, @Nullable Throwable cause, boolean inUse) {
         super(message, cause);
-        this.inUse = inUse;
-    }
-
-    /** Whether the only trouble is that another broker holds the directory. */
-    public boolean inUse() {
-        return inUse;
     }
 
     static StoreException heldBy(Path dir, String holder) {
-        return new StoreException(
-                "The data directory " + dir + " is in use by " + holder
-                        + ". Stop that broker, connect to it, or choose another directory.",
-                null,
-                true);
+        return new StoreException("The data directory " + dir + " is in use by " + holder
+                + ". Stop that broker, connect to it, or choose another directory.");
     }
 
     static StoreException damaged(Path file, long offset, String cause) {

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
@@ -28,14 +29,14 @@ public final class Survey implements Closeable {
     private final List<BodyFile> files = new ArrayList<>();
     private long storeId;
 
-    /** Locks the directory, unless it is a backup: no broker runs on one, and it may be read-only. */
+    /** Locks the directory, unless no broker can run on it: a backup, or one that is read-only. */
     public Survey(Path dir, Damage damage, Progress progress) throws IOException {
         this.dir = dir;
         this.damage = damage;
         this.progress = progress;
         Marker.CLUSTER.refuse(dir);
         Format.refuseNewer(dir);
-        lock = Marker.BACKUP.isIn(dir) ? () -> {} : DirectoryLock.take(dir);
+        lock = Marker.BACKUP.isIn(dir) || !Files.isWritable(dir) ? () -> {} : DirectoryLock.take(dir);
     }
 
     /** Feeds the snapshot's chunks, and then each later batch. */
@@ -74,6 +75,15 @@ public final class Survey implements Closeable {
         }
     }
 
+    /** Feeds the bodies of the files that no index names, as far as each can be read. Some were freed long ago. */
+    public void unlistedBodies(Intact intact) throws IOException {
+        NavigableMap<Long, Path> unlisted = Disk.numbered(dir.resolve(Bodies.FOLDER), BodyFile.FILE_NAME);
+        files.forEach(file -> unlisted.remove(file.number()));
+        for (Path file : unlisted.values()) {
+            BodyFile.scan(file, intact);
+        }
+    }
+
     @Override
     public void close() throws IOException {
         lock.close();
@@ -107,7 +117,7 @@ public final class Survey implements Closeable {
             return Manifest.read(dir.resolve(Manifest.FILE));
         } catch (StoreException e) {
             damage.found(e);
-            for (String name : List.of(Snapshot.FILE, Manifest.FILE)) {
+            for (String name : List.of(Snapshot.FILE, Manifest.SPARE, Manifest.FILE)) {
                 if (dir.resolve(name).toFile().length() >= Format.HEADER_BYTES) {
                     try (InputStream in = new FileInputStream(dir.resolve(name).toFile())) {
                         return new Manifest(

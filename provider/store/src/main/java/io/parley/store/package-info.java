@@ -1,4 +1,7 @@
-/** The data directory: the log, checkpoints and body files. It stores bytes and knows nothing of dialogs. */
+/**
+ * The data directory: the log, checkpoints and body files. It stores bytes and knows nothing of dialogs. It touches no
+ * other part of Parley.
+ */
 @NullMarked
 package io.parley.store;
 

@@ -53,7 +53,7 @@ class DirectoryTest {
             assertThat(holder.inputReader().readLine()).startsWith("holding");
             assertThatThrownBy(() -> replay(dir))
                     .hasMessageContainingAll(dir.toString(), "process " + holder.pid())
-                    .matches(e -> ((StoreException) e).inUse());
+                    .hasMessageContaining("is in use");
         } finally {
             holder.destroyForcibly().waitFor();
         }

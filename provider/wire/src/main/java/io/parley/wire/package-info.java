@@ -1,4 +1,7 @@
-/** Frames between instances, over mutual TLS. It carries bytes and knows nothing of dialogs. */
+/**
+ * Frames between instances, over mutual TLS. It carries bytes and knows nothing of dialogs. It touches no other part
+ * of Parley.
+ */
 @NullMarked
 package io.parley.wire;
 

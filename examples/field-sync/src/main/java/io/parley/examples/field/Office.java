@@ -50,7 +50,7 @@ final class Office implements AutoCloseable {
 
     /** How many messages each service has yet to acknowledge. */
     Map<String, Integer> backlog() {
-        return Dialogs.of(context).transmissionQueue(1000).stream()
+        return Dialogs.of(context).transmitting(1000).stream()
                 .collect(Collectors.toMap(
                         DialogInfo::farService, DialogInfo::untransmitted, Integer::sum, TreeMap::new));
     }

@@ -2,6 +2,7 @@ package io.parley.api.spi;
 
 import io.parley.api.Activation;
 import io.parley.api.EmbeddedBroker;
+import io.parley.api.ParleyFactory;
 import io.parley.api.Procedure;
 import jakarta.jms.ConnectionFactory;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ public interface BrokerOpener {
     EmbeddedBroker open(String url);
 
     /** A factory for a provider URL, with the login for connections that give none. */
-    ConnectionFactory connectionFactory(String url, @Nullable String user, @Nullable String password);
+    ParleyFactory connectionFactory(String url, @Nullable String user, @Nullable String password);
 
     /** Registers a procedure. */
     Activation activate(ConnectionFactory factory, String name, Procedure procedure);

@@ -1,4 +1,6 @@
-/** How the API finds its implementation. Not for applications. */
+/**
+ * How the API finds its implementation. Not for applications. It touches only the API.
+ */
 @NullMarked
 package io.parley.api.spi;
 

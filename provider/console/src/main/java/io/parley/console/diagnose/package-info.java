@@ -1,4 +1,6 @@
-/** Finds why messages do not flow. */
+/**
+ * Finds why messages do not flow. It asks through the port, and changes nothing.
+ */
 @NullMarked
 package io.parley.console.diagnose;
 

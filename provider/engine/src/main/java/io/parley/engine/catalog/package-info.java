@@ -1,4 +1,6 @@
-/** Broker objects, and the statements that define them. */
+/**
+ * Broker objects, and the statements that define them. It holds no run-time state, and does no I/O.
+ */
 @NullMarked
 package io.parley.engine.catalog;
 

@@ -142,7 +142,7 @@ public final class Codec<T> {
 
     private static Shape familyOf(Class<?> family) {
         @Nullable Shape[] shapes = new Shape[256];
-        Map<Class<?>, Integer> tags = new IdentityHashMap<>();
+        IdentityHashMap<Class<?>, Integer> tags = new IdentityHashMap<>();
         for (Class<?> member : membersOf(family)) {
             int tag = member.getAnnotation(Tag.class).value();
             tags.put(member, tag);

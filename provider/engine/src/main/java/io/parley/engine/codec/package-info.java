@@ -1,4 +1,6 @@
-/** Turns records into bytes and back, for the log, snapshots and frames. */
+/**
+ * Turns records into bytes and back, for the log, snapshots and frames. It touches nothing else.
+ */
 @NullMarked
 package io.parley.engine.codec;
 

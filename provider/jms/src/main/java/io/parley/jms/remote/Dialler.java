@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Dialler {
     static final int HANDSHAKE_MILLIS = 10_000;
 
+    private static final int LISTED_MILLIS = 2000;
     private static final int DEFAULT_PORT = 4020;
     private static final int MAGIC = 0x50524c43;
     private static final int VERSION = 1;
@@ -65,11 +66,14 @@ final class Dialler {
                 throw new IOException(
                         "tcp:// is for loopback only, since it would send the password in the clear. Use tls://.");
             }
-            plain.connect(far, HANDSHAKE_MILLIS);
+            // Of several, one that is dark must not hold up the others for long.
+            int patienceMillis = addresses.size() > 1 ? LISTED_MILLIS : HANDSHAKE_MILLIS;
+            plain.connect(far, patienceMillis);
             plain.setTcpNoDelay(true);
-            plain.setSoTimeout(HANDSHAKE_MILLIS);
+            plain.setSoTimeout(patienceMillis);
             Socket socket = tls == null ? plain : secure(tls, plain, address);
             greet(socket);
+            plain.setSoTimeout(HANDSHAKE_MILLIS);
             return new Line(socket, plain, address.host() + ":" + address.port());
         } catch (IOException | RuntimeException e) {
             plain.close();

@@ -1,4 +1,7 @@
-/** The port over TCP and TLS. It uses the JDK's sockets, so that a client needs no other library. */
+/**
+ * The port over TCP and TLS. It uses the JDK's sockets, so that a client needs no other library. It may touch the port
+ * and the clients' protocol.
+ */
 @NullMarked
 package io.parley.jms.remote;
 

@@ -1,4 +1,6 @@
-/** Joins, grouping and ordering, on H2. */
+/**
+ * Joins, grouping and ordering, on H2. Nothing else touches H2.
+ */
 @NullMarked
 package io.parley.sql.h2;
 

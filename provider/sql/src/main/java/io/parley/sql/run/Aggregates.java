@@ -67,7 +67,7 @@ final class Aggregates {
                                         + Select.orderBy(order, sql::kept) + ")"
                                 : ""));
         return name.equals("AVG") && type.isInteger()
-                ? call.withForm(sql -> Sql.cast("TRUNC(" + sql.of(call) + ")", type))
+                ? call.withForm(sql -> QueryWriter.cast("TRUNC(" + sql.of(call) + ")", type))
                 : call;
     }
 
@@ -76,7 +76,7 @@ final class Aggregates {
         return Term.relational(
                 text.type,
                 true,
-                sql -> Sql.cast(
+                sql -> QueryWriter.cast(
                         "LISTAGG(" + sql.kept(text) + ", '')"
                                 + (order.isEmpty() ? "" : " WITHIN GROUP (" + Select.orderBy(order, sql::of) + ")"),
                         text.type));

@@ -65,7 +65,7 @@ final class Commands extends BrokerSqlBaseVisitor<Long> {
 
     @Override
     public Long visitConversing(BrokerSqlParser.ConversingContext context) {
-        return new Conversations(frame).visit(context.conversation());
+        return new ConversationCommands(frame).visit(context.conversation());
     }
 
     @Override

@@ -104,7 +104,7 @@ final class Frame implements AutoCloseable {
             return term.rule.apply(index -> evaluate(term.arguments.get(index), known));
         }
         List<@Nullable Object> answer = new ArrayList<>();
-        Sql.run(this, sql -> "SELECT " + sql.of(term), List.of(term.type), answer::addAll);
+        QueryWriter.run(this, sql -> "SELECT " + sql.of(term), List.of(term.type), answer::addAll);
         return answer.get(0);
     }
 

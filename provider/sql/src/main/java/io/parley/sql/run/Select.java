@@ -97,7 +97,7 @@ final class Select {
     void stream(List<Term> columns, Consumer<List<@Nullable Object>> sink) {
         if (from != null || aggregates || !others.isEmpty() || top != null || having != null) {
             boolean counted = distinct && others.isEmpty();
-            Sql.run(
+            QueryWriter.run(
                     frame,
                     sql -> write(sql, columns, counted ? () -> ", " + sql.keptOnce(columns) : null, !order.isEmpty()),
                     columns.stream().map(column -> column.type).toList(),
@@ -153,7 +153,7 @@ final class Select {
     }
 
     /** As a table in another query's FROM. */
-    String asTable(Sql sql) {
+    String asTable(QueryWriter sql) {
         return "(" + (xml == null ? write(sql, terms, null, true) : "SELECT " + sql.of(asValue()) + " AS C0") + ")";
     }
 
@@ -180,7 +180,7 @@ final class Select {
      * @param counter a last column that counts what DISTINCT keeps
      * @param kept whether H2 keeps all the rows in memory
      */
-    private String write(Sql sql, List<Term> columns, @Nullable Supplier<String> counter, boolean kept) {
+    private String write(QueryWriter sql, List<Term> columns, @Nullable Supplier<String> counter, boolean kept) {
         boolean charged = counter == null && (kept || distinct || !others.isEmpty());
         StringBuilder text =
                 new StringBuilder(others.isEmpty() ? "" : "(").append(distinct ? "SELECT DISTINCT " : "SELECT ");
@@ -208,12 +208,12 @@ final class Select {
                         ? Integer.toString(columns.indexOf(term) + 1)
                         : // Bare, H2 would take a column for the result of the same name.
                         others.isEmpty()
-                                ? Sql.cast(sql.of(term), term.type)
+                                ? QueryWriter.cast(sql.of(term), term.type)
                                 : Integer.toString(terms.indexOf(term) + 1)));
         return text + (offset == null ? "" : " OFFSET " + count(offset) + " ROWS") + limit;
     }
 
-    private String body(Sql sql) {
+    private String body(QueryWriter sql) {
         return (from == null ? "" : " FROM " + from.write(sql))
                 + (where == null ? "" : " WHERE " + sql.of(where))
                 + (groups.isEmpty() ? "" : " GROUP BY " + sql.list(groups) + ", " + sql.keptOnce(groups))

@@ -34,7 +34,7 @@ final class Term {
     }
 
     interface Form {
-        String write(Sql sql);
+        String write(QueryWriter sql);
     }
 
     Term(Type type, List<Term> arguments, @Nullable Rule rule, @Nullable Form form, boolean varies) {

@@ -1,4 +1,6 @@
-/** Runs scripts. */
+/**
+ * Runs scripts. It asks the engine through the port, as a client would.
+ */
 @NullMarked
 package io.parley.sql.run;
 

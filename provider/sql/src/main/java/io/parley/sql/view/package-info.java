@@ -1,4 +1,6 @@
-/** The system views, and queues as tables. */
+/**
+ * The system views, and queues as tables. It asks the engine through the port.
+ */
 @NullMarked
 package io.parley.sql.view;
 

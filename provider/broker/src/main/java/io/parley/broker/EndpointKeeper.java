@@ -22,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the transport's port and gate as the catalog wants them. One thread does it all, in the order asked. */
-final class NetworkEndpoint {
-    private static final Logger LOG = LoggerFactory.getLogger(NetworkEndpoint.class);
+final class EndpointKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(EndpointKeeper.class);
     private static final long RETRY_MILLIS = 1000;
 
     private final Transport transport;
@@ -42,7 +42,7 @@ final class NetworkEndpoint {
     private boolean opened;
     private boolean retrying;
 
-    NetworkEndpoint(Transport transport, Transport.Listener listener, Credentials folder, LinkOptions options) {
+    EndpointKeeper(Transport transport, Transport.Listener listener, Credentials folder, LinkOptions options) {
         this.transport = transport;
         this.listener = listener;
         this.folder = folder;

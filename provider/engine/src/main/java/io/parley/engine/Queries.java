@@ -24,12 +24,12 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Answers questions about the state, taking no lock. */
-final class Views {
+final class Queries {
     private final Core core;
 
     private record Found(Lane lane, Shelf shelf, Row row) {}
 
-    Views(Core core) {
+    Queries(Core core) {
         this.core = core;
     }
 

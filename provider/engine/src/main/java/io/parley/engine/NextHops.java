@@ -14,10 +14,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds where an endpoint's messages go next, and joins the link that leads there. */
-final class Ways {
+final class NextHops {
     private final Core core;
 
-    Ways(Core core) {
+    NextHops(Core core) {
         this.core = core;
     }
 
@@ -51,8 +51,8 @@ final class Ways {
             return new Router.Remote(back.label(), null, info.farBroker());
         }
         if (!core.router.names(info.database(), info.farService(), info.routedBroker())
-                && core.configuration.holds(info.database(), info.farService(), Configuration.MISSING_ROUTE)) {
-            return new Router.Delayed(Configuration.WAITING);
+                && core.dynamicRouting.holds(info.database(), info.farService(), DynamicRouting.MISSING_ROUTE)) {
+            return new Router.Delayed(DynamicRouting.WAITING);
         }
         Router.Way way = core.router.route(
                 info.database(), info.farService(), info.routedBroker(), true, Transmitter.spread(info));
@@ -118,7 +118,7 @@ final class Ways {
     }
 
     private Router.Way join(Endpoint endpoint, Flight flight, Router.Remote way) {
-        String obstacle = core.transport.obstacle();
+        String obstacle = core.transportCatalog.obstacle();
         if (obstacle == null && endpoint.info.initiator() && !endpoint.progress.has(Progress.FIRST_ACKED)) {
             obstacle = core.secrecy.prepare(endpoint);
         }

@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.UUID;
 
 /** Internal activation: which queues may start another reader (ACT-1 to ACT-8). */
-final class Tasks {
+final class Activations {
     private final Core core;
     private final Map<Transaction, Task> running = new HashMap<>();
 
@@ -35,7 +35,7 @@ final class Tasks {
 
     private record Task(QueueState queue, UUID monitor, long session, Group group, int returned) {}
 
-    Tasks(Core core) {
+    Activations(Core core) {
         this.core = core;
     }
 

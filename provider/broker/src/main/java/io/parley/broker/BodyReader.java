@@ -21,12 +21,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads stored content, and applies selectors to it. It may touch the disk, so never runs in a turn. Thread-safe. */
-final class Reading {
-    private static final Logger LOG = LoggerFactory.getLogger(Reading.class);
+final class BodyReader {
+    private static final Logger LOG = LoggerFactory.getLogger(BodyReader.class);
 
     private final Storage storage;
 
-    Reading(Storage storage) {
+    BodyReader(Storage storage) {
         this.storage = storage;
     }
 

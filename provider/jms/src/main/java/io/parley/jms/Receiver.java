@@ -18,7 +18,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A session's one delivery at a time. Other threads interrupt it, and wait for it, when they stop or close things. */
-final class Inbox {
+final class Receiver {
     private static final long RECONNECT_POLL_MILLIS = 50;
 
     private final Client client;
@@ -57,7 +57,7 @@ final class Inbox {
 
     private record Asked(CompletableFuture<Request.Received> answer, long transaction, boolean prefetched) {}
 
-    Inbox(Client client, SessionWork work, ParleySession session) {
+    Receiver(Client client, SessionWork work, ParleySession session) {
         this.client = client;
         this.work = work;
         this.session = session;
@@ -106,7 +106,7 @@ final class Inbox {
         disturb();
         Thread busy = deliverer;
         long seen = finished;
-        Monitors.awaitWhile(this, () -> busy != null && busy != Thread.currentThread() && finished == seen);
+        Waits.awaitWhile(this, () -> busy != null && busy != Thread.currentThread() && finished == seen);
         work.prefetched.giveBack();
     }
 

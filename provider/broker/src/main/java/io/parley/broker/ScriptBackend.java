@@ -10,35 +10,20 @@ import io.parley.engine.port.Errors;
 import io.parley.engine.port.Listing;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
-import io.parley.sql.Script;
-import io.parley.sql.Step;
 import io.parley.sql.run.Backend;
 import io.parley.sql.view.Sources;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What one caller's scripts and definitions files need of an instance. Hashing and compiling schemas happen on the calling thread. */
-final class Scripts implements Backend {
+final class ScriptBackend implements Backend {
     private final Instance instance;
     private final Caller caller;
 
-    Scripts(Instance instance, Caller caller) {
+    ScriptBackend(Instance instance, Caller caller) {
         this.instance = instance;
         this.caller = caller;
-    }
-
-    void deploy(String database, String origin, byte[] file, Function<String, @Nullable String> variables) {
-        List<Step> steps = Script.parseDeployed(origin, file, database, variables, instance.passwords());
-        long transaction = call(new Request.Begin(Request.NO_TRANSACTION, false));
-        try {
-            steps.forEach(step -> deploy(step, transaction));
-        } catch (RuntimeException e) {
-            instance.tell(caller, new Request.Rollback(transaction, Request.Blame.UNSEEN));
-            throw e;
-        }
-        call(new Request.Commit(transaction));
     }
 
     @Override
@@ -91,16 +76,7 @@ final class Scripts implements Backend {
         return instance.forwarded();
     }
 
-    private void deploy(Step step, long transaction) {
-        try {
-            call(new Request.Define(
-                    transaction, step.database(), prepare(step.statement(), step.database(), transaction, true), true));
-        } catch (BrokerException e) {
-            throw step.position().error(e.number(), e.getMessage());
-        }
-    }
-
-    private Statement prepare(Statement statement, String database, long transaction, boolean deployed) {
+    Statement prepare(Statement statement, String database, long transaction, boolean deployed) {
         checkSchemas(statement, database, transaction);
         if (!(statement instanceof Statement.Keyed keyed)) {
             return statement;
@@ -147,7 +123,7 @@ final class Scripts implements Backend {
         }
     }
 
-    private <R> R call(Request<R> request) {
+    <R> R call(Request<R> request) {
         return Port.join(submit(request));
     }
 }

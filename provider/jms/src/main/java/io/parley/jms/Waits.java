@@ -3,8 +3,8 @@ package io.parley.jms;
 import java.util.function.BooleanSupplier;
 
 /** Waits that an interrupt must not cut short. */
-final class Monitors {
-    private Monitors() {}
+final class Waits {
+    private Waits() {}
 
     /** Call with the monitor held. An interrupt is kept for later. */
     static void awaitWhile(Object monitor, BooleanSupplier condition) {

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one query for H2, and collects what that refers to. */
-final class Sql {
+final class QueryWriter {
     private static final int MAX_TABLES = 64;
     private static final int HELD_KEY_BYTES = 300;
 
@@ -29,7 +29,7 @@ final class Sql {
     private final List<Query.Parameter> parameters = new ArrayList<>();
     private final List<Query.Call> calls = new ArrayList<>();
 
-    private Sql(Frame frame, Memory.Account memory) {
+    private QueryWriter(Frame frame, Memory.Account memory) {
         this.frame = frame;
         this.memory = memory;
     }
@@ -37,7 +37,7 @@ final class Sql {
     /** The sink must not run another query. */
     static void run(Frame frame, Term.Form query, List<Type> results, Consumer<List<@Nullable Object>> sink) {
         try (Memory.Account memory = frame.session.memory.open()) {
-            Sql sql = new Sql(frame, memory);
+            QueryWriter sql = new QueryWriter(frame, memory);
             String text = query.write(sql);
             frame.session
                     .relational()

@@ -36,14 +36,14 @@ import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
 
 /** The statements on dialogs and messages. Each gives its {@code @@ROWCOUNT}. */
-final class Conversations extends BrokerSqlBaseVisitor<Long> {
+final class ConversationCommands extends BrokerSqlBaseVisitor<Long> {
     private static final int PLAIN_PRIORITY = 4;
 
     private final Frame frame;
     private final Session session;
     private final Work work;
 
-    Conversations(Frame frame) {
+    ConversationCommands(Frame frame) {
         this.frame = frame;
         this.session = frame.session;
         this.work = session.work;

@@ -3,6 +3,7 @@ package io.parley.jms;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.catalog.Names;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Delivery;
 import io.parley.engine.port.ErrorBody;
@@ -30,7 +31,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a session's messages. */
-final class Outbox {
+final class Sender {
     /** In a container, contexts close after each transaction, so their implicit dialogs outlive them. */
     private static final String CONTAINER_SCOPE = "container";
 
@@ -53,7 +54,7 @@ final class Outbox {
         void in(long transaction, boolean ahead);
     }
 
-    Outbox(ParleyConnection connection, SessionWork work) {
+    Sender(ParleyConnection connection, SessionWork work) {
         this.connection = connection;
         this.client = connection.client;
         this.work = work;
@@ -83,9 +84,7 @@ final class Outbox {
         String type = requireNonNullElse(message.getJMSType(), BuiltIns.DEFAULT);
         boolean ends = message.propertyExists(Messages.END_DIALOG) && message.getBooleanProperty(Messages.END_DIALOG);
         Sending sending = ends ? sendAndEnd(target, type, message, options) : prepare(target, type, message, options);
-        if (listener == null
-                && client.sendAhead()
-                && (target instanceof Target.ToQueue || target instanceof Target.ToTopic)) {
+        if (listener == null && mayGoAhead(target)) {
             runPlain(sending, String.valueOf(destination));
         } else if (listener == null) {
             run(sending);
@@ -223,5 +222,13 @@ final class Outbox {
                 options.liveMillis() == 0 ? 0 : nowMillis + Math.min(options.liveMillis(), Long.MAX_VALUE - nowMillis));
         message.setJMSDeliveryMode(options.deliveryMode());
         message.setJMSPriority(options.priority());
+    }
+
+    /** Another connection could prepare a branch before its sends have left this one, and a temporary queue may go at any time. */
+    private boolean mayGoAhead(Target target) {
+        String name = target instanceof Target.ToQueue queue
+                ? queue.queue()
+                : target instanceof Target.ToTopic topic ? topic.topic() : null;
+        return client.sendAhead() && name != null && !Names.isHidden(name) && !work.isEnlisted();
     }
 }

@@ -13,11 +13,11 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The host of an engine that only applies records: it keeps bodies, and is asked for nothing else. */
-public final class Sleeper implements Host {
+public final class StandbyHost implements Host {
     private final @Nullable Bodies bodies;
 
     /** @param bodies null to keep none */
-    public Sleeper(@Nullable Bodies bodies) {
+    public StandbyHost(@Nullable Bodies bodies) {
         this.bodies = bodies;
     }
 

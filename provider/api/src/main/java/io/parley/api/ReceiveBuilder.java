@@ -8,18 +8,18 @@ import java.util.Optional;
  * A RECEIVE: messages of one group, dialog by dialog, system messages included. Unless narrowed, it takes the unlocked
  * group with the highest priority and then the oldest message.
  */
-public interface Receive {
+public interface ReceiveBuilder {
     /** Takes at most this many messages; the default is all that the group has. */
-    Receive top(int count);
+    ReceiveBuilder top(int count);
 
     /** Takes only this dialog's messages, waiting for its group's lock if need be. */
-    Receive where(Dialog dialog);
+    ReceiveBuilder where(Dialog dialog);
 
     /** Takes only this group's messages, waiting for its lock if need be. */
-    Receive where(ConversationGroup group);
+    ReceiveBuilder where(ConversationGroup group);
 
     /** Waits this long for a message or a lock, and then returns nothing. The default is not to wait for a message. */
-    Receive waitUpTo(Duration wait);
+    ReceiveBuilder waitUpTo(Duration wait);
 
     /** Receives, and locks the group. */
     List<DialogMessage> receive();

@@ -23,7 +23,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The network endpoint and who may connect to it (TSE-1, TSE-3), and the expiry of certificates. */
-final class Transport {
+final class TransportCatalog {
     private static final long DAY_MILLIS = 86_400_000;
     private static final long WARNING_MILLIS = 30 * DAY_MILLIS;
 
@@ -32,7 +32,7 @@ final class Transport {
     private final Set<String> warned = new HashSet<>();
     private TransportSettings settings = TransportSettings.NONE;
 
-    Transport(Core core) {
+    TransportCatalog(Core core) {
         this.core = core;
         this.daily = core.alarms.create(() -> {
             warned.clear();

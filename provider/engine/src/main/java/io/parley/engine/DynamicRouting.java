@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.UUID;
 
 /** Dynamic routing: asks a database's configuration service for a route or binding that is missing (RTE-11). */
-final class Configuration {
+final class DynamicRouting {
     static final String MISSING_ROUTE = "MissingRoute";
     static final String MISSING_BINDING = "MissingRemoteServiceBinding";
     static final String WAITING =
@@ -29,7 +29,7 @@ final class Configuration {
 
     private record Question(UUID handle, long againMillis) {}
 
-    Configuration(Core core) {
+    DynamicRouting(Core core) {
         this.core = core;
     }
 
