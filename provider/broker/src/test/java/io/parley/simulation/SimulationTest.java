@@ -1,4 +1,6 @@
 package io.parley.simulation;
+import java.lang.management.ManagementFactory;
+import com.sun.management.UnixOperatingSystemMXBean;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -91,14 +93,15 @@ class SimulationTest {
             Fixtures.deleteAll(directory.resolve("run"));
         };
         long endNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(Long.getLong("minutes", 0));
-        forEachSeed(8, run);
+        long before = openFiles(); forEachSeed(8, run);
         for (long seed = System.currentTimeMillis(); System.nanoTime() < endNanos; seed++) {
             replayably(seed, run);
         }
         System.out.printf(
                 "%,d transactions committed, through %,d crashes on a faulty disk.%n",
                 tally.transactions, tally.crashes);
-        if (Long.getLong("seed") == null) {
+        assertThat(openFiles()).as("open files").isLessThan(before + 20);
+if (Long.getLong("seed") == null) {
             for (String phase : List.of("commit", "checkpoint", "recovery")) {
                 assertThat(tally.struck)
                         .containsAll(Stream.of(FaultyDisk.Fault.values())
@@ -115,4 +118,6 @@ class SimulationTest {
                             "delete N.bodies");
         }
     }
+
+private static long openFiles() { return ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix ? unix.getOpenFileDescriptorCount() : 0; }
 }

@@ -1,4 +1,6 @@
 package io.parley.store;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class JournalFiles extends NIOSequentialFileFactory {
     private final Disk disk;
-    private volatile boolean failed;
+    private final Set<SyncedFile> open = ConcurrentHashMap.newKeySet();
+private volatile boolean failed;
 
     JournalFiles(Disk disk, Path dir) {
         super(dir.toFile(), false, disk.logFileBytes(), 0, 1, false);
@@ -32,7 +35,14 @@ final class JournalFiles extends NIOSequentialFileFactory {
         super.onIOError(cause, message, file);
     }
 
-    @Override
+    /** The journal forgets a file that fails while it is being made. */
+void closeAll() throws IOException {
+ for (SyncedFile file : open) {
+  try { file.release(false); } catch (InterruptedException | ActiveMQException e) { throw new IOException(e); }
+ }
+}
+
+@Override
     public SequentialFile createSequentialFile(String name) {
         return new SyncedFile(this, name);
     }
@@ -73,7 +83,7 @@ final class JournalFiles extends NIOSequentialFileFactory {
 
         @Override
         public void open(int maxIo, boolean useExecutor) throws IOException {
-            super.open(maxIo, useExecutor);
+            files.open.add(this); super.open(maxIo, useExecutor);
             syncChannel = AsynchronousFileChannel.open(getFile().toPath(), StandardOpenOption.WRITE);
         }
 
@@ -87,20 +97,19 @@ final class JournalFiles extends NIOSequentialFileFactory {
         }
 
         @Override
-        public synchronized void close(boolean waitSync, boolean block)
-                throws IOException, InterruptedException, ActiveMQException {
-            try (AsynchronousFileChannel open = syncChannel) {
-                if (waitSync && open != null) {
-                    sync();
-                }
-            } finally {
-                syncChannel = null;
-                super.close(false, block);
-            }
+        public synchronized void close(boolean waitSync, boolean block) throws IOException, InterruptedException, ActiveMQException {
+try { if (waitSync && syncChannel != null) { sync(); } } finally { release(block); }
             // The journal would now rename a new file into the log, though its header is not durable.
             if (files.failed && getFileName().endsWith(".tmp")) {
                 throw new IOException(getFile() + " could not be written");
             }
         }
+
+private synchronized void release(boolean block) throws IOException, InterruptedException, ActiveMQException {
+ files.open.remove(this);
+ AsynchronousFileChannel channel = syncChannel;
+ syncChannel = null;
+ try (channel) { super.close(false, block); }
+}
     }
 }

@@ -33,7 +33,8 @@ final class JournalLog implements Log {
     private final Path dir;
     private final Path manifestFile;
     private final Manifest manifest;
-    private final JournalImpl journal;
+    private final JournalFiles files;
+private final JournalImpl journal;
     private final long epoch = new SecureRandom().nextLong();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final NavigableMap<Long, Long> lastEndedByFile = new ConcurrentSkipListMap<>();
@@ -48,7 +49,7 @@ final class JournalLog implements Log {
         this.dir = dir;
         this.manifestFile = manifestFile;
         this.manifest = manifest;
-        journal = new JournalImpl(
+        files = new JournalFiles(disk, dir); journal = new JournalImpl(
                 () -> ArtemisExecutor.delegate(Runnable::run),
                 disk.logFileBytes(),
                 MIN_FILES,
@@ -56,8 +57,7 @@ final class JournalLog implements Log {
                 /* compactMinFiles= */ 0,
                 /* compactPercentage= */ 0,
                 OPEN_TIMEOUT_SECONDS,
-                new JournalFiles(disk, dir),
-                "parley",
+                files, "parley",
                 "log",
                 /* maxAIO= */ 1,
                 Format.VERSION,
@@ -216,7 +216,7 @@ final class JournalLog implements Log {
         }
         closed = true;
         awaitNextFile();
-        journal.stop();
+        try { journal.stop(); } finally { files.closeAll(); }
         if (replayed && failure.get() == null) {
             recordReach();
         }
