@@ -70,7 +70,6 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>2</forkCount>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
         </configuration>
         <executions>
           <execution>

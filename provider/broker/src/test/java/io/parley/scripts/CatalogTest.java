@@ -104,11 +104,11 @@ class CatalogTest {
                 }
             }
         }
-        assertThat(views).hasSize(37);
+        assertThat(views).hasSize(38);
         assertThat(empty)
                 .containsExactlyInAnyOrder(
                         "dm_broker_activated_tasks",
-                        "dm_broker_connections",
+                        "dm_broker_cluster_nodes", "dm_broker_connections",
                         "dm_broker_forwarded_messages",
                         "failing_groups",
                         "dm_tran_in_doubt");
