@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.StringJoiner;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -95,6 +96,7 @@ class ClusterIT {
     }
 
     @Test
+    @Tag("long")
     void aSingleInstanceGrowsIntoAClusterWhoseNodesAreReplaced() throws Exception {
         byte[] large = new byte[40 << 20];
         new Random(1).nextBytes(large);

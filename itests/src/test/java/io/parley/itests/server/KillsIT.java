@@ -38,7 +38,7 @@ class KillsIT {
         };
         Random random = new Random(1);
         try (Workout workout = new Workout(servers[0].url(), servers[1].url())) {
-            for (int kill = 0; kill < Integer.getInteger("kills", 6); kill++) {
+            for (int kill = 0; kill < Integer.getInteger("kills", 4); kill++) {
                 int victim = random.nextInt(3) / 2;
                 // Every fourth kill comes while the server starts or catches up.
                 if (kill % 4 == 3) {

@@ -124,16 +124,20 @@ class ServerIT {
                         Parley.connectionFactory(server.url()).createContext(JMSContext.SESSION_TRANSACTED)) {
             Queue queue = context.createQueue("Flooded");
             AtomicInteger committed = new AtomicInteger();
-            assertThatThrownBy(() -> {
-                        while (committed.get() < 10_000_000) {
-                            IntStream.range(0, 500)
-                                    .forEach(i -> context.createProducer()
-                                            .setProperty("JMSXGroupID", "key" + (committed.get() + i) / 10)
-                                            .send(queue, new byte[1000]));
-                            context.commit();
-                            committed.addAndGet(500);
-                        }
-                    })
+            Runnable flood = () -> {
+                while (committed.get() < 10_000_000) {
+                    IntStream.range(0, 500)
+                            .forEach(i -> context.createProducer()
+                                    .setProperty("JMSXGroupID", "key" + (committed.get() + i) / 10)
+                                    .send(queue, new byte[1000]));
+                    context.commit();
+                    committed.addAndGet(500);
+                }
+            };
+            // The first refusal may be that of a send that went ahead, which fails the commit.
+            assertThatThrownBy(flood::run).hasMessageContaining("more heap");
+            context.rollback();
+            assertThatThrownBy(flood::run)
                     .isInstanceOf(ResourceAllocationRuntimeException.class)
                     .hasMessageContaining("more heap");
             context.rollback();

@@ -59,8 +59,9 @@ final class ScriptBackend implements Backend {
         Kind kind = statement instanceof Statement.Create create
                 ? create.definition().kind()
                 : statement instanceof Statement.Alter alter ? alter.kind() : null;
-        String failure = kind == Kind.ENDPOINT ? instance.awaitEndpoint() : null;
-        if (failure != null) {
+        // Also after a grant, login or certificate, which must be in force at the next handshake.
+        String failure = instance.awaitEndpoint();
+        if (failure != null && kind == Kind.ENDPOINT) {
             throw new BrokerException(
                     Errors.PORT_IN_USE, failure + " The endpoint is defined, and tries again every second.");
         }

@@ -108,7 +108,8 @@ class CatalogTest {
         assertThat(empty)
                 .containsExactlyInAnyOrder(
                         "dm_broker_activated_tasks",
-                        "dm_broker_cluster_nodes", "dm_broker_connections",
+                        "dm_broker_cluster_nodes",
+                        "dm_broker_connections",
                         "dm_broker_forwarded_messages",
                         "failing_groups",
                         "dm_tran_in_doubt");

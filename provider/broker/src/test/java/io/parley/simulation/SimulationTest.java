@@ -1,10 +1,10 @@
 package io.parley.simulation;
-import java.lang.management.ManagementFactory;
-import com.sun.management.UnixOperatingSystemMXBean;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import io.parley.broker.Fixtures;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -93,7 +93,8 @@ class SimulationTest {
             Fixtures.deleteAll(directory.resolve("run"));
         };
         long endNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(Long.getLong("minutes", 0));
-        long before = openFiles(); forEachSeed(8, run);
+        long before = openFiles();
+        forEachSeed(8, run);
         for (long seed = System.currentTimeMillis(); System.nanoTime() < endNanos; seed++) {
             replayably(seed, run);
         }
@@ -101,7 +102,7 @@ class SimulationTest {
                 "%,d transactions committed, through %,d crashes on a faulty disk.%n",
                 tally.transactions, tally.crashes);
         assertThat(openFiles()).as("open files").isLessThan(before + 20);
-if (Long.getLong("seed") == null) {
+        if (Long.getLong("seed") == null) {
             for (String phase : List.of("commit", "checkpoint", "recovery")) {
                 assertThat(tally.struck)
                         .containsAll(Stream.of(FaultyDisk.Fault.values())
@@ -119,5 +120,9 @@ if (Long.getLong("seed") == null) {
         }
     }
 
-private static long openFiles() { return ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix ? unix.getOpenFileDescriptorCount() : 0; }
+    private static long openFiles() {
+        return ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+                ? unix.getOpenFileDescriptorCount()
+                : 0;
+    }
 }

@@ -224,11 +224,11 @@ final class Sender {
         message.setJMSPriority(options.priority());
     }
 
-    /** Another connection could prepare a branch before its sends have left this one, and a temporary queue may go at any time. */
+    /** Another connection could prepare a branch before its sends have left this one, a temporary queue may go at any time, and a retry must learn its exact error. */
     private boolean mayGoAhead(Target target) {
         String name = target instanceof Target.ToQueue queue
                 ? queue.queue()
                 : target instanceof Target.ToTopic topic ? topic.topic() : null;
-        return client.sendAhead() && name != null && !Names.isHidden(name) && !work.isEnlisted();
+        return client.sendAhead() && name != null && !Names.isHidden(name) && !work.isEnlisted() && !work.isRetrying();
     }
 }

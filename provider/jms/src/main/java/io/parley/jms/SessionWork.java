@@ -1,5 +1,7 @@
 package io.parley.jms;
 
+import static org.awaitility.Awaitility.await;
+
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Port;
@@ -36,6 +38,7 @@ final class SessionWork {
     private long generation;
     private volatile boolean used;
     private volatile boolean workLost;
+    private volatile boolean retrying;
 
     /** @param enlisted gives the transaction that a transaction manager has put the session in, if any */
     SessionWork(Port port, int mode, LongSupplier enlisted) {
@@ -43,6 +46,11 @@ final class SessionWork {
         this.mode = mode;
         this.enlisted = enlisted;
         this.prefetched = new Prefetched(port);
+    }
+
+    /** Whether its last commit failed. */
+    boolean isRetrying() {
+        return retrying;
     }
 
     boolean isEnlisted() {
@@ -150,7 +158,9 @@ final class SessionWork {
             if (transaction != Request.NO_TRANSACTION) {
                 port.call(new Request.Commit(transaction));
             }
+            retrying = false;
         } catch (BrokerException e) {
+            retrying = true;
             prefetched.giveBack();
             if (!empty || port.generation() == generation) {
                 throw e;

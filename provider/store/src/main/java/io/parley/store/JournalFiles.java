@@ -1,12 +1,12 @@
 package io.parley.store;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.core.io.SequentialFile;
 import org.apache.activemq.artemis.core.io.nio.NIOSequentialFile;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class JournalFiles extends NIOSequentialFileFactory {
     private final Disk disk;
     private final Set<SyncedFile> open = ConcurrentHashMap.newKeySet();
-private volatile boolean failed;
+    private volatile boolean failed;
 
     JournalFiles(Disk disk, Path dir) {
         super(dir.toFile(), false, disk.logFileBytes(), 0, 1, false);
@@ -36,13 +36,17 @@ private volatile boolean failed;
     }
 
     /** The journal forgets a file that fails while it is being made. */
-void closeAll() throws IOException {
- for (SyncedFile file : open) {
-  try { file.release(false); } catch (InterruptedException | ActiveMQException e) { throw new IOException(e); }
- }
-}
+    void closeAll() throws IOException {
+        for (SyncedFile file : open) {
+            try {
+                file.release(false);
+            } catch (InterruptedException | ActiveMQException e) {
+                throw new IOException(e);
+            }
+        }
+    }
 
-@Override
+    @Override
     public SequentialFile createSequentialFile(String name) {
         return new SyncedFile(this, name);
     }
@@ -83,7 +87,8 @@ void closeAll() throws IOException {
 
         @Override
         public void open(int maxIo, boolean useExecutor) throws IOException {
-            files.open.add(this); super.open(maxIo, useExecutor);
+            files.open.add(this);
+            super.open(maxIo, useExecutor);
             syncChannel = AsynchronousFileChannel.open(getFile().toPath(), StandardOpenOption.WRITE);
         }
 
@@ -97,19 +102,28 @@ void closeAll() throws IOException {
         }
 
         @Override
-        public synchronized void close(boolean waitSync, boolean block) throws IOException, InterruptedException, ActiveMQException {
-try { if (waitSync && syncChannel != null) { sync(); } } finally { release(block); }
+        public synchronized void close(boolean waitSync, boolean block)
+                throws IOException, InterruptedException, ActiveMQException {
+            try {
+                if (waitSync && syncChannel != null) {
+                    sync();
+                }
+            } finally {
+                release(block);
+            }
             // The journal would now rename a new file into the log, though its header is not durable.
             if (files.failed && getFileName().endsWith(".tmp")) {
                 throw new IOException(getFile() + " could not be written");
             }
         }
 
-private synchronized void release(boolean block) throws IOException, InterruptedException, ActiveMQException {
- files.open.remove(this);
- AsynchronousFileChannel channel = syncChannel;
- syncChannel = null;
- try (channel) { super.close(false, block); }
-}
+        private synchronized void release(boolean block) throws IOException, InterruptedException, ActiveMQException {
+            files.open.remove(this);
+            AsynchronousFileChannel channel = syncChannel;
+            syncChannel = null;
+            try (channel) {
+                super.close(false, block);
+            }
+        }
     }
 }

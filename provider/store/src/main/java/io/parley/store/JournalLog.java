@@ -34,7 +34,7 @@ final class JournalLog implements Log {
     private final Path manifestFile;
     private final Manifest manifest;
     private final JournalFiles files;
-private final JournalImpl journal;
+    private final JournalImpl journal;
     private final long epoch = new SecureRandom().nextLong();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final NavigableMap<Long, Long> lastEndedByFile = new ConcurrentSkipListMap<>();
@@ -49,7 +49,8 @@ private final JournalImpl journal;
         this.dir = dir;
         this.manifestFile = manifestFile;
         this.manifest = manifest;
-        files = new JournalFiles(disk, dir); journal = new JournalImpl(
+        files = new JournalFiles(disk, dir);
+        journal = new JournalImpl(
                 () -> ArtemisExecutor.delegate(Runnable::run),
                 disk.logFileBytes(),
                 MIN_FILES,
@@ -57,7 +58,8 @@ private final JournalImpl journal;
                 /* compactMinFiles= */ 0,
                 /* compactPercentage= */ 0,
                 OPEN_TIMEOUT_SECONDS,
-                files, "parley",
+                files,
+                "parley",
                 "log",
                 /* maxAIO= */ 1,
                 Format.VERSION,
@@ -216,7 +218,11 @@ private final JournalImpl journal;
         }
         closed = true;
         awaitNextFile();
-        try { journal.stop(); } finally { files.closeAll(); }
+        try {
+            journal.stop();
+        } finally {
+            files.closeAll();
+        }
         if (replayed && failure.get() == null) {
             recordReach();
         }
