@@ -9,7 +9,7 @@ import java.util.List;
 /** A benchmark: one message-driven bean in two WildFly servers, on Parley and on the server's own Artemis, in turns. */
 public final class Beans {
     private static final int WARM_UPS = 4;
-    private static final int ROUNDS = 5;
+    private static final int ROUNDS = 3;
 
     private Beans() {}
 

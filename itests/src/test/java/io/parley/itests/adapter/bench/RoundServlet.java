@@ -18,7 +18,7 @@ import java.util.concurrent.CountDownLatch;
 public class RoundServlet extends HttpServlet {
     private static final long serialVersionUID = 1;
     private static final int KEYS = 1024;
-    private static final int ROUNDS = 20;
+    private static final int ROUNDS = 6;
 
     @Inject
     private JMSContext context;
