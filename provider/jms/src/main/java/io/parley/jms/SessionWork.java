@@ -1,7 +1,5 @@
 package io.parley.jms;
 
-import static org.awaitility.Awaitility.await;
-
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Port;
