@@ -101,6 +101,13 @@ final class Network implements Transport.Listener, AutoCloseable {
     @Override
     public void down(Link link, String reason) {
         links.remove(link.id());
+        Link.IoError error = link.ioError();
+        if (error != null) {
+            report(
+                    TraceEvent.Kind.CONNECTION,
+                    error == Link.IoError.SEND ? "Send IO Error" : "Receive IO Error",
+                    reason);
+        }
         writer.run(false, (engine, nowMillis) -> engine.linkDown(nowMillis, link.id(), reason));
         relaying.down(link.id());
     }

@@ -15,11 +15,14 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
 
 class TraceTest extends Pair {
@@ -110,6 +113,32 @@ class TraceTest extends Pair {
 
         assertFires(b, "159 Authentication Failure");
         assertFires(a, "138 Connect Failed", "142");
+    }
+
+    @Test
+    void aConnectionThatIsReset() throws IOException {
+        ExecutorService copiers = Executors.newCachedThreadPool();
+        InetAddress loopback = InetAddress.getLoopbackAddress();
+        try (ServerSocket proxy = new ServerSocket(0, 1, loopback);
+                Socket toB = new Socket(loopback, b.endpoint)) {
+            a.broker.execute(
+                    "ALTER ROUTE ToShop WITH ADDRESS = 'TCP://127.0.0.1:" + proxy.getLocalPort() + "' " + ORDER);
+            try (Socket toA = proxy.accept()) {
+                copiers.submit(() -> toA.getInputStream().transferTo(toB.getOutputStream()));
+                copiers.submit(() -> toB.getInputStream().transferTo(toA.getOutputStream()));
+                await().until(() -> a.value("SELECT COUNT(*) FROM sys.transmission_queue")
+                        .toString()
+                        .equals("0"));
+                toA.setSoLinger(true, 0);
+            }
+
+            await().untilAsserted(() -> assertThat(listen(a))
+                    .extracting(TraceEvent::subclass)
+                    .contains("Closed")
+                    .containsAnyOf("Receive IO Error", "Send IO Error"));
+        } finally {
+            copiers.shutdownNow();
+        }
     }
 
     @Test

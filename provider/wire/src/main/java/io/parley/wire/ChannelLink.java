@@ -6,9 +6,10 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.util.concurrent.Future;
 import java.net.ProtocolException;
+import java.nio.channels.ClosedChannelException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,7 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
     private final AtomicReference<@Nullable String> downReason = new AtomicReference<>();
 
     private volatile boolean closedHere;
+    private volatile @Nullable IoError ioError;
     private boolean unreadable;
     private boolean spoken;
     private int silentBeats;
@@ -47,7 +49,7 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
         this.limits = limits;
         frames = new Frames(limits.frameBytes(), this::received, this::goodbye);
         inbox = new Inbox(channel, workers, limits.inboxBytes(), failure -> failed("handle", failure));
-        outbox = new Outbox(channel, workers, limits.queuedFrames(), failure -> failed("send", failure));
+        outbox = new Outbox(channel, workers, limits.queuedFrames(), failure -> failed("send", failure), this::written);
     }
 
     Channel channel() {
@@ -96,6 +98,11 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
     }
 
     @Override
+    public @Nullable IoError ioError() {
+        return ioError;
+    }
+
+    @Override
     public void close(String reason) {
         closedHere = true;
         if (downReason.compareAndSet(null, reason)) {
@@ -130,7 +137,7 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
             drop(peer() + " has been silent for about " + limits.heartbeatMillis() * silentBeats
                     + " ms. Check that it is running, and the network between.");
         } else if (channel.isWritable()) {
-            channel.writeAndFlush(Frames.heartbeat(), channel.voidPromise());
+            channel.writeAndFlush(Frames.heartbeat()).addListener(this::written);
         }
     }
 
@@ -182,6 +189,20 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
+        broke(IoError.RECEIVE, failure);
+    }
+
+    private void written(Future<?> write) {
+        // A write to a closed channel is the result of a loss, and not its cause.
+        if (!write.isSuccess() && !(write.cause() instanceof ClosedChannelException)) {
+            broke(IoError.SEND, write.cause());
+        }
+    }
+
+    private void broke(IoError error, Throwable failure) {
+        if (downReason.get() == null) {
+            ioError = error;
+        }
         drop(lost(Reasons.root(failure)));
     }
 

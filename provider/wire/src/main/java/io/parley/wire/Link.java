@@ -7,6 +7,12 @@ import org.jspecify.annotations.Nullable;
 public interface Link {
     int MAX_FRAME_BYTES = 65 << 20;
 
+    /** What a socket can fail at. */
+    enum IoError {
+        SEND,
+        RECEIVE
+    }
+
     /** Unique within its transport. */
     long id();
 
@@ -34,6 +40,11 @@ public interface Link {
     /** Queues a frame that is made already. It may pass those that are not. */
     default void sendAtOnce(byte[] frame) {
         send(() -> frame);
+    }
+
+    /** What the socket failed at, if that is what took the link down. */
+    default @Nullable IoError ioError() {
+        return null;
     }
 
     /** Delivers no more frames, gives the queued ones a moment to leave, tells the peer why, and goes down. */

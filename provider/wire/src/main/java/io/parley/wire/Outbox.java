@@ -1,6 +1,7 @@
 package io.parley.wire;
 
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +22,7 @@ final class Outbox {
     private final Executor workers;
     private final int maxQueued;
     private final Consumer<Throwable> onFailure;
+    private final ChannelFutureListener onWritten;
     private final Queue<Supplier<byte @Nullable []>> queued = new ArrayDeque<>();
     private List<byte[]> ready = new ArrayList<>();
     private long readyBytes;
@@ -28,11 +30,17 @@ final class Outbox {
     private boolean sealed;
     private @Nullable Runnable whenEmpty;
 
-    Outbox(Channel channel, Executor workers, int maxQueued, Consumer<Throwable> onFailure) {
+    Outbox(
+            Channel channel,
+            Executor workers,
+            int maxQueued,
+            Consumer<Throwable> onFailure,
+            ChannelFutureListener onWritten) {
         this.channel = channel;
         this.workers = workers;
         this.maxQueued = maxQueued;
         this.onFailure = onFailure;
+        this.onWritten = onWritten;
     }
 
     /** Returns false if the queue is full. Then it takes no more, so that no frame follows a lost one. */
@@ -117,7 +125,7 @@ final class Outbox {
         readyBytes += Frames.HEADER_BYTES + frame.length;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A void promise reports failure to exceptionCaught.
+    @SuppressWarnings("FutureReturnValueIgnored") // The listener hears of a failure.
     private void write() {
         List<byte[]> frames;
         Runnable last = null;
@@ -134,7 +142,8 @@ final class Outbox {
             bytes += Frames.HEADER_BYTES + frame.length;
         }
         if (bytes > 0) {
-            channel.writeAndFlush(Frames.data(frames, channel.alloc().ioBuffer((int) bytes)), channel.voidPromise());
+            channel.writeAndFlush(Frames.data(frames, channel.alloc().ioBuffer((int) bytes)))
+                    .addListener(onWritten);
         }
         synchronized (this) {
             readyBytes -= bytes;

@@ -5,6 +5,7 @@ import static io.parley.wire.Peer.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.netty.channel.Channel;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LinkTest extends TwoPeers {
@@ -91,6 +93,32 @@ class LinkTest extends TwoPeers {
         }
         await().until(() -> heard.get() == 1000);
         assertThat(a.downs).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aResetIsPutDownToWhatFirstMetIt(Link.IoError first) throws Exception {
+        startTrusting(new Limits(10_000, 60_000, 4, 8, 8, 100));
+        Link link;
+        try (Socket plain = new Socket(HOST, b.port)) {
+            a.say(plain, b, preambleAndFrame(1));
+            link = next(b.ups);
+            assertThat(next(b.frames)).containsExactly(7);
+            Channel channel = ((ChannelLink) link).channel();
+            channel.eventLoop()
+                    .submit(() -> channel.config().setAutoRead(first == Link.IoError.RECEIVE))
+                    .sync();
+            plain.setSoLinger(true, 0);
+        }
+        if (first == Link.IoError.SEND) {
+            await().until(() -> {
+                link.sendAtOnce(new byte[1]);
+                return !b.downs.isEmpty();
+            });
+        }
+
+        assertThat(next(b.downs)).contains("was lost");
+        assertThat(link.ioError()).isEqualTo(first);
     }
 
     @Test

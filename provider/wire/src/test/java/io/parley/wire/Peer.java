@@ -71,7 +71,11 @@ final class Peer implements Transport.Listener, AutoCloseable {
 
     /** A scripted connection that has read the other side's preamble and answered with {@code bytes}. */
     Socket say(Peer other, byte[] bytes) throws Exception {
-        Socket socket = scripted(other, true).getSocketFactory().createSocket(HOST, other.port);
+        return say(new Socket(HOST, other.port), other, bytes);
+    }
+
+    Socket say(Socket plain, Peer other, byte[] bytes) throws Exception {
+        Socket socket = scripted(other, true).getSocketFactory().createSocket(plain, HOST, other.port, true);
         socket.setSoTimeout(20_000);
         assertThat(socket.getInputStream().readNBytes(Preamble.BYTES)).startsWith("PRLY".getBytes(UTF_8));
         socket.getOutputStream().write(bytes);
