@@ -325,6 +325,8 @@ public final class Replica implements Closeable {
         // other.
         RaftServerConfigKeys.LeaderElection.setMemberMajorityAdd(properties, true);
         RaftServerConfigKeys.RetryCache.setExpiryTime(properties, millis(TIMEOUT_MILLIS));
+        // On two cores that would start a thread for each entry.
+        RaftServerConfigKeys.Log.setAppendEntriesComposeEnabled(properties, false);
         // It would cost a second sync for each commit.
         RaftServerConfigKeys.Log.setLogMetadataEnabled(properties, false);
         RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf("8MB"));
