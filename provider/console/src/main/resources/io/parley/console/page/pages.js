@@ -39,7 +39,7 @@ async function tiles() {
     tile("In transmission", count(health.outbound)),
     tile("Dialog endpoints", count(health.endpoints)),
     tile("Links up", `${up} of ${health.links.length}`, up < health.links.length));
-  return health.nodes.length ? html("div", {}, totals, cluster(health.nodes)) : totals;
+  return health.nodes.length ? html("div", { class: "stack" }, totals, cluster(health.nodes)) : totals;
 }
 
 function cluster(nodes) {
