@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Group commit and checkpoints. One thread writes whatever gathered during its last sync, with no timer; another
+ * Group commit and checkpoints. One thread writes whatever gathered during its last sync; another
  * spills bodies and publishes checkpoints, so that neither holds up a commit.
  */
 class DiskStorage implements Storage {
@@ -34,6 +34,7 @@ class DiskStorage implements Storage {
     private final List<Thread> threads = new ArrayList<>();
     private final Semaphore chores = new Semaphore(0);
     private final AtomicReference<@Nullable Due> due = new AtomicReference<>();
+    private final Linger linger = new Linger();
     private final LongAdder syncs = new LongAdder();
     private final LongAdder syncNanos = new LongAdder();
     private volatile long choresResumeNanos = System.nanoTime();
@@ -119,7 +120,9 @@ class DiskStorage implements Storage {
     long append(byte[] batch) throws IOException {
         long startNanos = System.nanoTime();
         long position = store.append(batch);
-        syncNanos.add(System.nanoTime() - startNanos);
+        long nanos = System.nanoTime() - startNanos;
+        linger.synced(nanos);
+        syncNanos.add(nanos);
         syncs.increment();
         return position;
     }
@@ -133,9 +136,9 @@ class DiskStorage implements Storage {
 
     private void log(Writer writer) {
         long durableStamp = 0;
-        for (Cut cut = writer.awaitRecords(durableStamp, this::cut);
+        for (Cut cut = writer.awaitRecords(durableStamp, linger, this::cut);
                 cut != null;
-                cut = writer.awaitRecords(durableStamp, this::cut)) {
+                cut = writer.awaitRecords(durableStamp, linger, this::cut)) {
             long position;
             try {
                 position =

@@ -55,6 +55,7 @@ final class Writer {
     private boolean instant;
     private final Clock clock = new Clock();
     private boolean cutWanted;
+    private int awaitedOutputs;
     private boolean closing;
     private @Nullable String stopped;
 
@@ -146,12 +147,17 @@ final class Writer {
     }
 
     /** For the log thread: reports what is durable, then waits for more and cuts it. Null when there will be no more. */
-    <T> @Nullable T awaitRecords(long durableStamp, Function<Engine, T> cut) {
+    <T> @Nullable T awaitRecords(long durableStamp, Linger linger, Function<Engine, T> cut) {
+        long lingerEndNanos = System.nanoTime() + linger.allowedNanos();
+        int crowd;
+        int unanswered;
         lockSoon();
         try {
+            crowd = engine.heldOutputs();
             if (stopped == null && durableStamp > 0) {
                 engine.durable(durableStamp);
             }
+            unanswered = engine.heldOutputs();
         } finally {
             unlockAndAnswer();
         }
@@ -159,6 +165,10 @@ final class Writer {
         try {
             while (stopped == null && !closing && !cutWanted && !engine.needsSync()) {
                 records.awaitUninterruptibly();
+            }
+            if (lingerEndNanos - System.nanoTime() > 0) {
+                awaitCrowd(crowd, lingerEndNanos);
+                linger.waited(crowd - unanswered, engine.heldOutputs() - unanswered);
             }
             if (stopped != null || (closing && !engine.needsSync())) {
                 return null;
@@ -168,6 +178,20 @@ final class Writer {
             return cut.apply(engine);
         } finally {
             lock.unlock();
+        }
+    }
+
+    private void awaitCrowd(int crowd, long endNanos) {
+        awaitedOutputs = crowd;
+        try {
+            long leftNanos = endNanos - System.nanoTime();
+            while (leftNanos > 0 && stopped == null && !closing && !cutWanted && engine.heldOutputs() < crowd) {
+                leftNanos = records.awaitNanos(leftNanos);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            awaitedOutputs = 0;
         }
     }
 
@@ -270,7 +294,7 @@ final class Writer {
             command.accept(clock.nowMillis());
             if (instant) {
                 engine.durable(engine.takeBatch().stamp());
-            } else if (cutWanted || engine.needsSync()) {
+            } else if (cutWanted || (engine.needsSync() && engine.heldOutputs() >= awaitedOutputs)) {
                 records.signal();
             }
             if (engine.nextDeadlineMillis() < clockWakesMillis) {

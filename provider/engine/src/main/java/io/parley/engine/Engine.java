@@ -150,6 +150,11 @@ public final class Engine {
         return core.ledger.needsSync();
     }
 
+    /** How many answers and frames wait for a sync. */
+    public int heldOutputs() {
+        return core.ledger.heldOutputs();
+    }
+
     /** The size of the bodies among the records gathered so far. */
     public long gatheredBytes() {
         return core.ledger.gatheredBytes();

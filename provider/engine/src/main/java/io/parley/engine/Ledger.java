@@ -75,6 +75,10 @@ final class Ledger {
         return wanted || gatheredBytes >= EAGER_BYTES;
     }
 
+    int heldOutputs() {
+        return held.size();
+    }
+
     long gatheredBytes() {
         return gatheredBytes;
     }
