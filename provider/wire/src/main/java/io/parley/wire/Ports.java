@@ -5,13 +5,17 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoop;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** Opens listening ports. */
+/** Opens and frees listening ports. */
 final class Ports {
     static final int MAX = 65_535;
 
@@ -43,6 +47,18 @@ final class Ports {
                     bound.cause());
         }
         return bound.channel();
+    }
+
+    /** Returns once the port is free. The JDK closes the socket only in the next select, which a scheduled task follows. */
+    static void release(Channel port) {
+        port.close().awaitUninterruptibly();
+        EventLoop loop = port.eventLoop();
+        try {
+            Future<Future<?>> scheduled = loop.submit(() -> loop.schedule(() -> {}, 0, TimeUnit.NANOSECONDS));
+            scheduled.syncUninterruptibly().getNow().awaitUninterruptibly();
+        } catch (RejectedExecutionException e) {
+            // The loop has ended, and closed its selector.
+        }
     }
 
     static ChannelHandler initializer(Consumer<SocketChannel> action) {

@@ -98,7 +98,7 @@ public final class Transport implements Closeable {
     public void stopListening(InetSocketAddress address) {
         Channel port = ports.remove(address);
         if (port != null) {
-            port.close().awaitUninterruptibly();
+            Ports.release(port);
         }
     }
 

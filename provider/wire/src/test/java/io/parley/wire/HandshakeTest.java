@@ -132,6 +132,18 @@ class HandshakeTest extends TwoPeers {
     }
 
     @Test
+    void aPortIsFreeAsSoonAsListeningHasStopped() throws Exception {
+        start(Limits.DEFAULT);
+        for (int round = 0; round < 500; round++) {
+            InetSocketAddress address = a.transport.listen(HOST, 0);
+            a.transport.stopListening(address);
+            try (ServerSocket next = new ServerSocket(address.getPort(), 1, address.getAddress())) {
+                assertThat(next.getLocalSocketAddress()).isEqualTo(address);
+            }
+        }
+    }
+
+    @Test
     void aHandshakeThatStallsTimesOutOnEitherSide() throws Exception {
         start(new Limits(200, 5000, 6, 8, 8, 100));
         try (Socket silent = new Socket(HOST, b.port);
