@@ -50,6 +50,7 @@ final class Ports {
     }
 
     /** Returns once the port is free. The JDK closes the socket only in the next select, which a scheduled task follows. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Both futures are awaited.
     static void release(Channel port) {
         port.close().awaitUninterruptibly();
         EventLoop loop = port.eventLoop();
