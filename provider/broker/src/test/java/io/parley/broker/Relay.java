@@ -28,7 +28,12 @@ public final class Relay implements AutoCloseable {
         start(() -> {
             while (!server.isClosed()) {
                 Socket client = server.accept();
-                start(() -> serve(client));
+                // An accept that was waiting can still succeed just after the close.
+                if (server.isClosed()) {
+                    client.close();
+                } else {
+                    start(() -> serve(client));
+                }
             }
         });
     }
