@@ -92,6 +92,16 @@
       </dependency>
       <dependency>
         <groupId>io.parley</groupId>
+        <artifactId>parley-database</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
+      </dependency>
+      <dependency>
+        <groupId>io.parley</groupId>
         <artifactId>parley-jms</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -15,6 +15,7 @@
   <modules>
     <module>api</module>
     <module>engine</module>
+    <module>database</module>
     <module>store</module>
     <module>cluster</module>
     <module>wire</module>

@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>io.parley</groupId>
+      <artifactId>parley-database</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
       <artifactId>parley-engine</artifactId>
     </dependency>
     <dependency>

@@ -29,6 +29,11 @@
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
     <config-property>
+      <description>Data sources that may commit apart from Parley, with commas between. Default: system property parley.nonAtomic, or none.</description>
+      <config-property-name>nonAtomic</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
       <description>tcp:// or tls:// for a remote broker in place of the embedded one. Default: system property parley.url.</description>
       <config-property-name>url</config-property-name>
       <config-property-type>java.lang.String</config-property-type>

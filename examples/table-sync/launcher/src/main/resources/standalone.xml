@@ -37,23 +37,18 @@
     <subsystem xmlns="urn:jboss:domain:bean-validation:1.0"/>
     <subsystem xmlns="urn:jboss:domain:datasources:7.2">
       <datasources>
-        <xa-datasource jndi-name="java:/jdbc/TableSync" pool-name="TableSync">
+        <datasource jndi-name="java:/jdbc/TableSync" pool-name="TableSync">
           <!--
             WRITE_DELAY=0: H2 writes every commit to its file before it returns, and never from a background thread.
-            LOCK_TIMEOUT: long enough to wait for the recovery of a transaction in doubt.
+            LOCK_TIMEOUT: long enough for a writer to wait its turn on a busy machine.
             DB_CLOSE_*: the database stays open for as long as the server may need it.
           -->
-          <xa-datasource-property name="URL">jdbc:h2:file:${jboss.server.data.dir}/table-sync;WRITE_DELAY=0;LOCK_TIMEOUT=60000;DB_CLOSE_DELAY=-1;DB_CLOSE_ON_EXIT=FALSE</xa-datasource-property>
+          <connection-url>jdbc:h2:file:${jboss.server.data.dir}/table-sync;WRITE_DELAY=0;LOCK_TIMEOUT=60000;DB_CLOSE_DELAY=-1;DB_CLOSE_ON_EXIT=FALSE</connection-url>
           <driver>h2</driver>
           <security user-name="sa" password="sa"/>
-          <recovery>
-            <recover-credential user-name="sa" password="sa"/>
-          </recovery>
-        </xa-datasource>
+        </datasource>
         <drivers>
-          <driver name="h2" module="com.h2database.h2">
-            <xa-datasource-class>org.h2.jdbcx.JdbcDataSource</xa-datasource-class>
-          </driver>
+          <driver name="h2" module="com.h2database.h2"/>
         </drivers>
       </datasources>
     </subsystem>

@@ -129,14 +129,14 @@ final class Bean implements Handler {
                 ? BatchListener.class.getMethod("onMessages", List.class)
                 : MessageListener.class.getMethod("onMessage", Message.class);
         boolean transacted = factory.isDeliveryTransacted(method);
-        ManagedResource resource = new ManagedResource(container, terms.login(), () -> port, any -> hold);
-        MessageEndpoint endpoint = factory.createEndpoint(transacted ? resource : null);
+        ManagedResource resource = new ManagedResource(container, terms.login(), () -> port);
+        MessageEndpoint endpoint = factory.createEndpoint(transacted ? container.named(resource, terms.login()) : null);
         boolean succeeded = false;
         try {
             beforeDelivery(endpoint, method);
             try {
                 if (transacted) {
-                    port.call(new Request.Adopt(hold, resource.transaction()));
+                    port.call(new Request.Adopt(hold, resource.use()));
                 }
                 succeeded = call(endpoint, messages, port, hold);
             } finally {

@@ -2,6 +2,7 @@ package io.parley.rar;
 
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Port;
 import io.parley.jms.Client;
 import io.parley.jms.remote.RemotePorts;
 import java.util.List;
@@ -47,6 +48,16 @@ final class Connections {
         }
         Client known = remote.get(login.or(own));
         return known == null || known.port().hasEnded() ? dial(login.or(own)) : known;
+    }
+
+    /** Those that are open now. */
+    List<Port> ports() {
+        return embedded != null
+                ? List.of(embedded.port())
+                : remote.values().stream()
+                        .map(Client::port)
+                        .filter(port -> !port.hasEnded())
+                        .toList();
     }
 
     void close() {

@@ -1,8 +1,11 @@
 package io.parley.rar;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.jms.activation.Starter;
+import io.parley.rar.server.AppServer;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
@@ -14,10 +17,9 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /** A started adapter: its broker, what the server lends it, and its message-driven beans. Thread-safe. */
@@ -30,8 +32,14 @@ final class Container {
     final Starter starter;
     final Outcomes outcomes;
 
+    // All null in a server that is neither WildFly nor Payara.
+    final @Nullable AppServer server;
+    final @Nullable Home home;
+    final @Nullable Databases databases;
+    final @Nullable Settler settler;
+
     private final BootstrapContext context;
-    private final CountDownLatch closed = new CountDownLatch(1);
+
     private final Map<MessageEndpointFactory, Bean> beans = Collections.synchronizedMap(new IdentityHashMap<>());
 
     /** The applications whose definitions are in place. A redeployed one has a new loader. */
@@ -50,17 +58,35 @@ final class Container {
     }
 
     /** Takes over the connections. */
-    Container(Connections connections, BootstrapContext context) {
+    Container(Connections connections, BootstrapContext context, String nonAtomic) {
         this.connections = connections;
         this.context = context;
-        this.jta = new Jta(context.getTransactionSynchronizationRegistry());
+        this.jta = new Jta(context.getTransactionSynchronizationRegistry(), () -> new JtaWork(this));
         this.starter = new Starter(this::schedule);
         this.outcomes = new Outcomes(starter);
         try {
+            server = AppServer.of(context.getTransactionSynchronizationRegistry());
+            if (server == null) {
+                home = null;
+                databases = null;
+                settler = null;
+            } else {
+                home = new Home(server.home());
+                databases = new Databases(server, home.id, nonAtomic);
+                settler = new Settler(connections, server, home);
+                if (ServerSetup.hasSharedNodeId()) {
+                    server.identifyAs(home.id);
+                }
+            }
             schedule(starter);
-        } catch (RejectedExecutionException e) {
+        } catch (RuntimeException e) {
             connections.close();
-            throw new BrokerException(Errors.UNAVAILABLE, "The server gives it no thread: " + e.getMessage(), e);
+            throw e instanceof RejectedExecutionException
+                    ? new BrokerException(Errors.UNAVAILABLE, "The server gives it no thread: " + e.getMessage(), e)
+                    : e;
+        }
+        if (settler != null) {
+            settler.start();
         }
     }
 
@@ -99,24 +125,22 @@ final class Container {
         }
     }
 
+    /** A resource for deliveries or for their recovery, which must go by one name. */
+    XAResource named(ManagedResource resource, Login login) {
+        return server == null ? resource : server.named(resource, "parley:" + requireNonNullElse(login.user(), ""));
+    }
+
     List<Login> logins() {
         return Stream.of(beans.values().toArray(new Bean[0])).map(Bean::login).toList();
     }
 
-    /** Waits a second. False if the adapter stops, or the thread is wanted back. */
-    boolean pause() {
-        try {
-            return !closed.await(1, TimeUnit.SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
-    }
-
     void close() {
-        closed.countDown();
+
         List.of(beans.keySet().toArray(new MessageEndpointFactory[0])).forEach(this::deactivate);
         starter.close();
+        if (settler != null) {
+            settler.close();
+        }
         connections.close();
     }
 

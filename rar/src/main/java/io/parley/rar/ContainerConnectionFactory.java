@@ -147,6 +147,7 @@ public final class ContainerConnectionFactory
             }
             ParleyConnection connection = (ParleyConnection) manager.allocateConnection(factory, login);
             connection.restrictTo(domain);
+            ParleyManagedConnection.openedBy(connection, () -> connect(login, domain));
             return connection;
         } catch (BrokerException e) {
             throw Failures.checked(e);

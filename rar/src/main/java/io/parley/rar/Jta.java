@@ -1,67 +1,60 @@
 package io.parley.rar;
 
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import io.parley.jms.Lender;
+import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
 import jakarta.transaction.Status;
-import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** The calling thread's JTA transaction, as far as the server shows it. */
+/** The calling thread's JTA transaction, as far as the standard API shows it. */
 final class Jta {
-    private static final Logger LOG = LoggerFactory.getLogger(Jta.class);
+    /** The transactions in progress. Another thread may complete one. */
+    final Map<String, JtaWork> byGlobalId = new ConcurrentHashMap<>();
 
     private final @Nullable TransactionSynchronizationRegistry registry;
+    private final Supplier<JtaWork> fresh;
 
-    Jta(@Nullable TransactionSynchronizationRegistry registry) {
+    Jta(@Nullable TransactionSynchronizationRegistry registry, Supplier<JtaWork> fresh) {
         this.registry = registry;
+        this.fresh = fresh;
     }
 
-    /**
-     * What keeps a new branch's groups locked until the whole transaction is complete. Parley's branch may commit
-     * before the database's, and the next reader must not see stale rows.
-     */
-    long keeper(Port port) {
-        if (Lender.current() != Request.NO_TRANSACTION
-                || registry == null
-                || registry.getTransactionStatus() != Status.STATUS_ACTIVE) {
-            return Lender.current();
-        }
-        long hold = port.call(new Request.Begin(Request.NO_TRANSACTION, true));
-        Synchronization release = new Synchronization() {
-            @Override
-            public void beforeCompletion() {
-                // The locks must outlast both phases.
-            }
-
-            @Override
-            public void afterCompletion(int status) {
-                port.tell(new Request.Rollback(hold, Request.Blame.UNSEEN));
-            }
-        };
-        try {
-            registry.registerInterposedSynchronization(release);
-            return hold;
-        } catch (IllegalStateException e) {
-            LOG.debug("The transaction is already completing, so its groups are freed with Parley's own branch.", e);
-            release.afterCompletion(Status.STATUS_UNKNOWN);
-            return Request.NO_TRANSACTION;
-        }
-    }
-
-    boolean isOver() {
+    /** Null if the thread has no transaction, or only one that has committed. Fails if it can take no more work. */
+    @Nullable
+    JtaWork work() {
         int status = registry == null ? Status.STATUS_NO_TRANSACTION : registry.getTransactionStatus();
-        return status == Status.STATUS_MARKED_ROLLBACK
-                || status == Status.STATUS_ROLLING_BACK
-                || status == Status.STATUS_ROLLEDBACK;
+        if (registry == null || status == Status.STATUS_NO_TRANSACTION || status == Status.STATUS_COMMITTED) {
+            return null;
+        }
+        try {
+            JtaWork work = status == Status.STATUS_ACTIVE || status == Status.STATUS_MARKED_ROLLBACK
+                    ? (JtaWork) registry.getResource(this)
+                    : null;
+            if (work == null && status == Status.STATUS_ACTIVE) {
+                work = fresh.get();
+                registry.registerInterposedSynchronization(work);
+                registry.putResource(this, work);
+            }
+            if (work == null) {
+                throw over(null);
+            }
+            return work;
+        } catch (IllegalStateException e) {
+            throw over(e);
+        }
     }
 
     void setRollbackOnly() {
         if (registry != null && registry.getTransactionStatus() == Status.STATUS_ACTIVE) {
             registry.setRollbackOnly();
         }
+    }
+
+    static BrokerException over(@Nullable Throwable cause) {
+        return new BrokerException(
+                Errors.ROLLED_BACK, "The JTA transaction has timed out or been rolled back. Run it again.", cause);
     }
 }

@@ -1,8 +1,10 @@
 package io.parley.rar;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.jms.Client;
@@ -41,10 +43,16 @@ final class ParleyManagedConnection implements ManagedConnection, LocalTransacti
     /** False in a pool with no transaction support. */
     private volatile boolean transactional;
 
+    /** Opens a connection through the server's pool. */
+    interface Opener {
+        ParleyConnection open() throws JMSException;
+    }
+
     /** The server may move a handle to another managed connection. */
     private static final class Handle implements Enlistment {
         final ParleyConnection connection;
         volatile ParleyManagedConnection owner;
+        volatile @Nullable Opener opener;
 
         Handle(ParleyManagedConnection owner) {
             this.owner = owner;
@@ -54,12 +62,32 @@ final class ParleyManagedConnection implements ManagedConnection, LocalTransacti
 
         @Override
         public long transaction() {
-            return owner.resource.transaction();
+            ParleyManagedConnection pooled = owner;
+            JtaWork work = pooled.transactional ? pooled.container.jta.work() : null;
+            if (work == null) {
+                return pooled.resource.use();
+            }
+            Port port = pooled.client().port();
+            if (work.use(port) == Request.NO_TRANSACTION) {
+                enlist();
+            }
+            if (work.use(port) == Request.NO_TRANSACTION) {
+                throw Jta.over(null);
+            }
+            return work.use(port);
         }
 
-        @Override
-        public boolean isTransactionOver() {
-            return owner.transactional && owner.container.jta.isOver();
+        /** The connection was opened before this transaction. Opening another makes the server enlist the broker. */
+        private void enlist() {
+            try {
+                if (opener != null) {
+                    opener.open().close();
+                }
+            } catch (JMSException e) {
+                owner.container.jta.setRollbackOnly();
+                throw new BrokerException(
+                        Errors.ROLLED_BACK, "The connection cannot join the JTA transaction. " + e.getMessage(), e);
+            }
         }
 
         @Override
@@ -76,7 +104,12 @@ final class ParleyManagedConnection implements ManagedConnection, LocalTransacti
         this.container = container;
         this.factory = factory;
         this.login = login;
-        this.resource = new ManagedResource(container, login, () -> client().port(), container.jta::keeper);
+        this.resource = new ManagedResource(container, login, () -> client().port());
+    }
+
+    /** Tells a connection how it was opened. */
+    static void openedBy(ParleyConnection connection, Opener opener) {
+        ((Handle) requireNonNull(connection.enlistment())).opener = opener;
     }
 
     boolean isFor(ParleyManagedConnectionFactory wanted, Login wantedLogin) {
@@ -147,17 +180,17 @@ final class ParleyManagedConnection implements ManagedConnection, LocalTransacti
 
     @Override
     public void begin() throws ResourceException {
-        local(port -> resource.connected().useLocal(port.call(new Request.Begin(container.jta.keeper(port), false))));
+        local(port -> resource.beginLocal());
     }
 
     @Override
     public void commit() throws ResourceException {
-        local(port -> port.call(new Request.Commit(leaveLocal())));
+        local(port -> resource.commitLocal());
     }
 
     @Override
     public void rollback() throws ResourceException {
-        local(port -> port.call(new Request.Rollback(leaveLocal(), Request.Blame.FAILED)));
+        local(port -> port.call(new Request.Rollback(resource.leaveTransaction(), Request.Blame.FAILED)));
     }
 
     @Override
@@ -203,12 +236,6 @@ final class ParleyManagedConnection implements ManagedConnection, LocalTransacti
     @Override
     public void setLogWriter(@Nullable PrintWriter writer) {
         logWriter = writer;
-    }
-
-    private long leaveLocal() {
-        long transaction = resource.transaction();
-        resource.leaveTransaction();
-        return transaction;
     }
 
     private synchronized Client client() {

@@ -3,7 +3,6 @@ package io.parley.rar;
 import io.parley.console.Console;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
-import io.parley.engine.port.Request;
 import io.parley.jms.Client;
 import io.parley.jms.remote.RemotePorts;
 import jakarta.resource.ResourceException;
@@ -43,6 +42,7 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
     private @Nullable String endpoint;
     private @Nullable String options;
     private @Nullable String console;
+    private @Nullable String nonAtomic;
     private transient @Nullable Console shown;
     private transient volatile @Nullable Container container;
     private transient volatile boolean extra;
@@ -103,6 +103,14 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
         this.console = console;
     }
 
+    public @Nullable String getNonAtomic() {
+        return nonAtomic;
+    }
+
+    public void setNonAtomic(@Nullable String nonAtomic) {
+        this.nonAtomic = nonAtomic;
+    }
+
     @Override
     public synchronized void start(BootstrapContext context) throws ResourceAdapterInternalException {
         Thread thread = Thread.currentThread();
@@ -111,7 +119,8 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
         // loader.
         extra = ServerSetup.isWildFly()
                 && before != getClass().getClassLoader()
-                && Stream.of(url, userName, dataDir, endpoint, options, console).allMatch(Objects::isNull);
+                && Stream.of(url, userName, dataDir, endpoint, options, console, nonAtomic)
+                        .allMatch(Objects::isNull);
         if (extra) {
             return;
         }
@@ -123,10 +132,10 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
                     Login.of(
                             setting(userName, "userName"),
                             password == null || password.isEmpty() ? System.getProperty("parley.password") : password));
-            container = new Container(connections, context);
+            container = new Container(connections, context, setting(nonAtomic, "nonAtomic"));
             MAIN.set(container);
             LOG.info(connections.isRemote() ? "Parley uses the broker at {}." : "Parley is running on {}.", location);
-            ServerSetup.warn(location, connections.isRemote());
+            ServerSetup.warn(location);
             openConsole(connections);
         } catch (BrokerException e) {
             throw new ResourceAdapterInternalException("Parley cannot start. " + e.getMessage(), e);
@@ -186,8 +195,12 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
         Container running = container();
         return Stream.concat(Stream.of(Login.ADAPTER), running.logins().stream())
                 .distinct()
-                .map(login -> new ManagedResource(
-                        running, login, () -> running.connections.of(login).port(), port -> Request.NO_TRANSACTION))
+                .map(login -> running.named(
+                        new ManagedResource(
+                                running,
+                                login,
+                                () -> running.connections.of(login).port()),
+                        login))
                 .toArray(XAResource[]::new);
     }
 

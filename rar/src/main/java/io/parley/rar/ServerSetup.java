@@ -38,19 +38,34 @@ final class ServerSetup {
         return Path.of(System.getProperty(WILDFLY, System.getProperty(PAYARA, ".")), "parley");
     }
 
-    static void warn(String url, boolean remote) {
+    /** Whether WildFly's node identifier is its file's default, which every copy of that file has. */
+    static boolean hasSharedNodeId() {
+        try {
+            return isWildFly()
+                    && System.getProperty("jboss.tx.node.id") == null
+                    && hasDefaultNodeId(read(wildFlyFile()));
+        } catch (IOException | InvalidPathException e) {
+            LOG.warn(
+                    "The server's configuration cannot be read. Make sure that no other server has its node identifier.",
+                    e);
+            return false;
+        }
+    }
+
+    static boolean hasDefaultNodeId(String configuration) {
+        return !configuration.contains("node-identifier=")
+                || configuration.contains("node-identifier=\"${jboss.tx.node.id:");
+    }
+
+    static void warn(String url) {
         if (url.contains("payaramicro-rt")) {
             LOG.warn("Payara Micro deletes {} when it stops, with every message. Set parley.dataDir.", url);
         }
-        Matcher option = CONFIG_OPTION.matcher(System.getProperty("sun.java.command", ""));
+
         try {
             List<String> faults = isPayara()
                     ? ofPayara(read(Path.of(System.getProperty(PAYARA), "config", "domain.xml")))
-                    : ofWildFly(
-                            read(Path.of(
-                                    System.getProperty("jboss.server.config.dir", ""),
-                                    option.find() ? option.group(1) : "standalone.xml")),
-                            remote && System.getProperty("jboss.tx.node.id") == null);
+                    : ofWildFly(read(wildFlyFile()));
             faults.forEach(fault -> LOG.warn(
                     "XA recovery is not set up for Parley: {} A crash could then leave a transaction half done. Run parley install.",
                     fault));
@@ -72,8 +87,7 @@ final class ServerSetup {
         return faults;
     }
 
-    /** @param sharesId whether other servers may use the broker under the default node identifier */
-    static List<String> ofWildFly(String configuration, boolean sharesId) {
+    static List<String> ofWildFly(String configuration) {
         List<String> faults = new ArrayList<>();
         List<String> definitions = DEFINITION
                 .matcher(configuration)
@@ -86,11 +100,13 @@ final class ServerSetup {
                                 each.contains("<recover-credential") && !each.contains("no-recovery=\"true\""))) {
             faults.add("no connection definition has a recovery-username.");
         }
-        if (sharesId && configuration.contains("node-identifier=\"${jboss.tx.node.id:1}\"")) {
-            faults.add(
-                    "the server has the default node identifier, so another server on this broker could roll back its branches.");
-        }
         return faults;
+    }
+
+    private static Path wildFlyFile() {
+        Matcher option = CONFIG_OPTION.matcher(System.getProperty("sun.java.command", ""));
+        return Path.of(
+                System.getProperty("jboss.server.config.dir", ""), option.find() ? option.group(1) : "standalone.xml");
     }
 
     private static String read(Path file) throws IOException {

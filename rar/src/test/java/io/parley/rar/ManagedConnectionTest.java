@@ -105,7 +105,7 @@ class ManagedConnectionTest {
     void aCommitThatMissedTheBrokerIsMadeUpForAndStillAnswersRecovery() throws Exception {
         XAResource resource = prepareASend();
         broker.close();
-        assertThat(codeOf(() -> resource.commit(XID, false))).isEqualTo(XAException.XAER_RMFAIL);
+        assertThat(codeOf(() -> resource.commit(XID, false))).isEqualTo(XAException.XA_RETRY);
 
         broker = EmbeddedBroker.open(location);
         try (JMSContext context = broker.connectionFactory().createContext()) {

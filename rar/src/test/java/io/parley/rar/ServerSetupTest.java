@@ -14,15 +14,19 @@ class ServerSetupTest {
     private static final String ON = "<config name=\"%s\"><transaction-service automatic-recovery=\"true\"/></config>";
 
     @Test
-    void wildFlyNeedsARecoveryLoginAndOnASharedBrokerANodeIdentifier() {
-        String node = "<core-environment node-identifier=\"${jboss.tx.node.id:1}\"/>";
+    void aNodeIdentifierThatOnlyTheFileGivesIsShared() {
+        assertThat(ServerSetup.hasDefaultNodeId("<core-environment node-identifier=\"${jboss.tx.node.id:1}\"/>"))
+                .isTrue();
+        assertThat(ServerSetup.hasDefaultNodeId("<core-environment node-identifier=\"${jboss.tx.node.id:5c1f}\"/>"))
+                .isTrue();
+        assertThat(ServerSetup.hasDefaultNodeId("<core-environment node-identifier=\"${env.POD}\"/>"))
+                .isFalse();
+    }
 
-        assertThat(ServerSetup.ofWildFly(RECOVERED + node, false)).isEmpty();
-        assertThat(ServerSetup.ofWildFly(RECOVERED + node, true))
-                .singleElement()
-                .asString()
-                .contains("node identifier");
-        assertThat(ServerSetup.ofWildFly(DEFINITION + "/>" + RECOVERED.replace("io.parley", "other"), false))
+    @Test
+    void wildFlyNeedsARecoveryLogin() {
+        assertThat(ServerSetup.ofWildFly(RECOVERED)).isEmpty();
+        assertThat(ServerSetup.ofWildFly(DEFINITION + "/>" + RECOVERED.replace("io.parley", "other")))
                 .singleElement()
                 .asString()
                 .contains("recovery-username");

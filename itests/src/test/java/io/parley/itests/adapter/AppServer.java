@@ -3,6 +3,7 @@ package io.parley.itests.adapter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.parley.examples.tablesync.launcher.Platform;
 import java.io.IOException;
@@ -30,7 +31,7 @@ abstract class AppServer implements AutoCloseable {
             Path.of(System.getProperty("tableSync.dir"), "launcher/target").normalize();
 
     static final Path RAR = Path.of("../rar/target/parley.rar").toAbsolutePath().normalize();
-    static final Duration PATIENCE = Duration.ofMinutes(3);
+    static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 180));
 
     final Path base;
     final int httpPort = freePort();
@@ -42,6 +43,7 @@ abstract class AppServer implements AutoCloseable {
             .proxy(HttpClient.Builder.NO_PROXY)
             .build();
     private Process process;
+    private List<String> launcher = List.of();
 
     AppServer(Path base) {
         this.base = base;
@@ -106,7 +108,8 @@ abstract class AppServer implements AutoCloseable {
     }
 
     void start() throws IOException {
-        process = new ProcessBuilder(command())
+        process = new ProcessBuilder(
+                        Stream.concat(launcher.stream(), command().stream()).toList())
                 .directory(base.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(
@@ -117,6 +120,13 @@ abstract class AppServer implements AutoCloseable {
                 .ignoreExceptionsInstanceOf(IOException.class)
                 .failFast("the server has ended; see " + base, () -> !process.isAlive())
                 .until(this::hasBooted);
+    }
+
+    /** For its next start, in a namespace of its own. The new name must be one that resolves. */
+    void renameHost() throws IOException {
+        List<String> renamed = List.of("unshare", "--uts", "sh", "-c", "hostname localhost && exec \"$@\"", "sh");
+        assumeTrue(new ProcessBuilder(renamed).start().onExit().join().exitValue() == 0, "no right to rename a host");
+        launcher = renamed;
     }
 
     Path export(Archive<?> archive) {

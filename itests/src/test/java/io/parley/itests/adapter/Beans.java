@@ -1,50 +1,97 @@
 package io.parley.itests.adapter;
 
+import io.parley.itests.adapter.Database.Access;
 import io.parley.itests.adapter.bench.Replier;
 import io.parley.itests.adapter.bench.RoundServlet;
 import io.parley.itests.benchmark.Scratch;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 
-/** A benchmark: one message-driven bean in two WildFly servers, on Parley and on the server's own Artemis, in turns. */
+/** A benchmark: one message-driven bean in WildFly servers, on Parley and on the server's own Artemis, in turns. */
 public final class Beans {
     private static final int WARM_UPS = 4;
     private static final int ROUNDS = 3;
 
+    /** @param rows how the bean reaches its row; null if it has none */
+    private record Entrant(String name, boolean artemis, Access rows) {}
+
     private Beans() {}
 
+    /** Arguments: {@code messages} or {@code rows}, if not both; and Artemis's buffer timeout in microseconds. */
     public static void main(String[] arguments) throws Exception {
-        int timeoutMicros = arguments.length == 0 ? 100 : Integer.parseInt(arguments[0]);
-        try (Scratch first = Scratch.create();
-                Scratch second = Scratch.create();
-                WildFlyServer parley = new WildFlyServer(first.path(), "standalone.xml", xml -> xml);
-                WildFlyServer artemis =
-                        new WildFlyServer(second.path(), "standalone-full.xml", xml -> tuned(xml, timeoutMicros))) {
-            parley.install();
-            List<WildFlyServer> servers = List.of(artemis, parley);
-            for (WildFlyServer server : servers) {
-                server.start();
-                server.deploy(server.export(Deployments.war("bench", "CREATE QUEUE requests; CREATE QUEUE replies;")
-                        .addClasses(Replier.class, RoundServlet.class)));
+        String part = arguments.length == 0 ? "" : arguments[0];
+        int timeoutMicros = arguments.length < 2 ? 100 : Integer.parseInt(arguments[1]);
+        if (!part.equals("rows")) {
+            race(timeoutMicros, new Entrant("Artemis", true, null), new Entrant("Parley", false, null));
+        }
+        if (!part.equals("messages")) {
+            race(
+                    timeoutMicros,
+                    new Entrant("Artemis, XA", true, Access.XA),
+                    new Entrant("Parley, XA", false, Access.XA),
+                    new Entrant("Parley, joined", false, Access.POSTGRESQL));
+        }
+    }
+
+    private static void race(int timeoutMicros, Entrant... entrants) throws Exception {
+        Deque<AutoCloseable> opened = new ArrayDeque<>();
+        try {
+            List<WildFlyServer> servers = new ArrayList<>();
+            for (Entrant entrant : entrants) {
+                servers.add(start(entrant, timeoutMicros, opened));
             }
-            double[][] rates = new double[2][ROUNDS];
+            double[][] rates = new double[entrants.length][ROUNDS];
             for (int round = -WARM_UPS; round < ROUNDS; round++) {
-                for (int i = 0; i < 2; i++) {
-                    rates[i][Math.max(0, round)] =
-                            Double.parseDouble(servers.get(i).get("/bench/round"));
+                for (int i = 0; i < entrants.length; i++) {
+                    rates[i][Math.max(0, round)] = Double.parseDouble(
+                            servers.get(i).get("/bench/round" + (entrants[i].rows == null ? "" : "?rows")));
                 }
             }
-            for (int i = 0; i < 2; i++) {
+            for (int i = 0; i < entrants.length; i++) {
                 Arrays.sort(rates[i]);
                 System.out.printf(
                         "%s: %,.0f a second (%,.0f to %,.0f), %.2f times Artemis%n",
-                        i == 0 ? "Artemis, " + timeoutMicros + " us" : "Parley",
+                        entrants[i].name,
                         rates[i][ROUNDS / 2],
                         rates[i][0],
                         rates[i][ROUNDS - 1],
                         rates[i][ROUNDS / 2] / rates[0][ROUNDS / 2]);
             }
+        } finally {
+            for (AutoCloseable each : opened) {
+                each.close();
+            }
         }
+    }
+
+    private static WildFlyServer start(Entrant entrant, int timeoutMicros, Deque<AutoCloseable> opened)
+            throws Exception {
+        Scratch scratch = Scratch.create();
+        opened.push(scratch);
+        Database database = entrant.rows == null ? null : new Database(entrant.rows, false);
+        WildFlyServer server =
+                new WildFlyServer(scratch.path(), entrant.artemis ? "standalone-full.xml" : "standalone.xml", stock -> {
+                    String xml = entrant.artemis ? tuned(stock, timeoutMicros) : stock;
+                    return database == null ? xml : WildFlyServer.withDatabase(xml, scratch.path(), database);
+                });
+        if (database != null) {
+            opened.push(database);
+            database.writeDriver(scratch.path().resolve("deployments/driver.jar"));
+            database.server.query(
+                    "CREATE TABLE account AS SELECT generate_series(0, 1023) AS id, 0 AS total",
+                    "ALTER TABLE account ADD PRIMARY KEY (id)");
+        }
+        opened.push(server);
+        if (!entrant.artemis) {
+            server.install();
+        }
+        server.start();
+        server.deploy(server.export(Deployments.war("bench", "CREATE QUEUE requests; CREATE QUEUE replies;")
+                .addClasses(Replier.class, RoundServlet.class)));
+        return server;
     }
 
     private static String tuned(String xml, int timeoutMicros) {

@@ -1,72 +1,79 @@
 package io.parley.itests.adapter;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import io.parley.itests.database.DatabaseServer;
+import io.parley.itests.database.DatabaseServer.Product;
+import io.parley.itests.database.Tripwire;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
-import java.util.stream.Stream;
 import org.h2.jdbcx.JdbcDataSource;
+import org.mariadb.jdbc.MariaDbDataSource;
+import org.postgresql.ds.PGSimpleDataSource;
 import org.postgresql.xa.PGXADataSource;
 
-/** The second XA resource: a PostgreSQL of its own if Debian's is installed, or else H2 inside the server. */
+/** What is behind an application server's default data source. */
 final class Database implements AutoCloseable {
-    private static final Path INSTALLED = Path.of("/usr/lib/postgresql");
-    private static final boolean ROOT = System.getProperty("user.name").equals("root");
+    final Access access;
 
-    private final Path programs;
-    private final int port = AppServer.freePort();
-    private Path directory;
+    /** Both null for H2, which runs inside the application server. */
+    final DatabaseServer server;
 
-    Database() throws IOException {
-        try (Stream<Path> versions =
-                Files.isDirectory(INSTALLED) && !Boolean.getBoolean("h2") ? Files.list(INSTALLED) : Stream.empty()) {
-            programs = versions.map(version -> version.resolve("bin"))
-                    .filter(bin -> Files.exists(bin.resolve("initdb")))
-                    .max(Comparator.naturalOrder())
-                    .orElse(null);
+    final Tripwire wire;
+
+    enum Access {
+        /** XA on PostgreSQL, through {@link GatedDataSource}. */
+        GATED_XA(GatedDataSource.class, PGXADataSource.class),
+        GATED_H2(GatedDataSource.class, JdbcDataSource.class),
+        XA(PGXADataSource.class, PGXADataSource.class),
+        POSTGRESQL(PGSimpleDataSource.class, PGXADataSource.class),
+        MARIADB(MariaDbDataSource.class, MariaDbDataSource.class),
+        H2(JdbcDataSource.class, JdbcDataSource.class);
+
+        final Class<?> dataSource;
+        final Class<?> driver;
+
+        Access(Class<?> dataSource, Class<?> driver) {
+            this.dataSource = dataSource;
+            this.driver = driver;
         }
-        if (programs != null) {
-            directory = Files.createTempDirectory("parley-postgres");
-            if (ROOT) {
-                Files.setOwner(
-                        directory,
-                        directory
-                                .getFileSystem()
-                                .getUserPrincipalLookupService()
-                                .lookupPrincipalByName("postgres"));
-            }
-            run("initdb", "-U", "sa", "-A", "trust", "--no-sync");
-            run(
-                    "pg_ctl",
-                    "start",
-                    "-l",
-                    directory.resolve("log").toString(),
-                    "-o",
-                    "-h 127.0.0.1 -p " + port + " -k '' -c max_prepared_transactions=100");
+
+        boolean isXa() {
+            return this == GATED_XA || this == GATED_H2 || this == XA;
         }
     }
 
-    String url(Path server) {
-        return programs == null
-                ? "jdbc:h2:file:" + server.resolve("h2")
-                        + ";WRITE_DELAY=0;LOCK_TIMEOUT=60000;DB_CLOSE_DELAY=-1;DB_CLOSE_ON_EXIT=FALSE"
-                : "jdbc:postgresql://127.0.0.1:" + port + "/postgres";
+    Database() throws IOException {
+        this(Product.POSTGRESQL.isInstalled() && !Boolean.getBoolean("h2") ? Access.GATED_XA : Access.GATED_H2, false);
+    }
+
+    /** @param wired whether its connections go through {@link #wire} */
+    Database(Access access, boolean wired) throws IOException {
+        this.access = access;
+        server = switch (access) {
+            case GATED_XA, XA -> new DatabaseServer(Product.POSTGRESQL, "-c", "max_prepared_transactions=100");
+            case POSTGRESQL -> new DatabaseServer(Product.POSTGRESQL);
+            case MARIADB -> new DatabaseServer(Product.MARIADB);
+            case H2, GATED_H2 -> null;
+        };
+        wire = wired && server != null ? new Tripwire(server.port) : null;
+    }
+
+    String url(Path base) {
+        if (server == null) {
+            return "jdbc:h2:file:" + base.resolve("h2") + ";DB_CLOSE_DELAY=-1;DB_CLOSE_ON_EXIT=FALSE"
+                    + (access.isXa() ? ";WRITE_DELAY=0;LOCK_TIMEOUT=60000" : "");
+        }
+        return wire == null
+                ? server.url()
+                : server.url(wire.port()) + (access == Access.MARIADB ? "" : Tripwire.IN_PLAIN_TEXT);
     }
 
     /** The driver, with {@link GatedDataSource} in it. */
     void writeDriver(Path jar) throws IOException {
-        Files.copy(
-                Deployments.jarOf(programs == null ? JdbcDataSource.class : PGXADataSource.class)
-                        .toPath(),
-                jar);
+        Files.copy(Deployments.jarOf(access.driver).toPath(), jar);
         String name = GatedDataSource.class.getName().replace('.', '/') + ".class";
         try (FileSystem zip = FileSystems.newFileSystem(jar);
                 InputStream in = getClass().getResourceAsStream("/" + name)) {
@@ -77,27 +84,9 @@ final class Database implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        if (programs != null) {
-            run("pg_ctl", "stop", "-m", "immediate");
-            try (Stream<Path> paths = Files.walk(directory)) {
-                for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(path);
-                }
-            }
+        try (server;
+                wire) {
+            // Each closes even if the other fails to.
         }
-    }
-
-    /** PostgreSQL refuses to run as root. */
-    private void run(String program, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(
-                ROOT ? List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups") : List.of());
-        command.addAll(List.of(programs.resolve(program).toString(), "-D", directory.toString()));
-        command.addAll(List.of(arguments));
-        Process process = new ProcessBuilder(command)
-                .directory(directory.toFile())
-                .redirectErrorStream(true)
-                .start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        assertThat(process.onExit().join().exitValue()).as(output).isZero();
     }
 }

@@ -22,12 +22,17 @@ final class PayaraServer extends AppServer {
     PayaraServer(Path base, Database database) throws IOException {
         super(base);
         domain = new PayaraDomain(HOME, base, httpPort, adminPort);
-        domain.setDefaultDatabase(GatedDataSource.class.getName(), database.url(base));
+        domain.setDefaultDatabase(database.access.dataSource.getName(), database.access.isXa(), database.url(base));
         Path xml = base.resolve("config/domain.xml");
         // The stock five would all be stopped at gates.
         Files.writeString(
                 xml,
                 Files.readString(xml)
+                        .replace(
+                                "<jdbc-connection-pool name=\"Default\"",
+                                database.wire == null
+                                        ? "<jdbc-connection-pool name=\"Default\""
+                                        : "<jdbc-connection-pool name=\"Default\" is-connection-validation-required=\"true\" connection-validation-method=\"table\" validation-table-name=\"information_schema.character_sets\"")
                         .replace(
                                 "<thread-pool name=\"http-thread-pool\"",
                                 "<thread-pool max-thread-pool-size=\"32\" name=\"http-thread-pool\""));

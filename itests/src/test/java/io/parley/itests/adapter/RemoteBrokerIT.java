@@ -15,13 +15,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A broker in another process that is down at deployment, and is later killed under load. */
-@Tag("long")
 class RemoteBrokerIT {
     private static final int KEYS = 10;
     private static final int EACH = 60;

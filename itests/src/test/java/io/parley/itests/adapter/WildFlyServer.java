@@ -28,18 +28,33 @@ final class WildFlyServer extends AppServer {
           <security user-name="sa" password="sa"/>
         </xa-datasource>""";
 
+    private static final String PLAIN = """
+            <datasource jndi-name="java:jboss/datasources/ExampleDS" pool-name="ExampleDS">
+              <connection-url>%s</connection-url>
+              <driver>driver.jar</driver>
+              <pool><max-pool-size>64</max-pool-size></pool>
+              <security user-name="sa" password="sa"/>
+            </datasource>""";
+
+    /** As any pool that must outlive its database's restart has it. */
+    private static final String VALIDATION =
+            "$0<validation><check-valid-connection-sql>SELECT 1</check-valid-connection-sql><validate-on-match>true</validate-on-match></validation>";
+
     private boolean quickStart;
 
     WildFlyServer(Path base, Database database) throws IOException {
-        this(
-                base,
-                "standalone.xml",
-                xml -> xml.replaceFirst(
-                        "(?s)<datasource .*?</datasource>",
-                        Matcher.quoteReplacement(
-                                DATASOURCE.formatted(database.url(base), GatedDataSource.class.getName()))));
+        this(base, "standalone.xml", xml -> withDatabase(xml, base, database));
         database.writeDriver(base.resolve("deployments/driver.jar"));
         quickStart = true;
+    }
+
+    /** Replaces the default data source. */
+    static String withDatabase(String xml, Path base, Database database) {
+        return xml.replaceFirst(
+                "(?s)<datasource .*?</datasource>",
+                Matcher.quoteReplacement((database.access.isXa() ? DATASOURCE : PLAIN)
+                        .formatted(database.url(base), database.access.dataSource.getName())
+                        .replaceFirst("<security .*/>", database.wire == null ? "$0" : VALIDATION)));
     }
 
     /** On one of the stock configurations, edited. */
@@ -69,9 +84,6 @@ final class WildFlyServer extends AppServer {
                         quickStart ? "-XX:+UseSerialGC" : "-XX:+UseG1GC",
                         "-XX:TieredStopAtLevel=" + (quickStart ? 1 : 4),
                         "-Djava.net.preferIPv4Stack=true",
-                        "-DRecoveryEnvironmentBean.periodicRecoveryPeriod=3",
-                        "-DRecoveryEnvironmentBean.recoveryBackoffPeriod=1",
-                        "-DJTAEnvironmentBean.orphanSafetyInterval=5000",
                         "-Djboss.http.port=" + httpPort,
                         "-Djboss.https.port=" + freePort(),
                         "-Djboss.management.http.port=" + adminPort)

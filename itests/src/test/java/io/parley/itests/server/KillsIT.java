@@ -9,12 +9,10 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two linked servers under a {@link Workout}, killed at random moments. {@code -Dkills=N} says how often. */
-@Tag("long")
 class KillsIT {
     @Test
     void nothingAcknowledgedIsLostDoubledOrReordered(@TempDir Path directory) throws Exception {

@@ -61,6 +61,15 @@ public interface Dialogs {
     /** Sends one message on several dialogs: on all of them, or on none. */
     void send(Collection<Dialog> dialogs, String messageType, Message message);
 
+    /**
+     * Commits a locally transacted session and a database connection as one, in place of both their commits. If it
+     * throws, both have been rolled back; only after error {@code OUTCOME_UNKNOWN} may both have committed instead.
+     *
+     * @param source the external data source by which the broker reaches the connection's database
+     * @param connection with auto-commit off; it stays open
+     */
+    void commitWith(String source, java.sql.Connection connection);
+
     /** Marks a point in a locally transacted session's work. A repeated name means the latest. */
     void savepoint(String name);
 

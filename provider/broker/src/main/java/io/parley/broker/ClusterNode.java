@@ -5,11 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.parley.cluster.Membership;
 import io.parley.cluster.RaftLog;
 import io.parley.cluster.Replica;
+import io.parley.engine.Caller;
 import io.parley.engine.Engine;
 import io.parley.engine.Settings;
 import io.parley.engine.log.Batches;
+import io.parley.engine.log.Change;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.JoinRequest;
+import io.parley.engine.port.Port;
 import io.parley.store.Disk;
 import io.parley.store.Marker;
 import io.parley.store.Store;
@@ -53,7 +57,7 @@ final class ClusterNode implements AutoCloseable {
         this.prepare = prepare;
         try {
             convert();
-            replica = new Replica(directory, membership);
+            replica = new Replica(directory, membership, Change.FORMAT);
         } catch (IOException e) {
             throw new BrokerException(Errors.STORAGE, String.valueOf(e.getMessage()), e);
         }
@@ -138,7 +142,7 @@ final class ClusterNode implements AutoCloseable {
         }
         if (!replica.isAlive()) {
             replica.close();
-            replica = new Replica(directory, membership);
+            replica = new Replica(directory, membership, Change.FORMAT);
         }
         long term = replica.leadingTerm();
         RaftLog log = null;
@@ -177,9 +181,21 @@ final class ClusterNode implements AutoCloseable {
         }
     }
 
-    private void lead(Storage storage, long term) throws IOException {
+    private void lead(ClusterStorage storage, long term) throws IOException {
         CompletableFuture<Throwable> failure = new CompletableFuture<>();
-        broker.takeOver(storage, this::prepareOnce, failure::complete);
+        broker.takeOver(
+                storage,
+                instance -> {
+                    if (!raiseFormat(instance, storage)) {
+                        Threads.start(
+                                "parley-format",
+                                () -> repeat(() -> replica.leadingTerm() != term
+                                        || !waited(RETRY_MILLIS)
+                                        || raiseFormat(instance, storage)));
+                    }
+                    prepareOnce(instance);
+                },
+                failure::complete);
         LOG.info("Node {} leads the cluster.", membership.node());
         boolean leads = true;
         while (leads) {
@@ -202,6 +218,15 @@ final class ClusterNode implements AutoCloseable {
             LOG.error("Node {} serves without its definitions file: {}", membership.node(), e.getMessage());
         }
         prepared = true;
+    }
+
+    /** True once the history says that every node reads today's records. */
+    private static boolean raiseFormat(Instance instance, ClusterStorage storage) {
+        if (Port.join(instance.submit(Caller.LOCAL, new JoinRequest.RaiseFormat()))) {
+            return true;
+        }
+        storage.surveyFormats();
+        return Port.join(instance.submit(Caller.LOCAL, new JoinRequest.RaiseFormat()));
     }
 
     private String whyIdle() {

@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 final class ClusterStorage extends DiskStorage {
     private final Replica replica;
     private final RaftLog log;
+    private volatile int format = 1;
     /** Guarded by the writer's lock. */
     private final List<Long> freed = new ArrayList<>();
 
@@ -51,6 +52,16 @@ final class ClusterStorage extends DiskStorage {
     @Override
     public CompletableFuture<?> confirm() {
         return log.confirm();
+    }
+
+    @Override
+    public int readableFormat() {
+        return format;
+    }
+
+    /** Asks the other nodes, which takes time. */
+    void surveyFormats() {
+        format = replica.lowestFormat();
     }
 
     @Override

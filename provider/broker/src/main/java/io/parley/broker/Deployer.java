@@ -22,7 +22,17 @@ final class Deployer {
     }
 
     void deploy(String database, String origin, byte[] file, Function<String, @Nullable String> variables) {
-        List<Step> steps = Script.parseDeployed(origin, file, database, variables, instance.passwords());
+        List<Step> steps = Script.parseDeployed(origin, file, database, variables, new Script.Hasher() {
+            @Override
+            public String hash(String login, String password) {
+                return instance.passwords().hash(login, password);
+            }
+
+            @Override
+            public String encrypt(String password) {
+                return instance.sources().encrypt(password);
+            }
+        });
         long transaction = backend.call(new Request.Begin(Request.NO_TRANSACTION, false));
         try {
             steps.forEach(step -> deploy(step, transaction));

@@ -19,6 +19,7 @@ import io.parley.engine.port.Content;
 import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Health;
+import io.parley.engine.port.JoinRequest;
 import io.parley.engine.port.Limits;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
@@ -55,6 +56,7 @@ final class Instance implements Host, AutoCloseable {
             Request.AwaitRecall.class,
             Request.XaStart.class,
             Request.XaPrepare.class,
+            JoinRequest.Prepare.class,
             Request.XaCommit.class);
 
     private final Storage storage;
@@ -75,6 +77,7 @@ final class Instance implements Host, AutoCloseable {
     private @Nullable Control control;
     private @Nullable InetSocketAddress clientAddress;
     private @Nullable Passwords passwords;
+    private @Nullable ExternalSources sources;
 
     /** Takes over the storage, and closes it if it cannot start. */
     Instance(Storage storage, BrokerOptions options, Consumer<Instance> prepare, Consumer<Throwable> onFailure) {
@@ -128,6 +131,10 @@ final class Instance implements Host, AutoCloseable {
         return requireNonNull(passwords);
     }
 
+    ExternalSources sources() {
+        return requireNonNull(sources);
+    }
+
     KeyStatements keys() {
         return new KeyStatements(vault, directory == null ? Path.of("") : directory.resolve("certs"));
     }
@@ -158,6 +165,9 @@ final class Instance implements Host, AutoCloseable {
                     CompletableFuture.supplyAsync(() -> compile(requireNonNull(browse.selector())), Runnable::run)
                             .thenCompose(selector -> browse(caller, browse, selector, browse.afterOrder()));
         }
+        if (request instanceof JoinRequest.OpenSource open) {
+            return (CompletableFuture<R>) sources().open(caller, open);
+        }
         if (request instanceof Request.GetHealth health) {
             Health.Disk disk = storage.disk();
             List<Health.Node> nodes = storage.nodes();
@@ -181,7 +191,10 @@ final class Instance implements Host, AutoCloseable {
         CompletableFuture<R> answer = writer.submit(caller, request, verdict, Set.of());
         // A deposed leader must not say that a branch is unknown, or that a commit never came: a client asks that after
         // a Use.
-        if (request instanceof Request.XaRecover || (request instanceof Request.Use && caller.equals(Caller.LOCAL))) {
+        if (request instanceof Request.XaRecover
+                || request instanceof JoinRequest.Sweep
+                || request instanceof JoinRequest.Finish
+                || (request instanceof Request.Use && caller.equals(Caller.LOCAL))) {
             return answer.thenCompose(result -> confirmed(answer));
         }
         return request instanceof Request.XaCommit
@@ -237,6 +250,11 @@ final class Instance implements Host, AutoCloseable {
     @Override
     public boolean lowOnSpace() {
         return storage.lowOnSpace();
+    }
+
+    @Override
+    public int readableFormat() {
+        return storage.readableFormat();
     }
 
     @Override
@@ -328,6 +346,9 @@ final class Instance implements Host, AutoCloseable {
         if (control != null) {
             control.withdraw();
         }
+        if (sources != null) {
+            sources.close();
+        }
         writer.close();
         if (network != null) {
             network.close();
@@ -388,7 +409,9 @@ final class Instance implements Host, AutoCloseable {
         clock.start();
         Port.join(submit(Caller.LOCAL, new Request.Count()));
         passwords = new Passwords(id());
+        sources = new ExternalSources(this, vault);
         prepare.accept(this);
+        sources.start();
         if (network != null) {
             network.endpoint.open();
         }

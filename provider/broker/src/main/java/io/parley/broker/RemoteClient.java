@@ -8,6 +8,7 @@ import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Content;
 import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.JoinRequest;
 import io.parley.engine.port.Limits;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
@@ -209,7 +210,8 @@ final class RemoteClient {
         return result instanceof Request.Done
                 || request instanceof Request.Send
                 || request instanceof Request.XaStart
-                || request instanceof Request.XaPrepare;
+                || request instanceof Request.XaPrepare
+                || request instanceof JoinRequest.Prepare;
     }
 
     private boolean areCached(List<Delivery> deliveries) {

@@ -50,6 +50,11 @@ final class ScriptBackend implements Backend {
     }
 
     @Override
+    public String encrypt(String password) {
+        return instance.sources().encrypt(password);
+    }
+
+    @Override
     public Statement prepare(Statement statement, String database, long transaction) {
         return prepare(statement, database, transaction, false);
     }

@@ -1,6 +1,7 @@
 package io.parley.broker;
 
 import io.parley.engine.Engine;
+import io.parley.engine.log.Change;
 import io.parley.engine.port.Health;
 import java.io.IOException;
 import java.util.List;
@@ -40,6 +41,11 @@ interface Storage extends AutoCloseable {
     /** Completes if no other node of a cluster has taken over. */
     default CompletableFuture<?> confirm() {
         return CompletableFuture.completedFuture(true);
+    }
+
+    /** The newest format that every node is known to read. */
+    default int readableFormat() {
+        return Change.FORMAT;
     }
 
     default List<Health.Node> nodes() {

@@ -68,9 +68,15 @@ class FormatTest {
     }
 
     @Test
-    void thatDirectoryHoldsEveryKindOfRecord(@TempDir Path directory) throws IOException {
+    void aDirectoryOfFormat2OpensWhole(@TempDir Path directory) throws Exception {
+        Sample.assertJoined(Sample.unpack(2, directory));
+        Sample.assertWhole(directory);
+    }
+
+    @Test
+    void theLatestDirectoryHoldsEveryKindOfRecord(@TempDir Path directory) throws IOException {
         Set<Class<?>> kinds = new HashSet<>();
-        try (Survey survey = new Survey(Sample.unpack(1, directory), Damage.REFUSE, Progress.NONE)) {
+        try (Survey survey = new Survey(Sample.unpack(Change.FORMAT, directory), Damage.REFUSE, Progress.NONE)) {
             survey.records(chunk -> Batches.decode(chunk).forEach(change -> kinds.add(change.getClass())));
         }
         assertThat(kinds).containsAll(Codec.membersOf(Change.class));

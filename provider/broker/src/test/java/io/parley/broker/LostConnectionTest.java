@@ -222,8 +222,8 @@ class LostConnectionTest {
 
         assertClosedAfter(0, "GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8));
         assertClosedAfter(0, ByteBuffer.allocate(3001).put((byte) 22).put(noise).array());
-        assertThat(assertClosedAfter(0, new byte[] {'P', 'R', 'L', 'C', 0, 2, 0, 0}))
-                .startsWith("PRLC\0\1");
+        assertThat(assertClosedAfter(0, new byte[] {'P', 'R', 'L', 'C', 0, 99, 0, 0}))
+                .startsWith("PRLC\0\2");
         assertClosedAfter(1, header(9000));
         assertThat(assertClosedAfter(1, frame(send))).contains("did not log in first");
         for (byte[] bytes : List.of(

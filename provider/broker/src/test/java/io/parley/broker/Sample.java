@@ -11,9 +11,14 @@ import io.parley.api.FailingGroup;
 import io.parley.api.Parley;
 import io.parley.engine.Engine;
 import io.parley.engine.Settings;
+import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.log.Batches;
+import io.parley.engine.port.Content;
+import io.parley.engine.port.Join;
+import io.parley.engine.port.JoinRequest;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
+import io.parley.engine.port.Target;
 import io.parley.store.Store;
 import io.parley.store.StoreSettings;
 import jakarta.jms.JMSContext;
@@ -30,6 +35,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
@@ -108,6 +114,26 @@ public final class Sample {
         }
     }
 
+    /** Takes out what format 2 added. */
+    static void assertJoined(Path directory) throws Exception {
+        try (Served served = new Served(directory, "");
+                Port port = Directories.reach(directory)) {
+            served.broker.execute("ALTER DATABASE parley SET ENABLE_BROKER");
+            assertThat(served.broker
+                            .execute("SELECT name, location, user_name FROM sys.external_data_sources")
+                            .rows())
+                    .containsExactly(List.of("Bank", "jdbc:h2:mem:sample", "sa"));
+            Join.Duties duties = port.call(new JoinRequest.ListDuties(false));
+            assertThat(duties.tables())
+                    .extracting(Join.Latest::marker)
+                    .containsExactly(marker(1).id());
+            assertThat(duties.pending()).extracting(Join.Pending::join).containsExactly(marker(2));
+            port.call(new JoinRequest.Probed(marker(2).localBranch(), true, null));
+            assertThat(Fixtures.drain(served.context(served.url("file"), JMSContext.AUTO_ACKNOWLEDGE), "Joined"))
+                    .containsExactly("1", "2");
+        }
+    }
+
     /** Arguments: an empty directory to work in, and the zip file. */
     public static void main(String[] arguments) throws Exception {
         Path parent = Path.of(arguments[0]);
@@ -150,6 +176,7 @@ public final class Sample {
         try (Served served = new Served(directory, "")) {
             addMessages(served);
             addBranches(served, directory);
+            addJoined(served, directory);
         }
         pack(directory, Path.of(arguments[1]));
     }
@@ -211,6 +238,30 @@ public final class Sample {
         }
         resource.forget(new Fixtures.Id("forgotten", "1"));
         Fixtures.send(served.context(served.url("file"), JMSContext.AUTO_ACKNOWLEDGE), "Plain", "key", "behind it");
+    }
+
+    /** One joined commit that is over, and one in doubt. */
+    private static void addJoined(Served served, Path directory) {
+        served.broker.execute(
+                "CREATE EXTERNAL DATA SOURCE Bank WITH (LOCATION = 'jdbc:h2:mem:sample', USER = 'sa', PASSWORD = 'example')");
+        try (Port port = Directories.reach(directory)) {
+            for (Join.Marker marker : List.of(marker(1), marker(2))) {
+                long transaction = port.call(new Request.Begin(Request.NO_TRANSACTION, false));
+                port.call(new Request.Send(
+                        transaction,
+                        BuiltIns.DEFAULT_DATABASE,
+                        new Target.ToQueue("Joined", "key", 4, true),
+                        BuiltIns.DEFAULT,
+                        Content.ofText(new byte[0], marker.session()).encode()));
+                port.call(new JoinRequest.Prepare(transaction, null, marker));
+            }
+            port.call(new Request.XaCommit(marker(1).localBranch(), false));
+        }
+    }
+
+    private static Join.Marker marker(int number) {
+        return new Join.Marker(
+                new UUID(0, number), new Join.Table(null, "java:/Bank", "public", new UUID(7, 7)), "" + number);
     }
 
     private static void pack(Path directory, Path zip) throws IOException {

@@ -24,7 +24,7 @@ class HeuristicsTest extends Rules {
         node.restart();
         assertThat(node.call(new Request.ListInDoubt()))
                 .containsExactly(
-                        new Request.InDoubt(branch, World.START_MILLIS, null, null, 1, 1, List.of("tq", "out")));
+                        new Request.InDoubt(branch, World.START_MILLIS, null, null, 1, 1, List.of("tq", "out"), null));
         refusedNow(Errors.XA_PROTOCOL, () -> node.call(new Request.XaForget(branch)));
 
         node.call(new Request.Decide(branch, commit));

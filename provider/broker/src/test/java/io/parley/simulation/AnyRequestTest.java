@@ -6,6 +6,7 @@ import io.parley.engine.Caller;
 import io.parley.engine.Settings;
 import io.parley.engine.codec.Codec;
 import io.parley.engine.port.EndpointView;
+import io.parley.engine.port.JoinRequest;
 import io.parley.engine.port.Request;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -22,7 +23,10 @@ import org.junit.jupiter.api.Test;
 
 /** A client can send any request with any values. The engine may refuse each, and must never fail. */
 class AnyRequestTest {
-    private static final List<Class<?>> REQUESTS = Codec.membersOf(Request.class);
+    private static final List<Class<?>> REQUESTS = Codec.membersOf(Request.class).stream()
+            // It needs a database, so the instance answers it.
+            .filter(type -> type != JoinRequest.OpenSource.class)
+            .toList();
 
     private final List<Long> numbers = new ArrayList<>();
     private final List<UUID> ids = new ArrayList<>();

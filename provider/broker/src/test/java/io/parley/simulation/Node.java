@@ -20,6 +20,7 @@ import io.parley.engine.catalog.Definition;
 import io.parley.engine.link.Frame;
 import io.parley.engine.link.Packet;
 import io.parley.engine.log.Batches;
+import io.parley.engine.log.Change;
 import io.parley.engine.log.Row;
 import io.parley.engine.port.Branch;
 import io.parley.engine.port.BrokerException;
@@ -49,6 +50,10 @@ public final class Node implements Host {
     public final List<String> warnings = new ArrayList<>();
     public final Keys keys;
     public boolean diskFull;
+
+    /** The newest format that the other nodes of its cluster read. */
+    public int readableFormat = Change.FORMAT;
+
     /** Whether it has no room for what it forwards. */
     public boolean congested;
 
@@ -304,6 +309,11 @@ public final class Node implements Host {
     @Override
     public UUID newId() {
         return new UUID(world.random.nextLong(), world.random.nextLong());
+    }
+
+    @Override
+    public int readableFormat() {
+        return readableFormat;
     }
 
     @Override

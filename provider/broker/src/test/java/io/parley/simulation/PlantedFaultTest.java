@@ -50,6 +50,17 @@ class PlantedFaultTest {
                         "Arrivals",
                         Map.of("frame.stamp() < core.state.floors.getOrDefault(parcel.link().peer, 0L)", "false")),
                 new Fault("Network", "delivered", "Ledger", Map.of("after(core.state.stamp, output)", "output.run()")),
+                new Fault("Joined", "counted once", "Joins", Map.of("return !commit;", "return false;")),
+                new Fault(
+                        "Joined",
+                        "counted once",
+                        "Joins",
+                        Map.of("core.nowMillis), inDoubt)", "core.nowMillis), List.of())")),
+                new Fault(
+                        "Joined",
+                        "counted once",
+                        "Joins",
+                        Map.of("((Join.Xa) joined.join()).sources().isEmpty()", "true")),
                 new Fault("Model", "one holder per group", "Group", sharedGroups),
                 new Fault(
                         "Model",

@@ -41,6 +41,11 @@ class SimulationTest {
     }
 
     @Test
+    void rowsAndMessagesCommitAsOneThroughCrashesOfEither() {
+        forEachSeed(40, JoinedSimulation::run);
+    }
+
+    @Test
     void aSeedReplaysTheSameRun() {
         assertThat(NetworkSimulation.run(7)).isEqualTo(NetworkSimulation.run(7)).isNotEqualTo(NetworkSimulation.run(8));
     }

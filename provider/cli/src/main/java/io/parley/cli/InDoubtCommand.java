@@ -67,7 +67,8 @@ final class InDoubtCommand implements Runnable {
                         + String.join(", ", each.destinations())
                 : "";
         return (each.branch() + " " + state + " since " + Instant.ofEpochMilli(each.sinceMillis())
-                        + (each.login() == null ? "" : ", login " + each.login()) + work)
+                        + (each.login() == null ? "" : ", login " + each.login()) + work
+                        + (each.waitsFor() == null ? "" : ". " + each.waitsFor()))
                 .replaceAll("\\p{Cntrl}", " ");
     }
 }

@@ -25,14 +25,22 @@ final class Machine extends BaseStateMachine {
     static final Message IN_EPOCH = Message.valueOf("y");
 
     final Snapshots snapshots;
+    final int format;
 
     private final AtomicLong replacements = new AtomicLong();
     private volatile long pausedNanos;
     private long epoch;
     private long announcedIndex = -1;
 
-    Machine(Snapshots snapshots) {
+    Machine(Snapshots snapshots, int format) {
         this.snapshots = snapshots;
+        this.format = format;
+    }
+
+    /** The only question is which records this node reads. A node of format 1 gives no answer. */
+    @Override
+    public CompletableFuture<Message> queryStale(Message request, long minIndex) {
+        return CompletableFuture.completedFuture(Message.valueOf(Integer.toString(format)));
     }
 
     /** Odd while a leader's snapshot replaces this node's. Whatever was read before a change is void. */

@@ -72,8 +72,12 @@ public final class Replica implements Closeable {
     private final AtomicLong lastCall = new AtomicLong();
     private long tidiedNanos = System.nanoTime();
 
-    /** Starts it, on a directory that is new, a node's, or {@linkplain #adopt adopted}. */
-    public Replica(Path dir, Membership membership) throws IOException {
+    /**
+     * Starts it, on a directory that is new, a node's, or {@linkplain #adopt adopted}.
+     *
+     * @param format the newest records that this node reads
+     */
+    public Replica(Path dir, Membership membership, int format) throws IOException {
         this.dir = dir;
         this.membership = membership;
         GrpcTlsConfig tls = NodeTls.of(membership);
@@ -88,7 +92,7 @@ public final class Replica implements Closeable {
         }
         Marker.CLUSTER.put(dir);
         FileUtils.deleteFully(dir.resolve("log"));
-        machine = new Machine(new Snapshots(dir));
+        machine = new Machine(new Snapshots(dir), format);
         server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(membership.node()))
                 .setGroup(RaftGroup.valueOf(GROUP, Files.exists(joining()) ? List.of() : peers()))
@@ -229,6 +233,32 @@ public final class Replica implements Closeable {
             LOG.info("The cluster's nodes are now {}.", membership.addresses().keySet());
         }
         return true;
+    }
+
+    /** The newest format that all nodes say they read. One that does not answer counts as 1. */
+    public int lowestFormat() {
+        List<RaftPeer> others = division.getRaftConf().getAllPeers().stream()
+                .filter(peer -> !peer.getId().equals(server.getId()))
+                .toList();
+        int lowest = machine.format;
+        for (RaftPeer peer : others) {
+            try (RaftClient asker = RaftClient.newBuilder()
+                    .setProperties(properties())
+                    .setParameters(parameters)
+                    .setRaftGroup(RaftGroup.valueOf(GROUP, peer))
+                    .setRetryPolicy(RetryPolicies.noRetry())
+                    .build()) {
+                Message answer = asker.io()
+                        .sendStaleRead(Message.EMPTY, -1, peer.getId())
+                        .getMessage();
+                String text = answer == null ? "" : answer.getContent().toStringUtf8();
+                lowest = Math.min(lowest, text.matches("\\d{1,9}") ? Integer.parseInt(text) : 1);
+            } catch (IOException | RuntimeException e) {
+                LOG.debug("Node {} does not say which format it reads.", peer.getId(), e);
+                return 1;
+            }
+        }
+        return lowest;
     }
 
     /** Lets another node try. */

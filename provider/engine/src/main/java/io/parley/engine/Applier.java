@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The only way in which durable state changes: live, and again in recovery. It decides nothing. */
 final class Applier {
+    /** How many databases' histories are watched. */
+    private static final int MAX_TABLES = 1000;
+
     private final Core core;
     private final Map<Class<?>, Consumer<Change>> handlers = new HashMap<>();
 
@@ -51,6 +54,9 @@ final class Applier {
         on(Change.RowReturned.class, this::rowReturned);
         on(Change.Prepared.class, this::prepared);
         on(Change.Resolved.class, this::resolved);
+        on(Change.FormatRaised.class, change -> core.state.format = change.format());
+        on(Change.Joined.class, this::joined);
+        on(Change.MarkerCommitted.class, this::markerCommitted);
         on(Change.Decided.class, change -> core.state.decided.put(change.branch(), change));
         on(Change.Forgotten.class, change -> core.state.decided.remove(change.branch()));
         on(Change.PlaceTaken.class, this::placeTaken);
@@ -259,8 +265,24 @@ final class Applier {
         change.operations().forEach(operation -> core.staging.stage(transaction, operation));
     }
 
+    private void joined(Change.Joined change) {
+        requireNonNull(core.state.prepared.get(change.branch()), "a record names an unknown branch");
+        core.state.joined.put(change.branch(), change);
+    }
+
+    private void markerCommitted(Change.MarkerCommitted change) {
+        UUID identity = change.latest().table().identity();
+        core.state.markers.remove(identity);
+        core.state.markers.put(identity, change);
+        if (core.state.markers.size() > MAX_TABLES) {
+            core.state.markers.remove(core.state.markers.keySet().iterator().next());
+        }
+    }
+
     private void resolved(Change.Resolved change) {
         core.state.prepared.remove(change.branch());
+        core.state.joined.remove(change.branch());
+        core.joins.ended(change.branch());
         Transaction transaction = core.branches.inDoubt(change.branch());
         for (UUID id : transaction.lines) {
             Line line = core.state.line(id);

@@ -65,6 +65,16 @@ final class Branches {
         return transaction.id;
     }
 
+    /** Makes a local transaction a branch, so that it can prepare. */
+    void promote(Transaction transaction, Branch branch) {
+        if (!transaction.branches.isEmpty() || transaction.hold || globals.containsKey(branch.global())) {
+            throw new BrokerException(
+                    Errors.XA_PROTOCOL, "Only a session's own transaction can commit with a database.");
+        }
+        transaction.branches.add(branch);
+        globals.put(branch.global(), transaction);
+    }
+
     void fail(Branch branch) {
         Transaction transaction = find(branch);
         if (!transaction.prepared) {
@@ -112,7 +122,9 @@ final class Branches {
         core.heuristics.report(request.branch());
         Transaction transaction = find(request.branch());
         if (transaction.prepared && !request.onePhase()) {
-            resolve(transaction, request.branch(), true, Blame.FAILED);
+            if (!core.joins.defers(request.branch(), true)) {
+                resolve(transaction, request.branch(), true, Blame.FAILED);
+            }
         } else if (request.onePhase() && !transaction.prepared && transaction.branches.size() == 1) {
             core.transactions.commit(transaction, request.slot(), request.number());
         } else {
@@ -128,10 +140,10 @@ final class Branches {
     void rollback(Branch branch) {
         core.heuristics.report(branch);
         Transaction transaction = find(branch);
-        if (transaction.prepared) {
-            resolve(transaction, branch, false, Blame.FAILED);
-        } else {
+        if (!transaction.prepared) {
             leave(transaction, branch, "its transaction manager rolled it back", Blame.FAILED);
+        } else if (!core.joins.defers(branch, false)) {
+            resolve(transaction, branch, false, Blame.FAILED);
         }
     }
 
@@ -196,7 +208,7 @@ final class Branches {
         }
     }
 
-    private Transaction find(Branch branch) {
+    Transaction find(Branch branch) {
         Transaction transaction = globals.get(branch.global());
         if (transaction == null
                 || !transaction.branches.contains(branch)

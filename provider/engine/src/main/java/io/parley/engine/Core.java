@@ -57,6 +57,8 @@ final class Core {
     final Activations activations = new Activations(this);
     final Notifications notifications = new Notifications(this);
     final Heuristics heuristics = new Heuristics(this);
+    final Joins joins = new Joins(this);
+    final Formats formats = new Formats(this);
     final Switchboard switchboard = new Switchboard(this);
     final History history = new History(this);
     final Circuits circuits = new Circuits(this);

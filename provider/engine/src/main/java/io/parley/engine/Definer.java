@@ -156,8 +156,12 @@ final class Definer {
     }
 
     private String homeOf(Kind kind, boolean alone, Call call) {
-        if (kind.isOfInstance()) {
+        // A JDBC URL can make the broker connect anywhere.
+        if (kind.isOfInstance() || kind == Kind.DATA_SOURCE) {
             core.access.requireServer();
+        }
+        if (kind == Kind.DATA_SOURCE) {
+            core.formats.require("An external data source");
         }
         if (kind == Kind.DATABASE && !alone) {
             throw new BrokerException(
@@ -200,8 +204,12 @@ final class Definer {
                 .definition();
         DefinitionRules.checkUnused(definition, call.catalog(), home);
         SecurityRules.checkUnused(definition, call.catalog(), home);
+        if (definition instanceof Definition.DataSource) {
+            core.joins.checkUnused(home, definition.name());
+        }
         if (definition instanceof Database) {
             String database = Kind.DATABASE.key(definition.name());
+            core.joins.checkUnused(database, null);
             core.staging.stage(call.transaction(), new Operation.ResetDialogs(database, true, false));
             for (Kind kind : Kind.values()) {
                 for (Entry entry : call.catalog().entries(database, kind)) {

@@ -42,6 +42,7 @@ public final class Engine {
         turn(nowMillis, () -> {
             core.definer.bootstrap();
             core.history.start();
+            core.joins.start();
             core.state.bodies.recovered();
             core.bodies.dropUnlogged();
             core.claims.dropLeftovers();

@@ -25,7 +25,7 @@ final class Heuristics {
     List<Branch> recover() {
         return Stream.concat(
                         core.state.prepared.values().stream()
-                                .filter(each -> isCallers(each.login()))
+                                .filter(each -> isCallers(each.login()) && !core.joins.isBeyondManager(each.branch()))
                                 .map(Change.Prepared::branch),
                         core.state.decided.values().stream()
                                 .filter(each -> isCallers(each.login()))
@@ -45,7 +45,8 @@ final class Heuristics {
                                         each.login(),
                                         0,
                                         0,
-                                        List.of())))
+                                        List.of(),
+                                        null)))
                 .toList();
     }
 
@@ -58,8 +59,12 @@ final class Heuristics {
             throw new BrokerException(
                     Errors.XA_UNKNOWN_BRANCH, "XA branch " + branch + " is not in doubt. List those that are.");
         }
+        core.joins.checkDecision(branch, request.commit());
+        boolean managerWillAsk = !core.joins.isBeyondManager(branch);
         core.branches.resolve(core.branches.inDoubt(branch), branch, request.commit(), Request.Blame.INTERRUPTED);
-        core.emit(new Change.Decided(branch, request.commit(), prepared.login(), core.nowMillis));
+        if (managerWillAsk) {
+            core.emit(new Change.Decided(branch, request.commit(), prepared.login(), core.nowMillis));
+        }
         core.host.warn(decision(branch, request.commit()));
     }
 
@@ -108,7 +113,8 @@ final class Heuristics {
                 prepared.login(),
                 received,
                 destinations.size() - received,
-                destinations.stream().distinct().limit(MAX_DESTINATIONS).toList());
+                destinations.stream().distinct().limit(MAX_DESTINATIONS).toList(),
+                core.joins.waitsFor(prepared.branch()));
     }
 
     /** Empty for what is neither a send nor a receive. */

@@ -174,7 +174,7 @@ final class History {
         core.transmitter.retryDelayed();
     }
 
-    private boolean has(Mark mark) {
+    boolean has(Mark mark) {
         Change.Started found = null;
         for (Change.Started run : core.state.epochs) {
             if (found != null) {
@@ -218,7 +218,7 @@ final class History {
                 .toList();
     }
 
-    private UUID epoch() {
+    UUID epoch() {
         return core.state.epochs.getLast().epoch();
     }
 }

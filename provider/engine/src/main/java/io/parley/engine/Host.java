@@ -1,6 +1,7 @@
 package io.parley.engine;
 
 import io.parley.engine.link.Packet;
+import io.parley.engine.log.Change;
 import io.parley.engine.log.Row;
 import java.util.List;
 import java.util.UUID;
@@ -13,6 +14,11 @@ public interface Host {
 
     /** Whether new messages must be refused, to keep room for receives and outcomes. */
     boolean lowOnSpace();
+
+    /** The newest format that every node is known to read. */
+    default int readableFormat() {
+        return Change.FORMAT;
+    }
 
     void bodyStored(long body, byte[] content);
 

@@ -53,6 +53,9 @@ final class Redeployment<D extends Definition> {
             case LOGIN ->
                 login(new Redeployment<>(
                         (Definition.Login) before, (Definition.Login) wanted, (Definition.Login) live));
+            case DATA_SOURCE ->
+                source(new Redeployment<>(
+                        (Definition.DataSource) before, (Definition.DataSource) wanted, (Definition.DataSource) live));
             case DEPLOYED_STEP, TOPIC, GRANT, MASTER_KEY, CERTIFICATE -> live;
         };
     }
@@ -78,6 +81,14 @@ final class Redeployment<D extends Definition> {
                 of.pick(Definition.Login::enabled).enabled(),
                 of.pick(Definition.Login::controlsServer).controlsServer(),
                 of.pick(Definition.Login::certificate).certificate());
+    }
+
+    private static Definition.DataSource source(Redeployment<Definition.DataSource> of) {
+        return new Definition.DataSource(
+                of.live.name(),
+                of.pick(each -> each.location()).location(),
+                of.pick(each -> each.user()).user(),
+                of.pick(each -> each.password()).password());
     }
 
     private static Definition.NetworkEndpoint endpoint(Redeployment<Definition.NetworkEndpoint> of) {

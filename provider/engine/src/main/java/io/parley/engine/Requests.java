@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.parley.engine.catalog.Catalog;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.JoinRequest;
 import io.parley.engine.port.Limits;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Done;
@@ -44,6 +45,7 @@ final class Requests {
         run(Request.XaForget.class, r -> core.heuristics.forget(r.branch()));
         run(Request.Decide.class, r -> core.heuristics.decide(r));
         ask(Request.ListInDoubt.class, r -> core.heuristics.list());
+        handleJoins();
         ask(Request.Outcome.class, r -> core.state.receipts.committed(r));
         run(Request.TakeLeased.class, r -> core.leases.take(r));
         handlers.put(
@@ -113,6 +115,21 @@ final class Requests {
                     "The thread was interrupted while it waited for a lock. The call did nothing.");
         }
         return requireNonNull(handlers.get(waiter.request.getClass())).apply(waiter);
+    }
+
+    private void handleJoins() {
+        ask(JoinRequest.Prepare.class, r -> core.joins.prepare(r));
+        ask(JoinRequest.FindSource.class, r -> core.joins.source(r));
+        ask(JoinRequest.ListDuties.class, r -> core.joins.duties(r.external()));
+        ask(JoinRequest.GetLatest.class, r -> core.joins.latest(r.identity()));
+        run(JoinRequest.Probed.class, r -> core.joins.probed(r));
+        run(JoinRequest.Finish.class, r -> core.joins.finish(r.branch()));
+        ask(JoinRequest.Sweep.class, r -> core.joins.sweep(r));
+        run(JoinRequest.Stall.class, r -> core.joins.stall(r));
+        run(JoinRequest.Halt.class, r -> core.joins.halt(r));
+        ask(JoinRequest.ListHalts.class, r -> core.joins.halts());
+        ask(JoinRequest.GetVerdict.class, r -> core.joins.verdict(r.branch()));
+        ask(JoinRequest.RaiseFormat.class, r -> core.formats.raise());
     }
 
     private <R, Q extends Request<R>> void ask(Class<Q> type, Function<Q, R> handler) {

@@ -23,6 +23,9 @@ final class Snapshot implements Iterator<Change> {
         TypeNames types = state.typeNames.copy();
         List<Object> parts = new ArrayList<>();
         parts.add(new Change.InstanceCreated(state.instance));
+        if (state.format > 1) {
+            parts.add(new Change.FormatRaised(state.format));
+        }
         state.catalog.everything().forEach(entry -> parts.add(new Change.Defined(entry)));
         state.floors.forEach((instance, stamp) -> parts.add(new Change.FloorRaised(instance, stamp)));
         parts.add(new Change.Renamed(state.name));
@@ -44,6 +47,8 @@ final class Snapshot implements Iterator<Change> {
             }
         }
         parts.addAll(state.prepared.values());
+        parts.addAll(state.joined.values());
+        parts.addAll(state.markers.values());
         parts.addAll(state.decided.values());
         for (Line line : state.lines.values()) {
             line.places.forEach(place -> parts.add(new Change.PlaceTaken(place.branch, place.operation)));

@@ -37,6 +37,11 @@ final class State {
     final Map<UUID, Line> lines = new HashMap<>();
     final Map<Branch, Change.Prepared> prepared = new LinkedHashMap<>();
     final Map<Branch, Change.Decided> decided = new LinkedHashMap<>();
+    final Map<Branch, Change.Joined> joined = new LinkedHashMap<>();
+
+    /** By the identity of their tables, the least recently used first. */
+    final Map<UUID, Change.MarkerCommitted> markers = new LinkedHashMap<>();
+
     final Map<UUID, Long> floors = new HashMap<>();
     final Set<Group> troubled = new LinkedHashSet<>();
     final TypeNames typeNames = new TypeNames();
@@ -58,6 +63,7 @@ final class State {
     long stamp;
 
     int lastObjectId = Definer.FIRST_OBJECT_ID;
+    int format = 1;
     long catalogVersion;
     long rows;
     long staged;

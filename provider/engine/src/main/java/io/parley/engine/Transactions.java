@@ -261,7 +261,7 @@ final class Transactions {
                 Errors.ROLLED_BACK, "The transaction was rolled back because " + cause + ". Run it again.");
     }
 
-    private static String clip(String cause) {
+    static String clip(String cause) {
         return cause.substring(0, Math.min(cause.length(), Limits.DESCRIPTION_CHARS));
     }
 }

@@ -24,7 +24,9 @@ final class Waiters {
         core.caller = waiter.caller;
         try {
             Object result = core.requests.handle(waiter);
-            if (core.ledger.lastOutcomeStamp() != outcomeStamp || waiter.request instanceof Request.Query) {
+            if (core.ledger.lastOutcomeStamp() != outcomeStamp
+                    || waiter.request instanceof Request.Query
+                    || waiter.request instanceof Request.Joining) {
                 waiter.restOn(core.state.stamp);
             } else {
                 waiter.restsOn = Math.min(waiter.restsOn, outcomeStamp);

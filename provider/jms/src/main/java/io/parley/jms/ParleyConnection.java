@@ -3,7 +3,6 @@ package io.parley.jms;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
 import io.parley.engine.port.Request;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ConnectionMetaData;
@@ -332,21 +331,12 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
                 this,
                 mode == Session.DUPS_OK_ACKNOWLEDGE ? mode : Session.AUTO_ACKNOWLEDGE,
                 of,
-                () -> enlistedIn(enlistment)));
+                enlistment::transaction));
     }
 
     private ParleyXaSession xaSession(Domain of) throws JMSException {
         Failures.classicRun(() -> refuseInContainer("An XA session of the application's own"));
         return add(new ParleyXaSession(this, of, new ParleyXaResource(client.port(), Lender::current)));
-    }
-
-    private static long enlistedIn(Enlistment enlistment) {
-        long transaction = enlistment.transaction();
-        if (transaction == Request.NO_TRANSACTION && enlistment.isTransactionOver()) {
-            throw new BrokerException(
-                    Errors.ROLLED_BACK, "The JTA transaction has timed out or been rolled back. Run it again.");
-        }
-        return transaction;
     }
 
     private <S extends ParleySession> S add(S session) throws JMSException {

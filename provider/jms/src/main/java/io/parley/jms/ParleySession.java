@@ -332,7 +332,7 @@ class ParleySession implements SessionForms {
         return in(domain, () -> result);
     }
 
-    private void end(boolean transacted, String method, Failures.Action action) throws JMSException {
+    void end(boolean transacted, String method, Failures.Action action) throws JMSException {
         Failures.classicRun(() -> {
             if (getTransacted() != transacted || work.isEnlisted()) {
                 throw Failures.illegalState(

@@ -3,6 +3,8 @@ package io.parley.jms;
 import io.parley.engine.port.Branch;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Join;
+import io.parley.engine.port.JoinRequest;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import java.util.HexFormat;
@@ -17,14 +19,24 @@ import org.jspecify.annotations.Nullable;
 public final class ParleyXaResource implements XAResource {
     private static final HexFormat HEX = HexFormat.of();
 
+    /** No broker gives out this number. */
+    private static final long NEVER_BEGUN = Long.MAX_VALUE;
+
     private final Port port;
     private final LongSupplier lender;
     private volatile @Nullable Association association;
+    /**
+     * A branch that was ended behind the application's back, or failed to start. The application believes that it is
+     * still in that transaction, so its work goes on there, and fails, until the next one starts.
+     */
+    private volatile @Nullable Association lost;
+
+    private volatile @Nullable Thread worker;
     private volatile int timeoutSeconds;
     private volatile long startedGeneration;
 
     /** @param branch null for a container's local transaction */
-    private record Association(@Nullable Branch branch, long transaction) {}
+    private record Association(@Nullable Branch branch, long transaction, Thread starter) {}
 
     private record BranchXid(Branch branch) implements Xid {
         @Override
@@ -55,9 +67,20 @@ public final class ParleyXaResource implements XAResource {
         return now == null ? Request.NO_TRANSACTION : now.transaction;
     }
 
+    /** The same for a session outside a server, which has no other way to learn of its thread's transaction. */
+    long believedTransaction() {
+        worker = Thread.currentThread();
+        Association now = association;
+        // In this order, since end() moves it from the one to the other.
+        now = now == null ? lost : now;
+        return now == null ? Request.NO_TRANSACTION : now.transaction;
+    }
+
     /** Has work join a local transaction that the caller will end, or with none, stops that. */
     public void useLocal(long transaction) {
-        association = transaction == Request.NO_TRANSACTION ? null : new Association(null, transaction);
+        association = transaction == Request.NO_TRANSACTION
+                ? null
+                : new Association(null, transaction, Thread.currentThread());
     }
 
     @Override
@@ -67,19 +90,19 @@ public final class ParleyXaResource implements XAResource {
         }
         Branch branch = branchOf(xid);
         boolean join = (flags & (TMJOIN | TMRESUME)) != 0;
+        lost = new Association(branch, NEVER_BEGUN, Thread.currentThread());
         long transaction = call(() ->
                 new Request.XaStart(branch, join, join ? Request.NO_TRANSACTION : lender.getAsLong(), timeoutSeconds));
         startedGeneration = port.generation();
-        association = new Association(branch, transaction);
+        worker = null;
+        association = new Association(branch, transaction, Thread.currentThread());
+        lost = null;
     }
 
     @Override
     public void end(Xid xid, int flags) throws XAException {
         Branch branch = branchOf(xid);
-        Association now = association;
-        if (now != null && branch.equals(now.branch)) {
-            association = null;
-        }
+        leave(branch);
         if ((flags & TMFAIL) != 0) {
             call(new Request.XaFail(branch));
         }
@@ -87,13 +110,27 @@ public final class ParleyXaResource implements XAResource {
 
     @Override
     public int prepare(Xid xid) throws XAException {
-        return call(new Request.XaPrepare(branchOf(xid))) ? XA_OK : XA_RDONLY;
+        return prepare(xid, null);
+    }
+
+    /** @param join what ties the branch to the transaction's databases, if anything */
+    public int prepare(Xid xid, @Nullable Join join) throws XAException {
+        Branch branch = branchOf(xid);
+        boolean prepared = call(
+                join == null
+                        ? new Request.XaPrepare(branch)
+                        : new JoinRequest.Prepare(Request.NO_TRANSACTION, branch, join));
+        if (!prepared) {
+            completed(branch);
+        }
+        return prepared ? XA_OK : XA_RDONLY;
     }
 
     @Override
     public void commit(Xid xid, boolean onePhase) throws XAException {
         try {
             call(new Request.XaCommit(branchOf(xid), onePhase));
+            completed(branchOf(xid));
         } catch (XAException e) {
             // A branch that was never prepared went with its connection or its broker. "Unknown" would be taken for a
             // hazard.
@@ -106,6 +143,7 @@ public final class ParleyXaResource implements XAResource {
 
     @Override
     public void rollback(Xid xid) throws XAException {
+        leave(branchOf(xid));
         call(new Request.XaRollback(branchOf(xid)));
     }
 
@@ -142,6 +180,24 @@ public final class ParleyXaResource implements XAResource {
         }
         timeoutSeconds = seconds;
         return true;
+    }
+
+    private void leave(Branch branch) {
+        Association now = association;
+        if (now != null && branch.equals(now.branch)) {
+            if (Thread.currentThread() != now.starter && Thread.currentThread() != worker) {
+                lost = now;
+            }
+            association = null;
+        }
+    }
+
+    /** A transaction that commits was ended at the application's wish, on whichever thread. */
+    private void completed(Branch branch) {
+        Association ended = lost;
+        if (ended != null && branch.equals(ended.branch)) {
+            lost = null;
+        }
     }
 
     private <R> R call(Request<R> request) throws XAException {

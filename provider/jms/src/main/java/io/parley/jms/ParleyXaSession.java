@@ -14,7 +14,7 @@ final class ParleyXaSession extends ParleySession implements XAQueueSession, XAT
     private final ParleyXaResource resource;
 
     ParleyXaSession(ParleyConnection connection, Domain domain, ParleyXaResource resource) {
-        super(connection, AUTO_ACKNOWLEDGE, domain, resource::transaction);
+        super(connection, AUTO_ACKNOWLEDGE, domain, resource::believedTransaction);
         this.resource = resource;
     }
 

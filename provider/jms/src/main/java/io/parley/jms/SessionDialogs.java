@@ -130,6 +130,16 @@ final class SessionDialogs implements Dialogs {
     }
 
     @Override
+    public void commitWith(String source, java.sql.Connection connection) {
+        requireNonNull(source, "source");
+        requireNonNull(connection, "connection");
+        open(() -> {
+            session.end(true, "commitWith", new JoinedCommit(session, source, connection)::run);
+            return true;
+        });
+    }
+
+    @Override
     public void savepoint(String name) {
         requireNonNull(name, "name");
         open(() -> port.call(new Request.Save(transaction(), name)));

@@ -145,12 +145,7 @@ final class SessionWork {
     /** Commits, or acknowledges what was received. */
     void commit() {
         boolean empty = !used;
-        if (workLost) {
-            rollback(Blame.INTERRUPTED, null);
-            throw new BrokerException(
-                    Errors.ROLLED_BACK,
-                    "The connection was lost, the broker restarted or a message could not be read, so what the session had sent or received was rolled back. Run it again.");
-        }
+        requireWhole();
         long transaction = detach();
         try {
             if (transaction != Request.NO_TRANSACTION) {
@@ -164,6 +159,21 @@ final class SessionWork {
                 throw e;
             }
         }
+    }
+
+    /** Rolls back and fails if a part of the transaction is gone. */
+    void requireWhole() {
+        if (workLost) {
+            rollback(Blame.INTERRUPTED, null);
+            throw new BrokerException(
+                    Errors.ROLLED_BACK,
+                    "The connection was lost, the broker restarted or a message could not be read, so what the session had sent or received was rolled back. Run it again.");
+        }
+    }
+
+    /** Whether the session's own transaction has sent, received or locked anything. */
+    boolean hasWork() {
+        return used;
     }
 
     void rollback(Blame blame, @Nullable Throwable cause) {

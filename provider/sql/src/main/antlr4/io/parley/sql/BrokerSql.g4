@@ -39,6 +39,8 @@ statement
     | ALTER ENDPOINT name owner? endpointState? listener? brokerOptions?  # alterEndpoint
     | CREATE REMOTE SERVICE BINDING name owner? TO SERVICE STRING bindingOptions  # createBinding
     | ALTER REMOTE SERVICE BINDING name bindingOptions  # alterBinding
+    | CREATE EXTERNAL DATA SOURCE name sourceOptions  # createSource
+    | ALTER EXTERNAL DATA SOURCE name sourceOptions  # alterSource
     | CREATE MASTER KEY (ENCRYPTION BY PASSWORD '=' STRING)?  # createMasterKey
     | OPEN MASTER KEY DECRYPTION BY PASSWORD '=' STRING  # openMasterKey
     | ALTER MASTER KEY (FORCE? REGENERATE WITH | ADD | DROP) ENCRYPTION BY (PASSWORD '=' STRING | SERVICE MASTER KEY)  # alterMasterKey
@@ -60,7 +62,7 @@ statement
     | (GRANT | DENY | REVOKE) permission (',' permission)* securable? (TO | FROM) name (',' name)*
         grantOption? CASCADE? (AS identifier)?  # permit
     | DROP (MESSAGE TYPE | CONTRACT | SERVICE | ROUTE | BROKER PRIORITY | DATABASE | TOPIC | LOGIN | USER
-        | CERTIFICATE | ENDPOINT | REMOTE SERVICE BINDING) (IF EXISTS)? name (',' name)*  # drop
+        | CERTIFICATE | ENDPOINT | REMOTE SERVICE BINDING | EXTERNAL DATA SOURCE) (IF EXISTS)? name (',' name)*  # drop
     | DROP (QUEUE | XML SCHEMA COLLECTION) (IF EXISTS)? qualified  # dropInSchema
     | USE name  # use
     ;
@@ -129,6 +131,10 @@ certificate : CERTIFICATE name ;
 bindingOptions : WITH bindingOption (','? bindingOption)* ;
 
 bindingOption : USER '=' name | ANONYMOUS '=' onOff ;
+
+sourceOptions : WITH '(' sourceOption (',' sourceOption)* ')' | SET sourceOption (',' sourceOption)* ;
+
+sourceOption : (LOCATION | USER | PASSWORD) '=' STRING ;
 
 certificateSource : FROM material (WITH (FORMAT '=' STRING ','?)? privateKey?)? ;
 
@@ -227,5 +233,5 @@ identifier
     | RETRY_DELAY | ROLE | ROOT | ROUTE | ROW | ROWS | SECONDS | SELF | SENT | SERVER | SERVICE | SERVICE_BROKER
     | SERVICE_NAME | SKIP_ | STARTED | START_DATE | STATE | STATUS | STOPPED | SUBJECT | SUBSCRIPTION | SUPPORTED | TAKE
     | TARGET | TCP | TIME | TIMEOUT | TIMER | TOPIC | TRANSMISSION | TRY | TYPE | USER | VALIDATION | VALID_XML | VIEW
-    | WELL_FORMED_XML | WINDOWS | WITHOUT | WORK | XML
+    | WELL_FORMED_XML | WINDOWS | WITHOUT | WORK | XML | DATA | EXTERNAL | LOCATION | SOURCE
     ;

@@ -31,6 +31,11 @@ public final class Script {
     /** Turns a password into what is stored of it, the same each time, so that a redeployment sees no change. */
     public interface Hasher {
         String hash(String login, String password);
+
+        /** For a data source's password, which the broker must be able to read again. */
+        default String encrypt(String password) {
+            throw new BrokerException(Errors.UNSUPPORTED, "Only a running broker can store a data source's password.");
+        }
     }
 
     /** A script of nothing else, as written. */
@@ -184,14 +189,28 @@ public final class Script {
         Step step = read(
                 context,
                 database,
-                (login, password) -> {
-                    words.add(hasher.hash(login, password));
-                    return words.get(0);
+                new Hasher() {
+                    @Override
+                    public String hash(String login, String password) {
+                        words.add(hasher.hash(login, password));
+                        return words.get(0);
+                    }
+
+                    @Override
+                    public String encrypt(String password) {
+                        words.add(hasher.encrypt(password));
+                        return words.get(0);
+                    }
                 },
                 variable -> {
                     throw notADefinition(variable);
                 });
         boolean secret = !words.isEmpty();
+        if (secret && context instanceof BrokerSqlParser.AlterSourceContext source) {
+            source.sourceOptions().sourceOption().stream()
+                    .filter(option -> option.PASSWORD() == null)
+                    .forEach(option -> words.add(option.STRING().getText()));
+        }
         Syntax.tokensOf(context)
                 .filter(token -> !secret || token.getType() != BrokerSqlLexer.STRING)
                 .forEach(token -> words.add(requireNonNullElse(

@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class Statements {
     private final Options options;
     private final Security security;
+    private final DataSources sources;
     private final Endpoints endpoints;
     private final Certificates certificates;
     private String database;
@@ -43,6 +44,7 @@ final class Statements {
     Statements(String database, Script.Hasher hasher, Function<Token, String> variables) {
         this.variables = variables;
         this.security = new Security(hasher);
+        this.sources = new DataSources(hasher);
         this.options = new Options();
         this.database = database;
         this.endpoints = new Endpoints();
@@ -126,6 +128,8 @@ final class Statements {
             return endpoints.created(endpoint);
         } else if (context instanceof BrokerSqlParser.CreateBindingContext binding) {
             return security.created(binding);
+        } else if (context instanceof BrokerSqlParser.CreateSourceContext source) {
+            return sources.created(source);
         } else if (context instanceof BrokerSqlParser.CreateUserContext user) {
             return Security.created(user);
         } else if (context instanceof BrokerSqlParser.CreateTopicContext topic) {
@@ -166,6 +170,8 @@ final class Statements {
             return endpoints.altered(endpoint);
         } else if (context instanceof BrokerSqlParser.AlterBindingContext binding) {
             return Security.altered(binding);
+        } else if (context instanceof BrokerSqlParser.AlterSourceContext source) {
+            return sources.altered(source);
         } else if (context instanceof BrokerSqlParser.AlterOwnerContext owner) {
             return Security.altered(owner, Security.kindOf(owner.securable()), nameOf(owner.securable()));
         } else if (context instanceof BrokerSqlParser.AlterUserContext user) {
@@ -225,6 +231,7 @@ final class Statements {
             case "CERTIFICATE" -> Kind.CERTIFICATE;
             case "ENDPOINT" -> Kind.ENDPOINT;
             case "REMOTE" -> Kind.BINDING;
+            case "EXTERNAL" -> Kind.DATA_SOURCE;
             case "BROKER" -> Kind.PRIORITY;
             default -> Kind.DATABASE;
         };

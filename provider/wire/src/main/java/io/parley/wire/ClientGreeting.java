@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
 final class ClientGreeting extends ChannelInboundHandlerAdapter {
     private static final int MAGIC = 0x50524c43;
-    private static final int VERSION = 1;
+    /** Version 2 adds requests, so a client of version 1 is served as it was. */
+    private static final int VERSION = 2;
+
     private static final int ACCEPTED = 1;
     private static final int TLS_REQUIRED = 2;
     private static final byte TLS_HANDSHAKE = 22;
@@ -55,9 +57,10 @@ final class ClientGreeting extends ChannelInboundHandlerAdapter {
         }
         Preamble client = Preamble.decode(theirs.array());
         boolean clear = needsTls && !tls;
+        int version = client.version() == 1 ? 1 : VERSION;
         context.writeAndFlush(
-                Unpooled.wrappedBuffer(new Preamble(MAGIC, VERSION, clear ? TLS_REQUIRED : ACCEPTED).encode()));
-        if (early || clear || client.magic() != MAGIC || client.version() != VERSION) {
+                Unpooled.wrappedBuffer(new Preamble(MAGIC, version, clear ? TLS_REQUIRED : ACCEPTED).encode()));
+        if (early || clear || client.magic() != MAGIC || client.version() != version) {
             context.close();
         } else {
             context.pipeline().remove(this);

@@ -29,6 +29,7 @@ public class RoundServlet extends HttpServlet {
     @Override
     protected void doGet(HttpServletRequest request, HttpServletResponse response) throws ServletException {
         try {
+            Replier.rows = request.getParameter("rows") != null;
             Replier.gate = new CountDownLatch(1);
             Replier.left = new CountDownLatch(ROUNDS * KEYS);
             for (int number = 0; number < ROUNDS; number++) {

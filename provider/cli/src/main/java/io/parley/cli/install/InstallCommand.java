@@ -29,7 +29,7 @@ import picocli.CommandLine.Option;
         sortSynopsis = false)
 public final class InstallCommand implements Callable<Integer> {
     private static final List<String> SETTINGS =
-            List.of("url", "userName", "password", "dataDir", "endpoint", "options", "console");
+            List.of("url", "userName", "password", "dataDir", "endpoint", "options", "console", "nonAtomic");
 
     @Option(
             names = "--wildfly",
@@ -43,7 +43,8 @@ public final class InstallCommand implements Callable<Integer> {
     @Option(
             names = "--set",
             paramLabel = "NAME=VALUE",
-            description = "A property of the adapter: url, userName, password, dataDir, endpoint, options or console.")
+            description =
+                    "A property of the adapter: url, userName, password, dataDir, endpoint, options, console or nonAtomic.")
     private Map<String, String> settings = new LinkedHashMap<>();
 
     @Option(

@@ -17,7 +17,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.UUID;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -41,6 +42,15 @@ final class WildFly {
           </dependencies>
         </module>
         """;
+
+    /** Narayana's own periods leave a branch, and its groups, waiting for minutes. */
+    private static final Map<String, Integer> RECOVERY = new TreeMap<>(Map.of(
+            "RecoveryEnvironmentBean.periodicRecoveryPeriod",
+            3,
+            "RecoveryEnvironmentBean.recoveryBackoffPeriod",
+            1,
+            "JTAEnvironmentBean.orphanSafetyInterval",
+            5000));
 
     private final Path home;
     private final Path base;
@@ -80,7 +90,7 @@ final class WildFly {
     }
 
     void install(Wanted wanted) throws IOException, InterruptedException {
-        planServer(wanted);
+        planServer();
         planAdapter(wanted);
         planDefaults(wanted);
         AdminTool.show(script);
@@ -96,7 +106,7 @@ final class WildFly {
                 + (controller != null && replaced ? " Its API has changed: restart the server." : ""));
     }
 
-    private void planServer(Wanted wanted) {
+    private void planServer() {
         unless(
                 "//extension[@module='org.wildfly.extension.messaging-activemq']",
                 "/extension=org.wildfly.extension.messaging-activemq:add");
@@ -112,12 +122,9 @@ final class WildFly {
                     "/subsystem=ejb3/strict-max-bean-instance-pool=parley:add(max-pool-size=" + Wanted.POOL_SIZE + ")");
             script.add("/subsystem=ejb3:write-attribute(name=default-mdb-instance-pool,value=parley)");
         }
-        // Servers that share a broker and a node identifier would roll back each other's branches.
-        if (!wanted.settings().getOrDefault("url", "").isEmpty()
-                && xml.has("//core-environment[@node-identifier='${jboss.tx.node.id:1}']")) {
-            script.add("/subsystem=transactions:write-attribute(name=node-identifier,value="
-                    + quote("${jboss.tx.node.id:" + UUID.randomUUID().toString().substring(24) + "}") + ")");
-        }
+        RECOVERY.forEach((property, value) -> unless(
+                "//system-properties/property[@name='" + property + "']",
+                "/system-property=" + property + ":add(value=" + value + ")"));
     }
 
     /** Last, since every application depends on the defaults, and so must never find them without their adapter. */

@@ -8,6 +8,7 @@ import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.Quoting;
 import io.parley.engine.port.Health;
+import io.parley.engine.port.JoinRequest;
 import io.parley.engine.port.Request;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What is stuck, or will be, in one instance. */
 final class InstanceCheck {
+    private static final long STUCK_MILLIS = 2000;
     private static final long EXPIRY_WARNING_MILLIS = Duration.ofDays(30).toMillis();
     private static final int LEAK_THRESHOLD = 1000;
     private static final int MAX_PATHS = 5;
@@ -71,20 +73,29 @@ final class InstanceCheck {
             }
         }
         side.port.call(new Request.ListInDoubt()).stream()
-                .filter(each -> each.committed() == null && isOld(each.sinceMillis()))
+                .filter(each -> each.committed() == null && (isOld(each.sinceMillis()) || isStuck(each)))
                 .forEach(
                         each -> side.error(
                                 "in-doubt",
                                 "Branch " + each.branch() + " has been in doubt since "
                                         + Instant.ofEpochMilli(each.sinceMillis()) + ", and holds up "
                                         + each.destinations()
-                                        + ". Start its transaction manager; if that is gone for good, decide with parley in-doubt."));
+                                        + ". "
+                                        + requireNonNullElse(
+                                                each.waitsFor(),
+                                                "Start its transaction manager; if that is gone for good, decide with parley in-doubt.")));
+        side.port.call(new JoinRequest.ListHalts()).forEach(reason -> side.error("database-history", reason));
         checkCertificates();
         checkDisk(health.disk());
         health.nodes().forEach(this::checkNode);
         if (health.endpoints() >= LEAK_THRESHOLD) {
             side.databases().forEach(this::checkLeaks);
         }
+    }
+
+    /** One that waits for a database should be over in a moment. */
+    private boolean isStuck(Request.InDoubt branch) {
+        return branch.waitsFor() != null && health.nowMillis() - branch.sinceMillis() >= STUCK_MILLIS;
     }
 
     private boolean isOld(long sinceMillis) {

@@ -467,4 +467,21 @@ public sealed interface Definition {
             return Kind.ENDPOINT;
         }
     }
+
+    /**
+     * An application's database, as the broker reaches it.
+     *
+     * @param password encrypted under the service key
+     */
+    @Tag(20)
+    record DataSource(
+            String name,
+            String location,
+            @Nullable String user,
+            @Nullable String password) implements Definition {
+        @Override
+        public Kind kind() {
+            return Kind.DATA_SOURCE;
+        }
+    }
 }

@@ -22,7 +22,8 @@ public enum Kind {
     CERTIFICATE("certificate", false),
     USER("user", false),
     BINDING("remote service binding", false),
-    ENDPOINT("endpoint", false);
+    ENDPOINT("endpoint", false),
+    DATA_SOURCE("external data source", false);
 
     private final String label;
     private final boolean exact;

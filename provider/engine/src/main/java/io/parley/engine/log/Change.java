@@ -5,12 +5,16 @@ import io.parley.engine.catalog.Kind;
 import io.parley.engine.codec.Tag;
 import io.parley.engine.link.Frame.Mark;
 import io.parley.engine.port.Branch;
+import io.parley.engine.port.Join;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** One change to durable state. It holds an outcome, so applying it decides nothing. */
 public sealed interface Change {
+    /** The version of this set of records. Format 1 ends at tag 29, and has no external data sources. */
+    int FORMAT = 2;
+
     /** The instance's identity; the first record of every history. */
     @Tag(1)
     record InstanceCreated(UUID instance) implements Change {}
@@ -132,4 +136,21 @@ public sealed interface Change {
     /** A copy took a name of its own on the network. */
     @Tag(29)
     record Renamed(UUID name) implements Change {}
+
+    /** Every node reads this format, so its records may follow. */
+    @Tag(30)
+    record FormatRaised(int format) implements Change {}
+
+    /**
+     * A prepared branch waits for a database.
+     *
+     * @param committed what its transaction manager has decided, if anything
+     * @param unsure whether its marker may have been deleted, in a history that this one lacks
+     */
+    @Tag(31)
+    record Joined(Branch branch, Join join, @Nullable Boolean committed, boolean unsure) implements Change {}
+
+    /** A database committed a marker, and has lost history if it ever denies that. */
+    @Tag(32)
+    record MarkerCommitted(Join.Latest latest, @Nullable String login) implements Change {}
 }

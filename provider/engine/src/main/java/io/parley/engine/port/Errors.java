@@ -112,6 +112,10 @@ public final class Errors {
     public static final int HEURISTIC_COMMIT = 60020;
     public static final int HEURISTIC_ROLLBACK = 60021;
     public static final int CANCELLED = 60022;
+    public static final int NOT_ATOMIC = 60023;
+    public static final int DATA_SOURCE = 60024;
+    public static final int HISTORY_LOST = 60025;
+    public static final int OLD_NODE = 60026;
 
     private Errors() {}
 }

@@ -29,6 +29,9 @@ public sealed interface Request<R> {
         String database();
     }
 
+    /** A request about a commit with a database. Like a query's, its answer shows nothing that a crash could take back. */
+    sealed interface Joining<R> extends Request<R> permits JoinRequest {}
+
     /** A request that only looks. Its answer shows nothing that a crash could take back. */
     sealed interface Query<R> extends Request<R> {}
 
@@ -153,6 +156,7 @@ public sealed interface Request<R> {
      *
      * @param committed null while it is in doubt; else what an operator decided
      * @param destinations the queues and services that it received from or sent to
+     * @param waitsFor as sentences, unless that is its transaction manager
      */
     record InDoubt(
             Branch branch,
@@ -161,7 +165,8 @@ public sealed interface Request<R> {
             @Nullable String login,
             int received,
             int sent,
-            List<String> destinations) {}
+            List<String> destinations,
+            @Nullable String waitsFor) {}
 
     /** Lists such branches. */
     @Tag(45)

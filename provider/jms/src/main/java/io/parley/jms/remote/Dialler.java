@@ -28,7 +28,7 @@ final class Dialler {
     private static final int LISTED_MILLIS = 2000;
     private static final int DEFAULT_PORT = 4020;
     private static final int MAGIC = 0x50524c43;
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final int TLS_REQUIRED = 2;
 
     private final List<Address> addresses = new ArrayList<>();

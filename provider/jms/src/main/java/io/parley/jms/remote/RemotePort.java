@@ -8,6 +8,7 @@ import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Execution;
+import io.parley.engine.port.JoinRequest;
 import io.parley.engine.port.Limits;
 import io.parley.engine.port.Output;
 import io.parley.engine.port.Port;
@@ -214,6 +215,9 @@ final class RemotePort implements Port {
         if (request instanceof Request.XaStart start && result != null) {
             unfinished.add(start.branch());
         } else if (request instanceof Request.XaPrepare prepare && !Objects.equals(result, true)) {
+            unfinished.remove(prepare.branch());
+        } else if (request instanceof JoinRequest.Prepare prepare) {
+            // Only an adapter has such a branch, and it keeps its connection open.
             unfinished.remove(prepare.branch());
         } else if (request instanceof Request.XaCommit commit) {
             unfinished.remove(commit.branch());

@@ -26,6 +26,18 @@ import org.antlr.v4.runtime.Token;
 
 /** Finds what is wrong with a batch before any of it runs. */
 final class Checker {
+    private static final Script.Hasher NO_SECRETS = new Script.Hasher() {
+        @Override
+        public String hash(String login, String password) {
+            return "";
+        }
+
+        @Override
+        public String encrypt(String password) {
+            return "";
+        }
+    };
+
     private final Set<String> variables = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     private final List<BrokerException> faults = new ArrayList<>();
     private final List<ParserRuleContext> declarations = new ArrayList<>();
@@ -70,7 +82,7 @@ final class Checker {
         }
         if (node instanceof BrokerSqlParser.DefinitionContext definition
                 && !(definition.statement() instanceof BrokerSqlParser.UseContext)) {
-            Script.read(definition.statement(), BuiltIns.MASTER, (login, password) -> "", variable -> "");
+            Script.read(definition.statement(), BuiltIns.MASTER, NO_SECRETS, variable -> "");
         } else if (node instanceof BrokerSqlParser.DataTypeContext type) {
             placed(node, () -> Terms.typeOf(type, 1));
         } else if (node instanceof BrokerSqlParser.SetOptionContext option) {

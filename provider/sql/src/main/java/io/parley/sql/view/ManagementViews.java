@@ -239,6 +239,7 @@ final class ManagementViews {
                 .text("login_name", Request.InDoubt::login)
                 .integer("received", Request.InDoubt::received)
                 .integer("sent", Request.InDoubt::sent)
-                .text("destinations", row -> String.join(", ", row.destinations()));
+                .text("destinations", row -> String.join(", ", row.destinations()))
+                .text("waits_for", Request.InDoubt::waitsFor);
     }
 }

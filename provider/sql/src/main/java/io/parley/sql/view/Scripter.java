@@ -38,6 +38,7 @@ public final class Scripter {
             Kind.SERVICE,
             Kind.ROUTE,
             Kind.BINDING,
+            Kind.DATA_SOURCE,
             Kind.PRIORITY,
             Kind.NOTIFICATION,
             Kind.TOPIC,
@@ -127,6 +128,7 @@ public final class Scripter {
             case SERVICE -> List.of(service((Definition.Service) object));
             case ROUTE -> List.of(route((Route) object));
             case BINDING -> List.of(binding((Definition.Binding) object));
+            case DATA_SOURCE -> List.of(source((Definition.DataSource) object));
             case PRIORITY -> List.of(priority((Definition.Priority) object));
             case NOTIFICATION -> List.of(notification((Definition.Notification) object));
             case TOPIC -> List.of("CREATE TOPIC " + name);
@@ -237,6 +239,15 @@ public final class Scripter {
     private static String binding(Definition.Binding binding) {
         return "CREATE REMOTE SERVICE BINDING " + name(binding.name()) + " TO SERVICE " + text(binding.service())
                 + " WITH USER = " + name(binding.user()) + ", ANONYMOUS = " + onOff(binding.anonymous());
+    }
+
+    private static String source(Definition.DataSource source) {
+        return "CREATE EXTERNAL DATA SOURCE " + name(source.name()) + " WITH (LOCATION = " + text(source.location())
+                + part(", USER = ", source.user(), Quoting::text)
+                + (source.password() == null
+                        ? ""
+                        : ", PASSWORD = '$(" + source.name().replaceAll("\\W", "_") + "_PASSWORD)'")
+                + ")";
     }
 
     private static String priority(Definition.Priority rule) {

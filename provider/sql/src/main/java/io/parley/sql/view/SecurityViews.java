@@ -76,6 +76,14 @@ final class SecurityViews {
                         .integer("service_contract_id", any -> 0)
                         .integer("remote_principal_id", defined(Binding.class, each -> in.principalOf(each.user())))
                         .bit("is_anonymous_on", defined(Binding.class, Binding::anonymous)));
+        views.put(
+                "external_data_sources",
+                in -> named(in, Kind.DATA_SOURCE)
+                        .integer("data_source_id", Entry::id)
+                        .text("location", defined(Definition.DataSource.class, Definition.DataSource::location))
+                        .text("type_desc", any -> "RDBMS")
+                        .integer("type", any -> 1)
+                        .text("user_name", defined(Definition.DataSource.class, Definition.DataSource::user)));
         views.put("certificates", SecurityViews::certificates);
         views.put(
                 "symmetric_keys",

@@ -28,7 +28,7 @@ public class RowReceiver implements MessageListener {
     public void onMessage(Message message) {
         try {
             Row row = Xml.parseRow(message.getBody(String.class));
-            tables.insertArrived(tables.lock().arrived() + 1, row);
+            tables.insertArrived(tables.tally().arrived() + 1, row);
             context.createProducer()
                     .setJMSType("//table-sync/Receipt")
                     .send(message.getJMSReplyTo(), Xml.receipt(row.number()));

@@ -39,10 +39,7 @@ public class Tables {
         update("CREATE TABLE IF NOT EXISTS arrived (arrival BIGINT PRIMARY KEY, number BIGINT, cells VARCHAR ARRAY)");
     }
 
-    /**
-     * Every writer starts here. After a crash, Parley's half of a transaction can be committed while the database's
-     * half is still in doubt. That half holds this lock, so the next writer waits for recovery and reads nothing stale.
-     */
+    /** Callers who add rows take turns here. The beans need no lock, since their conversation group is one. */
     Tally lock() {
         return query("SELECT sent, arrived, confirmed FROM tally FOR UPDATE", Tables::toTally)
                 .get(0);

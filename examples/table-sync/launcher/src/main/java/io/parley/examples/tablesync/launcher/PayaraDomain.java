@@ -58,16 +58,16 @@ public final class PayaraDomain {
                         "<jvm-options>-Xmx768m</jvm-options><jvm-options>-XX:+UseSerialGC</jvm-options><jvm-options>-XX:TieredStopAtLevel=1</jvm-options>");
     }
 
-    /** Puts an XA database behind {@code java:comp/DefaultDataSource}. */
-    public void setDefaultDatabase(String className, String url) throws IOException {
-        String pool =
-                "<jdbc-connection-pool name=\"XA\" res-type=\"javax.sql.XADataSource\" steady-pool-size=\"0\" max-pool-size=\"64\" datasource-classname=\""
-                        + className + "\">" + "<property name=\"URL\" value=\"" + url.replace("&", "&amp;")
-                        + "\"/><property name=\"user\" value=\"sa\"/><property name=\"password\" value=\"sa\"/></jdbc-connection-pool>";
+    /** Puts a database behind {@code java:comp/DefaultDataSource}. */
+    public void setDefaultDatabase(String className, boolean xa, String url) throws IOException {
+        String pool = "<jdbc-connection-pool name=\"Default\" res-type=\"javax.sql." + (xa ? "XA" : "")
+                + "DataSource\" steady-pool-size=\"0\" max-pool-size=\"64\" datasource-classname=\""
+                + className + "\">" + "<property name=\"URL\" value=\"" + url.replace("&", "&amp;")
+                + "\"/><property name=\"user\" value=\"sa\"/><property name=\"password\" value=\"sa\"/></jdbc-connection-pool>";
         Files.writeString(
                 file,
                 Files.readString(file)
-                        .replace("pool-name=\"H2Pool\"", "pool-name=\"XA\"")
+                        .replace("pool-name=\"H2Pool\"", "pool-name=\"Default\"")
                         .replace("</resources>", pool + "</resources>"));
     }
 

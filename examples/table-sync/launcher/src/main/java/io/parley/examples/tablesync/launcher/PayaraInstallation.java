@@ -21,6 +21,7 @@ final class PayaraInstallation implements Installation {
         // The options are those that standalone.xml explains.
         domain.setDefaultDatabase(
                 "org.h2.jdbcx.JdbcDataSource",
+                false,
                 "jdbc:h2:file:${com.sun.aas.instanceRoot}/table-sync;WRITE_DELAY=0;LOCK_TIMEOUT=60000;DB_CLOSE_DELAY=-1;DB_CLOSE_ON_EXIT=FALSE");
         PayaraDomain.java(List.of(
                 "-jar",

@@ -14,11 +14,7 @@ final class WildFlyInstallation implements Installation {
             "-Xmx768m",
             "-XX:+UseSerialGC",
             // Two short-lived servers on one machine lose more to the optimising compiler than they gain.
-            "-XX:TieredStopAtLevel=1",
-            // By default, a transaction that a crash left in doubt is settled after two minutes or more.
-            "-DRecoveryEnvironmentBean.periodicRecoveryPeriod=2",
-            "-DRecoveryEnvironmentBean.recoveryBackoffPeriod=1",
-            "-DJTAEnvironmentBean.orphanSafetyInterval=3000");
+            "-XX:TieredStopAtLevel=1");
 
     private final Path marker;
     private final List<String> command;

@@ -1,0 +1,98 @@
+package io.parley.rar.server;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.database.Source;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+
+/** One application server's transaction manager and data sources. Its methods fail with a {@link BrokerException}. */
+public interface AppServer {
+    /** How a resource takes part in a transaction. */
+    enum Role {
+        /** It commits in one phase, after the others have prepared. */
+        PLAIN,
+
+        /** A data source whose prepared branches can be listed. */
+        XA_SOURCE,
+
+        /** Any other XA resource. */
+        XA
+    }
+
+    /**
+     * A resource other than Parley.
+     *
+     * @param connection the driver's own, if it is a plain data source
+     */
+    record Participant(String name, Role role, @Nullable Connection connection) {}
+
+    /** How a transaction ended. */
+    enum Ending {
+        /** Every resource has committed, and said so. */
+        COMMITTED,
+        ROLLED_BACK,
+        UNSURE
+    }
+
+    /** A JTA transaction. Any thread may use it. */
+    interface Transaction {
+        List<Participant> participants();
+
+        /** Call from {@code afterCompletion}, whose status also says "committed" where a resource has failed to. */
+        Ending ending(int status);
+    }
+
+    /** The use of a data source's XA resource. */
+    interface XaUse<R> {
+        R of(XAResource resource) throws XAException;
+    }
+
+    /** The calling thread's. */
+    Transaction transaction();
+
+    /** Its connections are not the pool's, which may be exhausted or hold dead ones. */
+    Source source(String name);
+
+    <R> R withXa(String name, XaUse<R> use) throws SQLException, XAException;
+
+    /** A directory that lasts as long as the transaction manager's log. */
+    Path home();
+
+    /** Makes the server's branches tell it from every other. */
+    void identifyAs(String id);
+
+    /**
+     * Whether the transaction manager comes back to a branch that it could not finish, and tells a synchronization of
+     * that. If not, the adapter does the coming back.
+     */
+    boolean recoversItself();
+
+    /** For a server that does not: the global ids, in hexadecimal, that it is at work on, and whether each commits. */
+    Map<String, Boolean> unfinished();
+
+    /** Gives a resource the name by which recovery knows that it has asked it. */
+    XAResource named(XAResource resource, String name);
+
+    /**
+     * Null for a server that is neither WildFly nor Payara.
+     *
+     * @param registry as the server lends it, for its class loader
+     */
+    static @Nullable AppServer of(@Nullable TransactionSynchronizationRegistry registry) {
+        String maker = registry == null ? "" : registry.getClass().getName();
+        if (maker.startsWith("com.sun.enterprise.")) {
+            return new Payara(requireNonNull(registry));
+        }
+        return maker.startsWith("org.jboss.") || maker.startsWith("org.wildfly.")
+                ? new WildFly(requireNonNull(registry))
+                : null;
+    }
+}
