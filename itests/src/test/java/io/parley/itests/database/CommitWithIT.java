@@ -75,7 +75,7 @@ class CommitWithIT {
                 assertThatThrownBy(call::get).isInstanceOf(ExecutionException.class);
             }
         }
-        assertThat(messages()).containsExactly("whole;", "AFTER_COMMIT;");
+        assertThat(messages()).containsExactly("whole;", "after_commit;");
         assertThat(database.query("SELECT name FROM paid")).containsExactlyInAnyOrderElementsOf(messages());
         await().atMost(PATIENCE)
                 .until(() -> database.query("SELECT marker FROM parley_commits").isEmpty());

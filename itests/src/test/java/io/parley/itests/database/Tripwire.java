@@ -10,6 +10,7 @@ import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -52,6 +53,12 @@ public final class Tripwire implements AutoCloseable {
         private final String text;
         private final boolean after;
 
+        /** Its name for a tag, which must not hold the text that it waits for. */
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+
         Step(String text, boolean after) {
             this.text = text;
             this.after = after;
@@ -73,6 +80,7 @@ public final class Tripwire implements AutoCloseable {
 
     /** For the next transaction with this tag. */
     public void arm(String tag, Step step) {
+        assertThat(tag).doesNotContain("COMMIT", "PREPARE");
         armed.put(tag, step);
     }
 
