@@ -73,7 +73,7 @@ final class Container {
             } else {
                 home = new Home(server.home());
                 databases = new Databases(server, home.id, nonAtomic);
-                settler = new Settler(connections, server, home);
+                settler = new Settler(connections, server, home, jta);
                 if (ServerSetup.hasSharedNodeId()) {
                     server.identifyAs(home.id);
                 }

@@ -44,10 +44,10 @@ final class Settler implements AutoCloseable {
     private volatile long nextDialNanos = System.nanoTime();
     private volatile boolean closed;
 
-    Settler(Connections connections, AppServer server, Home home) {
+    Settler(Connections connections, AppServer server, Home home, Jta jta) {
         this.connections = connections;
         this.newProber = any -> new Prober(visits, table -> server.source(table.source()));
-        this.stragglers = new Stragglers(server, home, visits);
+        this.stragglers = new Stragglers(server, home, visits, jta.byGlobalId::containsKey);
         visits.allowCoreThreadTimeOut(true);
     }
 

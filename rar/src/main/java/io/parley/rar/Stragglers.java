@@ -18,6 +18,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -26,7 +27,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * XA transactions whose second phase did not go through. Parley's branch keeps its groups until no data source has a
- * branch of the transaction left. Where the transaction manager would not finish those, this does. Thread-safe.
+ * branch of the transaction left. The transaction manager may never finish those, so this does. Thread-safe.
  */
 final class Stragglers {
     private static final Logger LOG = LoggerFactory.getLogger(Stragglers.class);
@@ -37,6 +38,7 @@ final class Stragglers {
     private final AppServer server;
     private final Home home;
     private final Executor executor;
+    private final Predicate<String> running;
     private final Set<List<Object>> busy = ConcurrentHashMap.newKeySet();
 
     /** Rolled back before Parley prepared, so the broker knows nothing of them. */
@@ -47,7 +49,9 @@ final class Stragglers {
 
     private volatile boolean logRead;
 
-    Stragglers(AppServer server, Home home, Executor executor) {
+    /** @param running whether the application has yet to hear how a global transaction ended */
+    Stragglers(AppServer server, Home home, Executor executor, Predicate<String> running) {
+        this.running = running;
         this.server = server;
         this.home = home;
         this.executor = executor;
@@ -105,7 +109,7 @@ final class Stragglers {
         Map<List<String>, Map<Branch, Boolean>> bySources = new HashMap<>();
         for (Join.Pending each : own) {
             Branch branch = each.branch();
-            if (active.contains(branch.globalId())) {
+            if (active.contains(branch.globalId()) || running.test(branch.global())) {
                 continue;
             }
             if (each.committed() != null) {
@@ -160,11 +164,8 @@ final class Stragglers {
         return left;
     }
 
-    /** The next scan shows whether it worked. */
+    /** The next scan shows whether it worked. Narayana tries too, but gives up for good on an error that it does not know, as when PostgreSQL is killed. */
     private void conclude(String source, XAResource resource, Xid xid, boolean commit) {
-        if (server.recoversItself()) {
-            return;
-        }
         try {
             if (commit) {
                 resource.commit(xid, false);

@@ -25,9 +25,12 @@ class XaOutcomeIT {
             for (Fault fault : List.of(Fault.CUT, Fault.DATABASE, Fault.BROKER, Fault.SERVER_AND_BROKER)) {
                 assertThat(bank.survive(fault)).isEqualTo(20);
             }
-            assertThat(bank.server.log())
-                    .as("warnings about a branch that cannot be found")
-                    .doesNotContain("ARJUNA016037");
+            assertThat(bank.server
+                            .log()
+                            .lines()
+                            .filter(line -> line.contains("ARJUNA016037") && !line.contains("PostgreSQL")))
+                    .as("warnings that a branch of Parley's cannot be found")
+                    .isEmpty();
             if (platform == Platform.WILDFLY) {
                 bank.database.wire.arm("out:named;", Step.AFTER_PREPARE);
                 bank.transactLater("named", "row,send");
