@@ -231,6 +231,7 @@ final class Bank implements AutoCloseable {
                     broker.close();
                 } else if (fault == Fault.SERVER_AND_DATABASE) {
                     database.server.kill();
+                    database.server.start();
                 }
                 server.start();
                 if (fault == Fault.SERVER_AND_BROKER) {
@@ -240,8 +241,6 @@ final class Bank implements AutoCloseable {
                                     .query("SELECT gid FROM pg_prepared_xacts")
                                     .isEmpty());
                     startBroker();
-                } else if (fault == Fault.SERVER_AND_DATABASE) {
-                    database.server.start();
                 }
             }
         }

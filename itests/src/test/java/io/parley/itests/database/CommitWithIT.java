@@ -135,7 +135,7 @@ class CommitWithIT {
         try (Connection rows = database.connect();
                 JMSContext context = transacted()) {
             rows.setAutoCommit(false);
-            rows.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+            rows.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
             DatabaseServer.run(rows, "SELECT * FROM paid", "INSERT INTO paid VALUES ('first')");
             context.createProducer().send(context.createQueue("Paid"), "first");
             Dialogs.of(context).commitWith("bank", rows);

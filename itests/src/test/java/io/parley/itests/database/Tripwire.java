@@ -20,14 +20,18 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /**
  * A loopback proxy before a database, which stops a transaction at a step of its commit. It knows the transaction by a
- * tag that is among the values of its statements.
+ * tag that is among the values that it writes.
  */
 public final class Tripwire implements AutoCloseable {
     /** PostgreSQL's driver would otherwise name a statement, and stop sending its text. */
     public static final String IN_PLAIN_TEXT = "?prepareThreshold=0";
+
+    /** JPA may read on another connection than its transaction's. */
+    private static final Pattern WRITE = Pattern.compile("(?i)INSERT|UPDATE");
 
     private final ServerSocket server = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -133,7 +137,9 @@ public final class Tripwire implements AutoCloseable {
             });
             AtomicReference<String> tag = new AtomicReference<>("");
             copy(client, database, text -> {
-                armed.keySet().stream().filter(text::contains).findAny().ifPresent(tag::set);
+                if (WRITE.matcher(text).find()) {
+                    armed.keySet().stream().filter(text::contains).findAny().ifPresent(tag::set);
+                }
                 Step step = armed.get(tag.get());
                 if (step == null || !text.contains(step.text) || armed.remove(tag.getAndSet("")) == null) {
                     return false;

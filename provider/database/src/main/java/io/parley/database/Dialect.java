@@ -45,6 +45,11 @@ enum Dialect {
         return this == MARIADB && "25006".equals(refusal.getSQLState());
     }
 
+    /** Whether a read failed, and only the read, because the table was made after the transaction's snapshot. */
+    boolean isNewerThanSnapshot(SQLException failure) {
+        return this == MARIADB && List.of(159, 1412).contains(failure.getErrorCode());
+    }
+
     String tableOptions() {
         return this == MARIADB ? " ENGINE = InnoDB" : "";
     }

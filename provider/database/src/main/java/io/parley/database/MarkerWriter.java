@@ -34,18 +34,23 @@ public final class MarkerWriter {
     public Join.@Nullable Marker write(BrokerLine line, OpenTransaction transaction, Supplier<Join.Table> opener) {
         Connection connection = transaction.connection();
         try {
-            Join.Table table = tableFor(line, connection, opener);
             UUID id = UUID.randomUUID();
-            MarkerTable rows = new MarkerTable(connection, false, table.schema(), line.broker());
+            Dialect dialect = Dialect.of(connection);
+            Join.Table table;
             try {
-                if (!rows.insertIn(table.identity(), id)) {
+                table = tableFor(line, connection, opener);
+                if (!new MarkerTable(connection, false, table.schema(), line.broker()).insertIn(table.identity(), id)) {
                     table = insertAfresh(line, connection, id, open(opener));
                 }
             } catch (SQLException e) {
-                if (rows.dialect.provesReadOnly(e)) {
+                if (dialect.provesReadOnly(e)) {
                     return null;
                 }
-                throw e;
+                if (!dialect.isNewerThanSnapshot(e)) {
+                    throw e;
+                }
+                table = open(opener);
+                new MarkerTable(connection, false, table.schema(), line.broker()).insert(id);
             }
             return new Join.Marker(id, table, transaction.session());
         } catch (SQLException e) {
