@@ -24,6 +24,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.awaitility.core.ConditionTimeoutException;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
 
@@ -148,7 +149,11 @@ final class Bank implements AutoCloseable {
                 keys.set(keys.indexOf(call.getKey()), call.getKey() + "?");
             }
         }
-        awaitBalanced(keys);
+        try {
+            awaitBalanced(keys);
+        } catch (ConditionTimeoutException e) {
+            throw new AssertionError(parley("in-doubt"), e);
+        }
         System.out.printf(
                 "%s, %s, %s, %s: whole after %.1f s%n",
                 server.getClass().getSimpleName(),

@@ -32,9 +32,9 @@ class JoinedIT {
             aKeptConnectionJoinsEachTransaction(bank);
             aFailedTransactionSendsNothing(bank);
             aMixtureIsRefused(bank);
+            anApplicationsOwnDataSourceIsProbedAfterARestart(bank);
             bank.survive(Fault.CUT);
             bank.survive(Fault.DATABASE);
-            anApplicationsOwnDataSourceIsProbedAfterARestart(bank);
             bank.survive(Fault.SERVER_AND_DATABASE);
             await().atMost(AppServer.PATIENCE)
                     .until(() -> bank.sql("SELECT marker FROM parley_commits").isEmpty());
