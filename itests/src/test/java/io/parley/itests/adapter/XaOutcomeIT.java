@@ -1,16 +1,21 @@
 package io.parley.itests.adapter;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.parley.examples.tablesync.launcher.Platform;
 import io.parley.itests.adapter.Bank.Fault;
 import io.parley.itests.adapter.Bank.Placement;
 import io.parley.itests.adapter.Database.Access;
 import io.parley.itests.database.Tripwire.Step;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -25,13 +30,12 @@ class XaOutcomeIT {
             for (Fault fault : List.of(Fault.CUT, Fault.DATABASE, Fault.BROKER, Fault.SERVER_AND_BROKER)) {
                 assertThat(bank.survive(fault)).isEqualTo(20);
             }
-            assertThat(bank.server
-                            .log()
-                            .lines()
-                            .filter(line -> line.contains("ARJUNA016037") && !line.contains("PostgreSQL")))
-                    .as("warnings that a branch of Parley's cannot be found")
-                    .isEmpty();
             if (platform == Platform.WILDFLY) {
+                // It can drop its record of a branch that has gone only if it knows the resource by name.
+                await().atMost(AppServer.PATIENCE)
+                        .ignoreExceptions()
+                        .untilAsserted(() -> assertThat(recordsOf(bank.server))
+                                .noneMatch(each -> each.toLowerCase(Locale.ROOT).contains("parley")));
                 bank.database.wire.arm("out:named;", Step.AFTER_PREPARE);
                 bank.transactLater("named", "row,send");
                 bank.database.wire.awaitHeld(1);
@@ -64,5 +68,15 @@ class XaOutcomeIT {
         bank.server.renameHost();
         bank.server.start();
         bank.awaitBalanced(keys);
+    }
+
+    private static List<String> recordsOf(AppServer server) throws IOException {
+        List<String> records = new ArrayList<>();
+        try (Stream<Path> files = Files.walk(server.base.resolve("data/tx-object-store/ShadowNoFileLockStore"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                records.add(Files.readString(file, StandardCharsets.ISO_8859_1));
+            }
+        }
+        return records;
     }
 }

@@ -21,6 +21,7 @@ import javax.transaction.xa.XAResource;
 final class Payara implements AppServer {
     private static final String JDBC_CONNECTION = "com.sun.gjc.spi.ManagedConnectionImpl";
 
+    private static final String CONNECTORS = "com.sun.enterprise.connectors.";
     private static final String RESOURCES = "org.glassfish.resourcebase.resources.api.";
 
     /** Parts the name of an application's own data source from the application and module that have it. */
@@ -179,16 +180,13 @@ final class Payara implements AppServer {
         if (parts[0].matches("(?!java:)[\\w+.-]+:.*")) {
             throw new SQLException("that is not the name of a data source");
         }
-        Inside runtime = Inside.type("com.sun.enterprise.connectors.ConnectorRuntime", loader)
-                .call("getRuntime");
+        Inside runtime = Inside.type(CONNECTORS + "ConnectorRuntime", loader).call("getRuntime");
         try {
             if (parts.length > 1 && parts[1].startsWith("/")) {
                 deploy(runtime, parts[0], parts[1].substring(1));
                 Inside pool =
                         Inside.type(RESOURCES + "PoolInfo", loader).create(DEFINED + parts[1].substring(1) + parts[0]);
-                return runtime.field("ccPoolAdmService")
-                        .call("getUnpooledConnection", pool.value(), null, true)
-                        .as(Connection.class);
+                return unpooled(runtime.field("ccPoolAdmService"), pool);
             }
             Inside resource = Inside.type(RESOURCES + "ResourceInfo", loader)
                     .create(parts[0], parts.length > 1 ? parts[1] : null, parts.length > 2 ? parts[2] : null);
@@ -196,6 +194,24 @@ final class Payara implements AppServer {
         } catch (Inside.Thrown e) {
             throw Inside.asSql(e);
         }
+    }
+
+    /** Payara's own way to do this would kill the pool of a definition, which no configured resource refers to. */
+    private static Connection unpooled(Inside pools, Inside pool) {
+        Inside factory = pools.call("obtainManagedConnectionFactory", pool.value());
+        Inside subject = Inside.type(CONNECTORS + "util.ConnectionPoolObjectsUtils", pools.loader())
+                .call(
+                        "createSubject",
+                        factory.value(),
+                        pools.call("getDefaultResourcePrincipal", pool.value(), factory.value())
+                                .value());
+        Inside managed = factory.call("createManagedConnection", subject.value(), null);
+        managed.call(
+                "addConnectionEventListener",
+                Inside.type("com.sun.enterprise.resource.listener.UnpooledConnectionEventListener", pools.loader())
+                        .create()
+                        .value());
+        return managed.call("getConnection", subject.value(), null).as(Connection.class);
     }
 
     /** A definition gets its pool when it is first looked up, which no application may have done since the start. */
