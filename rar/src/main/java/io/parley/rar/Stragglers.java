@@ -8,6 +8,7 @@ import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.jms.ParleyXaResource;
 import io.parley.rar.server.AppServer;
+import java.lang.management.ManagementFactory;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -118,11 +119,17 @@ final class Stragglers {
                         .put(branch, each.committed());
             } else if (commits.contains(branch.globalId())) {
                 port.tell(new Request.XaCommit(branch, false));
-            } else if (logRead && !adopted.contains(branch)) {
+            } else if (logRead ? !adopted.contains(branch) : isOrphan(each)) {
                 port.tell(new Request.XaRollback(branch));
             }
         }
         bySources.forEach((sources, branches) -> start(List.of(sources, port), () -> finish(port, sources, branches)));
+    }
+
+    /** Narayana gets to those of an earlier run only after several scans, and much later while its log has a heuristic. */
+    private boolean isOrphan(Join.Pending pending) {
+        return pending.ageMillis() > ManagementFactory.getRuntimeMXBean().getUptime()
+                && server.disowns(ParleyXaResource.xidOf(pending.branch()));
     }
 
     private void finish(Port port, List<String> sources, Map<Branch, Boolean> branches) {

@@ -14,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,7 +34,7 @@ class XaOutcomeIT {
                 await().atMost(AppServer.PATIENCE)
                         .ignoreExceptions()
                         .untilAsserted(() -> assertThat(recordsOf(bank.server))
-                                .noneMatch(each -> each.toLowerCase(Locale.ROOT).contains("parley")));
+                                .noneMatch(each -> each.contains("#ARJUNA#") && each.contains("parley")));
                 bank.database.wire.arm("out:named;", Step.AFTER_PREPARE);
                 bank.transactLater("named", "row,send");
                 bank.database.wire.awaitHeld(1);

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /** One application server's transaction manager and data sources. Its methods fail with a {@link BrokerException}. */
@@ -74,6 +75,11 @@ public interface AppServer {
      * that. If not, the adapter does the coming back.
      */
     boolean recoversItself();
+
+    /** Whether such a manager would roll a branch back, since it is its own and it has no decision for it. */
+    default boolean disowns(Xid xid) {
+        return false;
+    }
 
     /** For a server that does not: the global ids, in hexadecimal, that it is at work on, and whether each commits. */
     Map<String, Boolean> unfinished();

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /** Narayana and IronJacamar, as WildFly has them. */
@@ -112,6 +113,18 @@ final class WildFly implements AppServer {
     @Override
     public boolean recoversItself() {
         return true;
+    }
+
+    @Override
+    public boolean disowns(Xid xid) {
+        List<String> votes = Inside.type("com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule", narayana)
+                .call("getRegisteredXARecoveryModule")
+                .field("_xaResourceOrphanFilters")
+                .items()
+                .stream()
+                .map(filter -> String.valueOf(filter.call("checkXid", xid).value()))
+                .toList();
+        return votes.contains("ROLLBACK") && !votes.contains("LEAVE_ALONE");
     }
 
     @Override
