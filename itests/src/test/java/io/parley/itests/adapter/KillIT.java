@@ -37,13 +37,15 @@ class KillIT {
             await().atMost(AppServer.PATIENCE)
                     .until(() -> server.get("/probe/stalled").equals("15"));
 
-            // Parley is in doubt at two gates of each kind: they lie between its prepare and its commit.
+            // Parley waits from its own prepare until the database has committed. The servers differ in whom they
+            // prepare first.
+            int waiting = platform == Platform.WILDFLY ? 8 : 10;
             assertThat(inDoubt(server))
-                    .hasSize(6)
+                    .hasSize(waiting)
                     .anyMatch(line ->
                             line.contains("in doubt") && line.contains("received 1, sent 1: gatedqueue, service:Sink"));
             server.kill();
-            assertThat(inDoubt(server)).hasSize(6);
+            assertThat(inDoubt(server)).hasSize(waiting);
             server.start();
             await().atMost(AppServer.PATIENCE)
                     .ignoreExceptions()

@@ -6,8 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.parley.database.Source;
 import jakarta.transaction.Status;
 import jakarta.transaction.TransactionSynchronizationRegistry;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -134,24 +132,10 @@ final class WildFly implements AppServer {
 
     @Override
     public XAResource named(XAResource resource, String name) {
-        Class<?> wrapper =
-                Inside.type("org.jboss.tm.XAResourceWrapper", narayana).as(Class.class);
-        return (XAResource) Proxy.newProxyInstance(
-                wrapper.getClassLoader(), new Class<?>[] {wrapper}, (proxy, method, arguments) -> {
-                    try {
-                        return switch (method.getName()) {
-                            case "getResource" -> resource;
-                            case "getJndiName" -> name;
-                            case "getProductName" -> "Parley";
-                            case "getProductVersion" -> "";
-                            case "equals" -> proxy == arguments[0];
-                            case "isSameRM" -> proxy == arguments[0] || resource.isSameRM((XAResource) arguments[0]);
-                            default -> method.invoke(resource, arguments);
-                        };
-                    } catch (InvocationTargetException e) {
-                        throw requireNonNullElse(e.getCause(), e);
-                    }
-                });
+        return Inside.type(
+                        "org.jboss.jca.core.tx.jbossts.XAResourceWrapperImpl", loaderOf("org.jboss.ironjacamar.impl"))
+                .create(resource, false, null, "Parley", "", name)
+                .as(XAResource.class);
     }
 
     private record Unpooled(Inside managed) implements AutoCloseable {
