@@ -4,6 +4,7 @@ import io.parley.itests.adapter.Database.Access;
 import io.parley.itests.adapter.bench.Replier;
 import io.parley.itests.adapter.bench.RoundServlet;
 import io.parley.itests.benchmark.Scratch;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,7 +13,9 @@ import java.util.List;
 
 /** A benchmark: one message-driven bean in WildFly servers, on Parley and on the server's own Artemis, in turns. */
 public final class Beans {
-    private static final int WARM_UPS = 4;
+    /** On two cores the compiler takes a quarter of the processor for a server's first minute. */
+    private static final Duration WARM_UP = Duration.ofSeconds(75);
+
     private static final int ROUNDS = 3;
 
     /** @param rows how the bean reaches its row; null if it has none */
@@ -41,13 +44,16 @@ public final class Beans {
         try {
             List<WildFlyServer> servers = new ArrayList<>();
             for (Entrant entrant : entrants) {
-                servers.add(start(entrant, timeoutMicros, opened));
+                WildFlyServer server = start(entrant, timeoutMicros, opened);
+                for (long startNanos = System.nanoTime(); System.nanoTime() - startNanos < WARM_UP.toNanos(); ) {
+                    round(server, entrant);
+                }
+                servers.add(server);
             }
             double[][] rates = new double[entrants.length][ROUNDS];
-            for (int round = -WARM_UPS; round < ROUNDS; round++) {
+            for (int round = 0; round < ROUNDS; round++) {
                 for (int i = 0; i < entrants.length; i++) {
-                    rates[i][Math.max(0, round)] = Double.parseDouble(
-                            servers.get(i).get("/bench/round" + (entrants[i].rows == null ? "" : "?rows")));
+                    rates[i][round] = round(servers.get(i), entrants[i]);
                 }
             }
             for (int i = 0; i < entrants.length; i++) {
@@ -65,6 +71,10 @@ public final class Beans {
                 each.close();
             }
         }
+    }
+
+    private static double round(WildFlyServer server, Entrant entrant) throws Exception {
+        return Double.parseDouble(server.get("/bench/round" + (entrant.rows == null ? "" : "?rows")));
     }
 
     private static WildFlyServer start(Entrant entrant, int timeoutMicros, Deque<AutoCloseable> opened)

@@ -47,9 +47,11 @@ record Inside(@Nullable Object value) {
 
     Inside call(String name, @Nullable Object... arguments) {
         Class<?> type = type();
-        String key = Stream.of(arguments)
-                .map(each -> each == null ? "" : each.getClass().getName())
-                .collect(Collectors.joining(",", name + "(", ")"));
+        String key = arguments.length == 0
+                ? name + "()"
+                : Stream.of(arguments)
+                        .map(each -> each == null ? "" : each.getClass().getName())
+                        .collect(Collectors.joining(",", name + "(", ")"));
         Method method = (Method) MEMBERS.get(type)
                 .computeIfAbsent(
                         key,

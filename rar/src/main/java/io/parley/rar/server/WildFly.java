@@ -1,6 +1,5 @@
 package io.parley.rar.server;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.database.Source;
@@ -187,7 +186,7 @@ final class WildFly implements AppServer {
     }
 
     private static @Nullable Participant participantOf(Inside enlisted) {
-        Object resource = enlisted.value();
+
         if (enlisted.is(".LocalXAResourceImpl")) {
             Inside managed = enlisted.field("cl").call("getManagedConnection");
             return managed.isParleys()
@@ -199,9 +198,7 @@ final class WildFly implements AppServer {
                                     ? managed.call("getRealConnection").as(Connection.class)
                                     : null);
         }
-        boolean wrapped = enlisted.is(".XAResourceWrapperImpl")
-                || Stream.of(requireNonNull(resource).getClass().getInterfaces())
-                        .anyMatch(each -> each.getName().equals("org.jboss.tm.XAResourceWrapper"));
+        boolean wrapped = enlisted.is(".XAResourceWrapperImpl");
         Inside inner = wrapped ? enlisted.call("getResource") : enlisted;
         if (inner.isParleys()) {
             return null;
