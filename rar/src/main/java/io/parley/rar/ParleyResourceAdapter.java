@@ -191,18 +191,7 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
     }
 
     @Override
-    public XAResource[] getXAResources(ActivationSpec[] specs) throws ResourceException {
-        Container running = container();
-        return Stream.concat(Stream.of(Login.ADAPTER), running.logins().stream())
-                .distinct()
-                .map(login -> running.named(
-                        new ManagedResource(
-                                running,
-                                login,
-                                () -> running.connections.of(login).port()),
-                        login))
-                .toArray(XAResource[]::new);
-    }
+public XAResource[] getXAResources(ActivationSpec[] specs) throws ResourceException { return container().unrecovered(); }
 
     @Override
     public boolean equals(@Nullable Object other) {

@@ -70,20 +70,20 @@ final class ExternalSources implements BrokerLine, AutoCloseable {
         return vault.lock(Arrays.copyOf(bytes, (bytes.length / PASSWORD_BLOCK_BYTES + 1) * PASSWORD_BLOCK_BYTES));
     }
 
-    CompletableFuture<Join.Table> open(Caller caller, JoinRequest.OpenSource request) {
+    CompletableFuture<Join.Opened> open(Caller caller, JoinRequest.OpenSource request) {
         return instance.submit(caller, new JoinRequest.FindSource(request.database(), request.source()))
                 .thenApplyAsync(
                         found -> Visit.open(this, Kind.DATABASE.key(request.database()), found.name(), sourceOf(found)),
                         visits)
                 .orTimeout(OPEN_SECONDS, TimeUnit.SECONDS)
                 .exceptionally(failure -> {
-                    throw failure.getCause() instanceof BrokerException known
-                            ? known
+                    BrokerException refusal = failure.getCause() instanceof BrokerException known ? known
                             : new BrokerException(
                                     Errors.DATA_SOURCE,
                                     "The broker could not open data source '" + request.source() + "' within "
-                                            + OPEN_SECONDS + " s (" + failure
-                                            + "). Check that it can reach the database.");
+                                            + OPEN_SECONDS + " s (" + failure + "). Check that it can reach the database.");
+if (refusal.number() == Errors.DATA_SOURCE) { instance.warn(refusal.getMessage()); }
+throw refusal;
                 });
     }
 
@@ -153,7 +153,7 @@ final class ExternalSources implements BrokerLine, AutoCloseable {
             return DriverManager.getDriver(source.location()).connect(source.location(), properties);
         } catch (SQLException e) {
             if ("No suitable driver".equals(e.getMessage())) {
-                throw unusable(source.name(), "has no JDBC driver in the broker's process. Put one on its class path.");
+                throw unusable(source.name(), "has no JDBC driver for " + source.location() + " in the broker's process. Check the spelling, or put one on its class path.");
             }
             throw e;
         }

@@ -5,7 +5,7 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-/** Logs the engine's warnings outside its turn: each text once a minute, and at most a hundred a minute. */
+/** Logs the engine's warnings outside its turn: each text once a minute, and at most a hundred a minute. Thread-safe. */
 final class Warnings {
     private static final int PER_MINUTE = 100;
 
@@ -17,8 +17,7 @@ final class Warnings {
         this.log = log;
     }
 
-    /** Called by the writer only. */
-    void add(String text, long nowMillis, Executor executor) {
+    synchronized void add(String text, long nowMillis, Executor executor) {
         if (nowMillis >= minuteEndsMillis) {
             minuteEndsMillis = nowMillis + 60_000;
             recent.clear();

@@ -40,6 +40,30 @@ enum Dialect {
         };
     }
 
+    /** The running server and its database, which no copy shares. Empty if that cannot be known. */
+    String placeOf(Connection connection) throws SQLException {
+        if (this == OTHER) { return ""; }
+        try (Statement statement = connection.createStatement();
+             ResultSet row = statement.executeQuery(switch (this) {
+                case POSTGRESQL -> "SELECT current_database() || ', started at ' || to_char(pg_postmaster_start_time() AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS.US')";
+                case MARIADB -> "SELECT CONCAT(@@hostname, ':', @@port, ' in ', @@datadir)";
+                default -> "SELECT COALESCE(DATABASE_PATH(), DATABASE())";
+             })) {
+            return row.next() ? String.valueOf(row.getString(1)) : "";
+        }
+    }
+
+    /** Whether the connection broke, or the server is stopping or starting. */
+    static boolean isOutage(SQLException failure) {
+        String state = String.valueOf(failure.getSQLState());
+        return state.startsWith("08") || state.startsWith("57P");
+    }
+
+    /** Whether the user lacks a right on a table or schema. */
+    static boolean isDenial(SQLException failure) {
+        return "42501".equals(failure.getSQLState()) || List.of(1142, 90096).contains(failure.getErrorCode());
+    }
+
     /** Whether a refused insert shows that the transaction has been read-only since it began. */
     boolean provesReadOnly(SQLException refusal) {
         return this == MARIADB && "25006".equals(refusal.getSQLState());

@@ -1,4 +1,5 @@
 package io.parley.database;
+import java.util.Map;
 
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
@@ -17,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class MarkerWriter {
     private final String source;
 
-    /** A database can only go back in time behind a new connection, so each is checked once. */
-    private final Set<Connection> checked = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+    /** Where each connection leads. A database can only go back in time behind a new one, so each is checked once. */
+    private final Map<Connection, String> places = Collections.synchronizedMap(new WeakHashMap<>());
 
-    private volatile Join.@Nullable Table known;
+    private volatile Join.@Nullable Opened known;
 
     public MarkerWriter(String source) {
         this.source = source;
@@ -31,7 +32,7 @@ public final class MarkerWriter {
      *
      * @param opener does {@link Visit#open}, or has the broker do it
      */
-    public Join.@Nullable Marker write(BrokerLine line, OpenTransaction transaction, Supplier<Join.Table> opener) {
+    public Join.@Nullable Marker write(BrokerLine line, OpenTransaction transaction, Supplier<Join.Opened> opener) {
         Connection connection = transaction.connection();
         try {
             UUID id = UUID.randomUUID();
@@ -40,7 +41,7 @@ public final class MarkerWriter {
             try {
                 table = tableFor(line, connection, opener);
                 if (!new MarkerTable(connection, false, table.schema(), line.broker()).insertIn(table.identity(), id)) {
-                    table = insertAfresh(line, connection, id, open(opener));
+                    table = insertAfresh(line, connection, id, open(connection, opener));
                 }
             } catch (SQLException e) {
                 if (dialect.provesReadOnly(e)) {
@@ -49,44 +50,55 @@ public final class MarkerWriter {
                 if (!dialect.isNewerThanSnapshot(e)) {
                     throw e;
                 }
-                table = open(opener);
+                table = open(connection, opener);
                 new MarkerTable(connection, false, table.schema(), line.broker()).insert(id);
             }
             return new Join.Marker(id, table, transaction.session());
         } catch (SQLException e) {
             known = null;
-            throw new BrokerException(
-                    Errors.DATA_SOURCE,
-                    "The marker cannot be written to parley_commits in data source '" + source + "': "
-                            + Visit.sentence(e)
-                            + " Nothing was committed. Check that the connection is to that database, and run the transaction again.",
-                    e);
-        }
-    }
+            String advice = Dialect.isOutage(e) ? "Run the transaction again."
+ : Dialect.isDenial(e) ? "Grant the connection's user SELECT and INSERT on parley_commits, and SELECT on parley_history."
+ : "Check that the connection is to that database, and run the transaction again.";
+throw new BrokerException(Dialect.isOutage(e) ? Errors.ROLLED_BACK : Errors.DATA_SOURCE,
+"The marker cannot be written to parley_commits in data source '" + source + "': " + Visit.sentence(e) + " Nothing was committed. " + advice, e);
+}
+}
 
-    /** The source may have changed, so the next marker asks again where it belongs. */
+/** The source may have changed, so the next marker asks again where it belongs. */
     public void forget() {
         known = null;
     }
 
-    private Join.Table tableFor(BrokerLine line, Connection connection, Supplier<Join.Table> opener)
-            throws SQLException {
-        Join.Table table = known;
-        // A pool hands out a new wrapper each time.
-        Connection physical =
-                connection.isWrapperFor(Connection.class) ? connection.unwrap(Connection.class) : connection;
-        if (table == null) {
-            table = open(opener);
-        } else if (!checked.contains(physical)) {
-            MarkerTable rows = new MarkerTable(connection, false, table.schema(), line.broker());
-            for (Join.Latest latest : line.call(new JoinRequest.GetLatest(table.identity()))) {
-                // The transaction's snapshot may be older than that commit, so only a fresh look can condemn.
-                table = rows.remembers(latest) ? table : open(opener);
-            }
-        }
-        checked.add(physical);
-        return table;
-    }
+private Join.Table tableFor(BrokerLine line, Connection connection, Supplier<Join.Opened> opener) throws SQLException {
+Join.Opened opened = known;
+boolean checked = places.containsKey(physical(connection));
+if (opened == null || !opened.place().equals(placeOf(connection))) {
+return open(connection, opener);
+}
+if (!checked) {
+MarkerTable rows = new MarkerTable(connection, false, opened.table().schema(), line.broker());
+for (Join.Latest latest : line.call(new JoinRequest.GetLatest(opened.table().identity()))) {
+// The transaction's snapshot may be older than that commit, so only a fresh look can condemn.
+if (!rows.remembers(latest)) { return open(connection, opener); }
+}
+}
+return opened.table();
+}
+
+private String placeOf(Connection connection) throws SQLException {
+Connection physical = physical(connection);
+String place = places.get(physical);
+if (place == null) {
+place = Dialect.of(connection).placeOf(connection);
+places.put(physical, place);
+}
+return place;
+}
+
+/** A pool hands out a new wrapper each time. */
+private static Connection physical(Connection connection) throws SQLException {
+return connection.isWrapperFor(Connection.class) ? connection.unwrap(Connection.class) : connection;
+}
 
     private Join.Table insertAfresh(BrokerLine line, Connection connection, UUID id, Join.Table table)
             throws SQLException {
@@ -102,10 +114,14 @@ public final class MarkerWriter {
         return table;
     }
 
-    private Join.Table open(Supplier<Join.Table> opener) {
-        known = null;
-        Join.Table table = opener.get();
-        known = table;
-        return table;
-    }
+private Join.Table open(Connection connection, Supplier<Join.Opened> opener) throws SQLException {
+known = null;
+Join.Opened opened = opener.get();
+// A probe would not find a marker in a copy.
+if (!opened.place().equals(placeOf(connection))) {
+throw new SQLException("the connection leads to " + placeOf(connection) + ", and the data source to " + opened.place());
+}
+known = opened;
+return opened.table();
+}
 }

@@ -124,7 +124,7 @@ public final class Prober {
                 pauseMillis = IDLE_RETRY_MILLIS;
             }
             if (!pending.isEmpty() && !reason.equals(watch.lastFailure)) {
-                LOG.warn("{} joined commits are in doubt, and their groups stay locked. {}", pending.size(), reason);
+                LOG.warn("Joined commits are in doubt ({}), and their groups stay locked. {}", pending.size(), reason);
             }
             watch.lastFailure = reason;
             pending.forEach(each -> stall(line, each.branch(), reason));

@@ -46,7 +46,7 @@ public final class Visit {
      *
      * @param database the broker's database that defines the source, if one does
      */
-    public static Join.Table open(BrokerLine line, @Nullable String database, String name, Source source) {
+    public static Join.Opened open(BrokerLine line, @Nullable String database, String name, Source source) {
         return make(name, source, connection -> {
             String schema = requireNonNullElse(
                     connection.getSchema(),
@@ -56,7 +56,7 @@ public final class Visit {
             Visit visit = new Visit(line, connection, name, schema);
             UUID identity = visit.setUp();
             visit.requireHistory(identity);
-            return new Join.Table(database, name, schema, identity);
+            return new Join.Opened(new Join.Table(database, name, schema, identity), visit.table.dialect.placeOf(connection));
         });
     }
 
@@ -116,13 +116,15 @@ public final class Visit {
     }
 
     static BrokerException failure(String source, SQLException cause) {
-        return new BrokerException(
-                Errors.DATA_SOURCE,
-                "Data source '" + source + "' failed: " + sentence(cause) + " Check that the database is up.",
-                cause);
+        String state = String.valueOf(cause.getSQLState());
+String advice = state.startsWith("28") || state.startsWith("3D")
+ ? " Correct the data source's user, password or location."
+ : " Check that the database is up.";
+return new BrokerException(Errors.DATA_SOURCE, "Data source '" + source + "' failed: " + sentence(cause) + advice, cause);
     }
 
-    static String sentence(SQLException failure) {
+    /** A driver's message as one line with one full stop. */
+ public static String sentence(SQLException failure) {
         return String.valueOf(failure.getMessage())
                         .strip()
                         .replaceAll("\\s+", " ")
@@ -219,7 +221,8 @@ public final class Visit {
         String quote = about.getIdentifierQuoteString();
         String user = quote + about.getUserName().replace(quote, quote + quote) + quote;
         return Stream.concat(
-                        table.definitions().values().stream(),
+                        table.definitions().values().stream()
+ .map(sql -> table.dialect == Dialect.OTHER ? sql : sql.replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS")),
                         table.definitions().keySet().stream()
                                 .map(name -> "GRANT SELECT, INSERT, UPDATE, DELETE ON " + name + " TO " + user))
                 .collect(Collectors.joining(";\n", "", ";"));

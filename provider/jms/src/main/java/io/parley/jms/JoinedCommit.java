@@ -1,5 +1,6 @@
 package io.parley.jms;
 
+import io.parley.database.Visit;
 import io.parley.database.BrokerLine;
 import io.parley.database.MarkerWriter;
 import io.parley.database.OpenTransaction;
@@ -95,8 +96,7 @@ final class JoinedCommit {
                     rows.written()
                             ? new BrokerException(
                                     Errors.OUTCOME_UNKNOWN,
-                                    "The commit in data source '" + source + "' failed: " + e.getMessage()
-                                            + ". The session had sent and received nothing, so only the database knows whether it took effect.",
+                                    "The commit in data source '" + source + "' failed: " + Visit.sentence(e) + " The session had sent and received nothing, so only the database knows whether it took effect.",
                                     e)
                             : failure(e),
                     Request.NO_TRANSACTION);
@@ -140,8 +140,7 @@ final class JoinedCommit {
         } else if (verdict != Join.Verdict.COMMITTED) {
             throw new BrokerException(
                     Errors.OUTCOME_UNKNOWN,
-                    "The commit in data source '" + source + "' failed: " + cause.getMessage()
-                            + ". Its rows and messages have both committed, or neither will. Look for the rows before you run it again.",
+                    "The commit in data source '" + source + "' failed: " + Visit.sentence(cause) + " Its rows and messages have both committed, or neither will. Look for the rows before you run it again.",
                     cause);
         }
     }
@@ -168,10 +167,12 @@ final class JoinedCommit {
     }
 
     private BrokerException failure(SQLException cause) {
+String state = String.valueOf(cause.getSQLState());
+String advice = state.equals("25P02") ? " An earlier statement failed: look for its SQLException."
+ : state.startsWith("23") ? " Correct the rows." : " Run the transaction again.";
         return new BrokerException(
                 Errors.ROLLED_BACK,
-                "Rows and messages were rolled back, because data source '" + source + "' failed: " + cause.getMessage()
-                        + ". Run the transaction again.",
+                "Rows and messages were rolled back, because data source '" + source + "' failed: " + Visit.sentence(cause) + advice,
                 cause);
     }
 }

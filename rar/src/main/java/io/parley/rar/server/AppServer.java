@@ -1,4 +1,5 @@
 package io.parley.rar.server;
+import java.util.function.Supplier;
 
 import static java.util.Objects.requireNonNull;
 
@@ -88,7 +89,13 @@ public interface AppServer {
     XAResource named(XAResource resource, String name);
 
     /**
-     * Null for a server that is neither WildFly nor Payara.
+     * Has recovery ask these resources under their names, where the server would rename those that the adapter gives it.
+     *
+     * @return what ends that; null if the server needs no such help
+     */
+    default @Nullable Runnable recoverWith(Supplier<XAResource[]> resources) { return null; }
+
+    /** Null for a server that is neither WildFly nor Payara.
      *
      * @param registry as the server lends it, for its class loader
      */

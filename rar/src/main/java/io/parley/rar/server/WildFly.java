@@ -1,5 +1,7 @@
 package io.parley.rar.server;
+import java.util.function.Supplier;
 
+import java.lang.reflect.Proxy;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.database.Source;
@@ -114,8 +116,7 @@ final class WildFly implements AppServer {
 
     @Override
     public boolean disowns(Xid xid) {
-        List<String> votes = Inside.type("com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule", narayana)
-                .call("getRegisteredXARecoveryModule")
+        List<String> votes = recovery()
                 .field("_xaResourceOrphanFilters")
                 .items()
                 .stream()
@@ -137,7 +138,25 @@ final class WildFly implements AppServer {
                 .as(XAResource.class);
     }
 
-    private record Unpooled(Inside managed) implements AutoCloseable {
+    @Override
+public Runnable recoverWith(Supplier<XAResource[]> resources) {
+Class<?> type = Inside.type("com.arjuna.ats.jta.recovery.XAResourceRecoveryHelper", narayana).as(Class.class);
+Object helper = Proxy.newProxyInstance(narayana, new Class<?>[] {type}, (proxy, method, arguments) -> switch (method.getName()) {
+case "getXAResources" -> resources.get();
+case "equals" -> proxy == arguments[0];
+case "hashCode" -> System.identityHashCode(proxy);
+case "initialise" -> true;
+default -> "Parley's recovery";
+});
+recovery().call("addXAResourceRecoveryHelper", helper);
+return () -> recovery().call("removeXAResourceRecoveryHelper", helper);
+}
+
+private Inside recovery() {
+return Inside.type("com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule", narayana).call("getRegisteredXARecoveryModule");
+}
+
+private record Unpooled(Inside managed) implements AutoCloseable {
         @Override
         public void close() throws SQLException {
             try {

@@ -43,6 +43,13 @@ public sealed interface Join {
      */
     record Table(@Nullable String database, String source, String schema, UUID identity) {}
 
+    /**
+     * A table that is ready for use.
+     *
+     * @param place tells the running database from a copy of it, which has the same identity
+     */
+    record Opened(Table table, String place) {}
+
     /** A point in a broker's history. A sweep leaves one behind, to say how far the markers are deleted. */
     record Point(UUID epoch, long stamp, long atMillis) {}
 

@@ -14,7 +14,7 @@ public sealed interface JoinRequest<R> extends Request.Joining<R> {
 
     /** Has the broker connect to an external data source, create its tables if need be, and check its history. */
     @Tag(53)
-    record OpenSource(String database, String source) implements JoinRequest<Join.Table> {}
+    record OpenSource(String database, String source) implements JoinRequest<Join.Opened> {}
 
     /** Finds an external data source, for a caller who may use it. */
     record FindSource(String database, String source) implements JoinRequest<Definition.DataSource> {}
