@@ -33,6 +33,9 @@
       <source>src/dist/NOTICE</source>
     </file>
     <file>
+      <source>src/dist/parley-alerts.yml</source>
+    </file>
+    <file>
       <source>../../LICENSE</source>
     </file>
     <file>

@@ -29,6 +29,11 @@
       <config-property-type>java.lang.String</config-property-type>
     </config-property>
     <config-property>
+      <description>HOST:PORT of the metrics and the probes alone. Default: system property parley.metrics, or none.</description>
+      <config-property-name>metrics</config-property-name>
+      <config-property-type>java.lang.String</config-property-type>
+    </config-property>
+    <config-property>
       <description>Data sources that may commit apart from Parley, with commas between. Default: system property parley.nonAtomic, or none.</description>
       <config-property-name>nonAtomic</config-property-name>
       <config-property-type>java.lang.String</config-property-type>

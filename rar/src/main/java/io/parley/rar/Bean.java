@@ -33,7 +33,6 @@ import org.slf4j.LoggerFactory;
 /** A message-driven bean that is deployed: what it reads, and how a delivery goes. Thread-safe. */
 final class Bean implements Handler {
     private static final Logger LOG = LoggerFactory.getLogger(Bean.class);
-    private static final int MAX_CAUSES = 8;
 
     private final Container container;
     private final MessageEndpointFactory factory;
@@ -143,7 +142,7 @@ final class Bean implements Handler {
                 if (transacted && !succeeded) {
                     container.jta.setRollbackOnly();
                 }
-                afterDelivery(endpoint);
+                afterDelivery(endpoint, port, hold);
             }
         } finally {
             endpoint.release();
@@ -196,11 +195,7 @@ final class Bean implements Handler {
             return true;
         } catch (RuntimeException | Error e) {
             // The server has logged it, and wrapped it.
-            Throwable cause = e;
-            for (int depth = 0; depth < MAX_CAUSES && cause.getCause() != null; depth++) {
-                cause = cause.getCause();
-            }
-            port.tell(Failures.explanation(hold, cause));
+            port.tell(Failures.explanation(hold, e));
             return false;
         }
     }
@@ -225,10 +220,13 @@ final class Bean implements Handler {
     }
 
     /** A transaction that fails to commit has returned its message, which is no reason to pause. */
-    private void afterDelivery(MessageEndpoint endpoint) {
+    private void afterDelivery(MessageEndpoint endpoint, Port port, long hold) {
         try {
             endpoint.afterDelivery();
         } catch (ResourceException e) {
+            if (e.getCause() != null && e.getCause().getCause() != null) {
+                port.tell(Failures.explanation(hold, e));
+            }
             LOG.warn(
                     "Message-driven bean {} could not commit a delivery: {}",
                     factory.getEndpointClass().getSimpleName(),

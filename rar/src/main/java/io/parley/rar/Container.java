@@ -39,7 +39,7 @@ final class Container {
     final @Nullable Settler settler;
 
     private final BootstrapContext context;
-private final @Nullable Runnable endRecovery;
+    private final @Nullable Runnable endRecovery;
 
     private final Map<MessageEndpointFactory, Bean> beans = Collections.synchronizedMap(new IdentityHashMap<>());
 
@@ -86,8 +86,10 @@ private final @Nullable Runnable endRecovery;
                     ? new BrokerException(Errors.UNAVAILABLE, "The server gives it no thread: " + e.getMessage(), e)
                     : e;
         }
-        if (settler != null) { settler.start(); }
-endRecovery = server == null ? null : server.recoverWith(this::resources);
+        if (settler != null) {
+            settler.start();
+        }
+        endRecovery = server == null ? null : server.recoverWith(this::resources);
     }
 
     /** Applies an application's definitions, the first time that it is seen. Two threads that both do so do no harm. */
@@ -129,16 +131,27 @@ endRecovery = server == null ? null : server.recoverWith(this::resources);
     XAResource named(ManagedResource resource, Login login) {
         return server == null ? resource : server.named(resource, "parley:" + requireNonNullElse(login.user(), ""));
     }
-/** What the server's recovery has yet to be given. */
-XAResource[] unrecovered() { return endRecovery == null ? resources() : new XAResource[0]; }
+    /** What the server's recovery has yet to be given. */
+    XAResource[] unrecovered() {
+        return endRecovery == null ? resources() : new XAResource[0];
+    }
 
-private XAResource[] resources() {
-return Stream.concat(Stream.of(Login.ADAPTER), Stream.of(beans.values().toArray(new Bean[0])).map(Bean::login))
-.distinct().map(login -> named(new ManagedResource(this, login, () -> connections.of(login).port()), login)).toArray(XAResource[]::new);
-}
+    private XAResource[] resources() {
+        return Stream.concat(
+                        Stream.of(Login.ADAPTER),
+                        Stream.of(beans.values().toArray(new Bean[0])).map(Bean::login))
+                .distinct()
+                .map(login -> named(
+                        new ManagedResource(
+                                this, login, () -> connections.of(login).port()),
+                        login))
+                .toArray(XAResource[]::new);
+    }
 
     void close() {
-if (endRecovery != null) { endRecovery.run(); }
+        if (endRecovery != null) {
+            endRecovery.run();
+        }
 
         List.of(beans.keySet().toArray(new MessageEndpointFactory[0])).forEach(this::deactivate);
         starter.close();

@@ -3,6 +3,7 @@ package io.parley.rar;
 import io.parley.console.Console;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.Port;
 import io.parley.jms.Client;
 import io.parley.jms.remote.RemotePorts;
 import jakarta.resource.ResourceException;
@@ -17,6 +18,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.transaction.xa.XAResource;
@@ -42,8 +44,10 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
     private @Nullable String endpoint;
     private @Nullable String options;
     private @Nullable String console;
+    private @Nullable String metrics;
     private @Nullable String nonAtomic;
     private transient @Nullable Console shown;
+    private transient @Nullable Console measured;
     private transient volatile @Nullable Container container;
     private transient volatile boolean extra;
 
@@ -103,6 +107,14 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
         this.console = console;
     }
 
+    public @Nullable String getMetrics() {
+        return metrics;
+    }
+
+    public void setMetrics(@Nullable String metrics) {
+        this.metrics = metrics;
+    }
+
     public @Nullable String getNonAtomic() {
         return nonAtomic;
     }
@@ -119,7 +131,7 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
         // loader.
         extra = ServerSetup.isWildFly()
                 && before != getClass().getClassLoader()
-                && Stream.of(url, userName, dataDir, endpoint, options, console, nonAtomic)
+                && Stream.of(url, userName, dataDir, endpoint, options, console, metrics, nonAtomic)
                         .allMatch(Objects::isNull);
         if (extra) {
             return;
@@ -136,7 +148,11 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
             MAIN.set(container);
             LOG.info(connections.isRemote() ? "Parley uses the broker at {}." : "Parley is running on {}.", location);
             ServerSetup.warn(location);
-            openConsole(connections);
+            shown = open(connections, setting(console, "console"), "console", Console::start);
+            measured = open(connections, setting(metrics, "metrics"), "metrics", Console::startMetrics);
+            if (shown != null) {
+                LOG.info("Open Parley's console with this link, which works once: {}", shown.newLink());
+            }
         } catch (BrokerException e) {
             throw new ResourceAdapterInternalException("Parley cannot start. " + e.getMessage(), e);
         } finally {
@@ -146,29 +162,28 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
     }
 
     /** Messaging must not depend on it. */
-    private void openConsole(Connections connections) {
-        String address = setting(console, "console");
+    private static @Nullable Console open(
+            Connections connections, String address, String what, BiFunction<Port, String, Console> start) {
         if (address.isEmpty() || address.equalsIgnoreCase("off")) {
-            return;
+            return null;
         }
         try {
             if (connections.isRemote()) {
                 throw new BrokerException(
-                        Errors.BAD_ARGUMENT, "A remote broker shows its own, with parley server --console.");
+                        Errors.BAD_ARGUMENT, "A remote broker shows its own, with parley server --" + what + ".");
             }
-            shown = Console.start(connections.of(Login.ADAPTER).port(), address);
-            LOG.info("Open Parley's console with this link, which works once: {}", shown.newLink());
+            return start.apply(connections.of(Login.ADAPTER).port(), address);
         } catch (BrokerException e) {
-            LOG.error("Parley runs without its console. {}", e.getMessage());
+            LOG.error("Parley runs without its {}. {}", what, e.getMessage());
+            return null;
         }
     }
 
     @Override
     public void stop() {
-        if (shown != null) {
-            shown.close();
-            shown = null;
-        }
+        Stream.of(shown, measured).filter(Objects::nonNull).forEach(Console::close);
+        shown = null;
+        measured = null;
         Container running = container;
         container = null;
         if (running != null) {
@@ -191,7 +206,9 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
     }
 
     @Override
-public XAResource[] getXAResources(ActivationSpec[] specs) throws ResourceException { return container().unrecovered(); }
+    public XAResource[] getXAResources(ActivationSpec[] specs) throws ResourceException {
+        return container().unrecovered();
+    }
 
     @Override
     public boolean equals(@Nullable Object other) {

@@ -27,14 +27,18 @@ class XaOutcomeIT {
         try (Bank bank = new Bank(platform, Access.XA, Placement.REMOTE, directory)) {
             bank.open();
             assertThat(bank.survive(Fault.SERVER_AND_BROKER)).isEqualTo(20);
-if (platform == Platform.WILDFLY) {
-// It can drop its record of a branch that has gone only if it knows the resource by name.
-await().atMost(AppServer.PATIENCE).ignoreExceptions()
-.untilAsserted(() -> assertThat(recordsOf(bank.server)).noneMatch(each -> each.contains("#ARJUNA#") && each.contains("parley")));
-}
-for (Fault fault : List.of(Fault.CUT, Fault.DATABASE, Fault.BROKER)) { assertThat(bank.survive(fault)).isEqualTo(20); }
-if (platform == Platform.WILDFLY) {
-bank.database.wire.arm("out:named;", Step.AFTER_PREPARE);
+            if (platform == Platform.WILDFLY) {
+                // It can drop its record of a branch that has gone only if it knows the resource by name.
+                await().atMost(AppServer.PATIENCE)
+                        .ignoreExceptions()
+                        .untilAsserted(() -> assertThat(recordsOf(bank.server))
+                                .noneMatch(each -> each.contains("#ARJUNA#") && each.contains("parley")));
+            }
+            for (Fault fault : List.of(Fault.CUT, Fault.DATABASE, Fault.BROKER)) {
+                assertThat(bank.survive(fault)).isEqualTo(20);
+            }
+            if (platform == Platform.WILDFLY) {
+                bank.database.wire.arm("out:named;", Step.AFTER_PREPARE);
                 bank.transactLater("named", "row,send");
                 bank.database.wire.awaitHeld(1);
                 String globalId = bank.database

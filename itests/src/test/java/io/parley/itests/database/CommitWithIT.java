@@ -147,24 +147,28 @@ class CommitWithIT {
     }
 
     /** JNT-1: a copy has the same identity, and a probe would not find the marker in it. */
-@Test
-void aConnectionToACopyIsRefused() throws Exception {
-start(Product.POSTGRESQL);
-pay("first;");
-await().ignoreExceptions().until(() -> database.query("CREATE DATABASE staging TEMPLATE postgres").isEmpty());
-try (Connection copy = DriverManager.getConnection(database.url().replaceFirst("postgres$", "staging"), "sa", "sa");
- JMSContext context = transacted()) {
-copy.setAutoCommit(false);
-DatabaseServer.run(copy, "INSERT INTO paid VALUES ('copy')");
-context.createProducer().send(context.createQueue("Paid"), "copy");
-assertThatThrownBy(() -> Dialogs.of(context).commitWith("Bank", copy)).hasMessageContaining("leads to staging");
-assertThat(DatabaseServer.run(copy, "SELECT name FROM paid")).containsExactly("first;");
-}
-pay("second;");
-assertThat(messages()).containsExactly("first;", "second;");
-}
+    @Test
+    void aConnectionToACopyIsRefused() throws Exception {
+        start(Product.POSTGRESQL);
+        pay("first;");
+        await().ignoreExceptions()
+                .until(() -> database.query("CREATE DATABASE staging TEMPLATE postgres")
+                        .isEmpty());
+        try (Connection copy =
+                        DriverManager.getConnection(database.url().replaceFirst("postgres$", "staging"), "sa", "sa");
+                JMSContext context = transacted()) {
+            copy.setAutoCommit(false);
+            DatabaseServer.run(copy, "INSERT INTO paid VALUES ('copy')");
+            context.createProducer().send(context.createQueue("Paid"), "copy");
+            assertThatThrownBy(() -> Dialogs.of(context).commitWith("Bank", copy))
+                    .hasMessageContaining("leads to staging");
+            assertThat(DatabaseServer.run(copy, "SELECT name FROM paid")).containsExactly("first;");
+        }
+        pay("second;");
+        assertThat(messages()).containsExactly("first;", "second;");
+    }
 
-/** JNT-1, JNT-5: on PostgreSQL. */
+    /** JNT-1, JNT-5: on PostgreSQL. */
     @Test
     void whatWouldCommitOneSideAloneIsRefused() throws Exception {
         start(Product.POSTGRESQL);

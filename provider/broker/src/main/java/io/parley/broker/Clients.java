@@ -29,6 +29,9 @@ final class Clients implements LinkListener, AutoCloseable {
 
     private static final int QUICK_BYTES = 16 << 10;
 
+    /** How many times the free connections one login may have (LIM-1). */
+    private static final int LOGIN_FACTOR = 8;
+
     private final Instance instance;
     private final ClientOptions options;
     private final ClientListener listener;
@@ -107,7 +110,7 @@ final class Clients implements LinkListener, AutoCloseable {
     }
 
     private void welcome(Link link, ClientFrame.Hello hello) {
-        Caller caller = doorkeeper.admit(link.id(), hello);
+        Caller caller = doorkeeper.admit(link.id(), hello).from(link.peer());
         RemoteClient client =
                 new RemoteClient(instance, link, caller, List.of(hello.client(), String.valueOf(caller.login())));
         // Once the old connection has ended, nothing that was sent on it can take effect, so outcomes are final.
@@ -122,6 +125,18 @@ final class Clients implements LinkListener, AutoCloseable {
                     Errors.LIMIT,
                     "The broker has its limit of " + options.max()
                             + " clients. Pool connections, or raise maxClients.");
+        }
+        long own = caller.login() == null
+                ? 0
+                : byIdentity.keySet().stream()
+                        .filter(each -> each.get(1).equals(caller.login()))
+                        .count();
+        if (before == null && own > LOGIN_FACTOR * (options.max() - byIdentity.size() + 1L)) {
+            byIdentity.remove(client.identity, client);
+            throw new BrokerException(
+                    Errors.LIMIT,
+                    "Login '" + caller.login() + "' has " + (own - 1) + " of the broker's " + options.max()
+                            + " connections, and the rest are for other logins. Pool connections, or raise maxClients.");
         }
         long stamp = Port.join(instance.submit(Caller.LOCAL, new Request.Use(BuiltIns.MASTER)));
         listener.admit(link, ClientFrame.MAX_BYTES);

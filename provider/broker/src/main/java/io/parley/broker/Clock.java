@@ -47,7 +47,8 @@ final class Clock {
                         plus(send.delayMillis(), Math.min(lagMillis, send.delayMillis() / SLEW)),
                         plus(send.liveMillis(), lagMillis),
                         send.nonPersistent(),
-                        send.ahead());
+                        send.ahead(),
+                        send.reply());
     }
 
     private static long plus(long millis, long more) {

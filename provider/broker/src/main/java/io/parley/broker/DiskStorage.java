@@ -39,6 +39,9 @@ class DiskStorage implements Storage {
     private final LongAdder syncNanos = new LongAdder();
     private volatile long choresResumeNanos = System.nanoTime();
     private volatile boolean closing;
+    private volatile @Nullable String fault;
+    private volatile long writeBeganNanos;
+    private volatile boolean writing;
 
     /** A batch, and perhaps a checkpoint of the state just after it. */
     private record Cut(Batch batch, @Nullable Checkpoint checkpoint, Iterator<Change> state) {}
@@ -97,6 +100,21 @@ class DiskStorage implements Storage {
     }
 
     @Override
+    public long freeBytes() {
+        return store.freeBytes();
+    }
+
+    @Override
+    public @Nullable String fault() {
+        return fault;
+    }
+
+    @Override
+    public long writingNanos() {
+        return writing ? System.nanoTime() - writeBeganNanos : 0;
+    }
+
+    @Override
     public boolean isBehind() {
         return store.bodies().overfull() && !store.lowOnSpace();
     }
@@ -119,7 +137,10 @@ class DiskStorage implements Storage {
 
     long append(byte[] batch) throws IOException {
         long startNanos = System.nanoTime();
+        writeBeganNanos = startNanos;
+        writing = true;
         long position = store.append(batch);
+        writing = false;
         long nanos = System.nanoTime() - startNanos;
         linger.synced(nanos);
         syncNanos.add(nanos);
@@ -131,7 +152,7 @@ class DiskStorage implements Storage {
     public Health.Disk disk() {
         File volume = store.directory().toFile();
         return new Health.Disk(
-                volume.getUsableSpace(), volume.getTotalSpace(), lowOnSpace(), syncs.sum(), syncNanos.sum());
+                volume.getUsableSpace(), volume.getTotalSpace(), lowOnSpace(), syncs.sum(), syncNanos.sum(), fault);
     }
 
     private void log(Writer writer) {
@@ -179,12 +200,16 @@ class DiskStorage implements Storage {
                 }
                 if (System.nanoTime() - choresResumeNanos >= 0) {
                     store.bodies().spill();
+                    fault = next == null && store.checkpointDue() ? fault : null;
                 }
             } catch (IOException e) {
                 // The log still has everything, so this costs only disk and memory.
-                LOG.error(
-                        "A checkpoint or body file could not be written, and is tried again in 5 s: {}",
-                        e.getMessage());
+                if (fault == null) {
+                    LOG.error(
+                            "A checkpoint or body file could not be written, and is tried again every 5 s: {}",
+                            e.getMessage());
+                }
+                fault = String.valueOf(e.getMessage());
                 choresResumeNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS);
             } catch (InterruptedException e) {
                 throw new IllegalStateException("The checkpoint thread was interrupted.", e);

@@ -111,7 +111,10 @@ final class EndpointKeeper {
         CompletableFuture<@Nullable String> answer = new CompletableFuture<>();
         thread.execute(() -> answer.complete(question.get()));
         // After a close nothing runs any more.
-        return thread.isShutdown() ? null : answer.join();
+        return thread.isShutdown()
+                ? null
+                : answer.completeOnTimeout("The endpoint did not open within 60 s.", 60, TimeUnit.SECONDS)
+                        .join();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // a close cancels it

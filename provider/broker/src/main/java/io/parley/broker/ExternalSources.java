@@ -77,13 +77,17 @@ final class ExternalSources implements BrokerLine, AutoCloseable {
                         visits)
                 .orTimeout(OPEN_SECONDS, TimeUnit.SECONDS)
                 .exceptionally(failure -> {
-                    BrokerException refusal = failure.getCause() instanceof BrokerException known ? known
+                    BrokerException refusal = failure.getCause() instanceof BrokerException known
+                            ? known
                             : new BrokerException(
                                     Errors.DATA_SOURCE,
                                     "The broker could not open data source '" + request.source() + "' within "
-                                            + OPEN_SECONDS + " s (" + failure + "). Check that it can reach the database.");
-if (refusal.number() == Errors.DATA_SOURCE) { instance.warn(refusal.getMessage()); }
-throw refusal;
+                                            + OPEN_SECONDS + " s (" + failure
+                                            + "). Check that it can reach the database.");
+                    if (refusal.number() == Errors.DATA_SOURCE) {
+                        instance.warn(refusal.getMessage());
+                    }
+                    throw refusal;
                 });
     }
 
@@ -153,7 +157,10 @@ throw refusal;
             return DriverManager.getDriver(source.location()).connect(source.location(), properties);
         } catch (SQLException e) {
             if ("No suitable driver".equals(e.getMessage())) {
-                throw unusable(source.name(), "has no JDBC driver for " + source.location() + " in the broker's process. Check the spelling, or put one on its class path.");
+                throw unusable(
+                        source.name(),
+                        "has no JDBC driver for " + source.location()
+                                + " in the broker's process. Check the spelling, or put one on its class path.");
             }
             throw e;
         }

@@ -253,6 +253,16 @@ final class Instance implements Host, AutoCloseable {
     }
 
     @Override
+    public long freeDiskBytes() {
+        return storage.freeBytes();
+    }
+
+    @Override
+    public @Nullable String storeStall() {
+        return writer.stall();
+    }
+
+    @Override
     public int readableFormat() {
         return storage.readableFormat();
     }

@@ -110,7 +110,8 @@ final class RemoteClient {
                     max,
                     receive.waitMillis(),
                     receive.waitForLock(),
-                    receive.prefetch());
+                    receive.prefetch(),
+                    false);
             weight += max + receive.sources().size();
         } else if (given instanceof Request.Activate activate) {
             weight += Math.max(1, Math.min(activate.max(), MAX_RECEIVED));

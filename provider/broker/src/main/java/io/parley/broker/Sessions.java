@@ -121,6 +121,7 @@ final class Sessions {
                 .map(row -> new Sources.SessionRow(
                         row.id(),
                         row.login(),
+                        row.host(),
                         row.program(),
                         row.sinceMillis(),
                         row.login().equals(viewer.login())))
@@ -130,7 +131,12 @@ final class Sessions {
     private Sources.SessionRow rowOf(Caller caller, String program) {
         lastId = lastId == 999_999_999 ? 51 : lastId + 1;
         return new Sources.SessionRow(
-                lastId, requireNonNullElse(caller.login(), "sa"), program, System.currentTimeMillis(), false);
+                lastId,
+                requireNonNullElse(caller.login(), "sa"),
+                caller.host(),
+                program,
+                System.currentTimeMillis(),
+                false);
     }
 
     private void end(Predicate<Open> test) {

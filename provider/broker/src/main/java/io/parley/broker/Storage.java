@@ -30,6 +30,21 @@ interface Storage extends AutoCloseable {
 
     boolean lowOnSpace();
 
+    /** How much more it takes before it is low on space. */
+    default long freeBytes() {
+        return Long.MAX_VALUE;
+    }
+
+    /** Why bodies or checkpoints cannot be written just now, or null. */
+    default @Nullable String fault() {
+        return null;
+    }
+
+    /** How long the write to the log that is in progress has taken, or 0. */
+    default long writingNanos() {
+        return 0;
+    }
+
     /** May touch the disk. */
     default Health.Disk disk() {
         return Health.Disk.NONE;

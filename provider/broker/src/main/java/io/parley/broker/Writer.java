@@ -1,6 +1,7 @@
 package io.parley.broker;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.Caller;
 import io.parley.engine.Check.Verdict;
@@ -10,6 +11,7 @@ import io.parley.engine.Selector;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Request;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -35,6 +37,11 @@ final class Writer {
     private static final long MAX_GATHERED_BYTES =
             Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 64);
 
+    /** How long a sender waits for that before all are refused, and how long a write to the log may take. */
+    private static final long ROOM_SECONDS = 10;
+
+    private static final long WRITE_SECONDS = 60;
+
     /** So that the clock is never long unread. */
     private static final long MAX_SLEEP_MILLIS = 1000;
 
@@ -57,6 +64,7 @@ final class Writer {
     private boolean cutWanted;
     private int awaitedOutputs;
     private boolean closing;
+    private boolean stalled;
     private @Nullable String stopped;
 
     Writer(Engine engine, Storage storage, Consumer<Throwable> onFailure) {
@@ -141,6 +149,14 @@ final class Writer {
         return engine.gatheredBytes() <= MAX_GATHERED_BYTES && !storage.isBehind();
     }
 
+    /** Why bodies are refused, or null. Call it in a turn. */
+    @Nullable
+    String stall() {
+        return stalled && !hasRoom()
+                ? requireNonNullElse(storage.fault(), "The disk has not kept up for " + ROOM_SECONDS + " s. Check it.")
+                : null;
+    }
+
     /** For storage that has nothing to write. */
     void syncInstantly() {
         turn(false, nowMillis -> instant = true);
@@ -206,6 +222,9 @@ final class Writer {
     /** The clock thread's whole life. */
     void keepTime() {
         while (turn(false, engine::tick)) {
+            if (storage.writingNanos() > TimeUnit.SECONDS.toNanos(WRITE_SECONDS)) {
+                fail(new IOException("a write to the log has taken over " + WRITE_SECONDS + " s"));
+            }
             lock.lock();
             try {
                 long nowMillis = clock.nowMillis();
@@ -283,10 +302,8 @@ final class Writer {
     private boolean turn(boolean bringsBody, LongConsumer command) {
         lockSoon();
         try {
-            while (bringsBody && stopped == null && !closing && !hasRoom()) {
-                cutWanted = true;
-                records.signal();
-                room.awaitUninterruptibly();
+            if (bringsBody) {
+                awaitRoom();
             }
             if (stopped != null || closing) {
                 return false;
@@ -308,6 +325,27 @@ final class Writer {
             return true;
         } finally {
             unlockAndAnswer();
+        }
+    }
+
+    /** If none comes, the engine refuses the body, and those after it at once. An interrupt is kept for later. */
+    private void awaitRoom() {
+        long endNanos = 0;
+        boolean interrupted = false;
+        while (stopped == null && !closing && !hasRoom() && !stalled) {
+            endNanos = endNanos == 0 ? System.nanoTime() + TimeUnit.SECONDS.toNanos(ROOM_SECONDS) : endNanos;
+            cutWanted = true;
+            records.signal();
+            try {
+                stalled = (storage.isBehind() && storage.fault() != null)
+                        || room.awaitNanos(endNanos - System.nanoTime()) <= 0;
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        stalled = stalled && !hasRoom();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
     }
 

@@ -57,6 +57,7 @@ class ClockTest {
                 1000,
                 60_000,
                 false,
+                false,
                 false);
         clock.nowMillis();
         assertThat(clock.adjust(send)).isSameAs(send);

@@ -3,6 +3,7 @@ package io.parley.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.parley.engine.port.Request;
 import io.parley.store.Disk;
 import io.parley.store.StoreSettings;
 import jakarta.jms.JMSContext;
@@ -30,6 +31,7 @@ class FullDiskTest {
     Path directory;
 
     private volatile long othersBytes;
+    private volatile boolean bodiesFail;
 
     private final Disk small = new Disk() {
         @Override
@@ -44,6 +46,9 @@ class FullDiskTest {
 
         @Override
         protected void writing(Path file, long offset, long length) throws IOException {
+            if (bodiesFail && file.getParent().endsWith("bodies")) {
+                throw new IOException("Input/output error");
+            }
             if (offset + length - Files.size(file) > usableBytes(file)) {
                 throw new IOException("No space left on device");
             }
@@ -63,12 +68,12 @@ class FullDiskTest {
                 BrokerOptions.of(directory, Map.of()));
     }
 
-    private static boolean takes(JMSContext context, int number) {
+    private boolean takes(JMSContext context, int number) {
         try {
             Fixtures.send(context, "Q", "key", number + PADDING);
             return true;
         } catch (ResourceAllocationRuntimeException e) {
-            assertThat(e).hasMessageContaining("disk is nearly full");
+            assertThat(e).hasMessageContaining(bodiesFail ? "Input/output error" : "disk is nearly full");
             return false;
         }
     }
@@ -89,6 +94,32 @@ class FullDiskTest {
             assertDrains(context, sent);
             await().atMost(Duration.ofMinutes(1)).until(() -> takes(context, 0));
             assertThat(broker.restarts()).isZero();
+        }
+    }
+
+    /** LIM-3. */
+    @Test
+    void aStoreThatCannotWriteRefusesSendsUntilItCan() {
+        try (Broker broker = start();
+                JMSContext context = Fixtures.connect(broker).asContext(JMSContext.AUTO_ACKNOWLEDGE)) {
+            bodiesFail = true;
+            int sent = 0;
+            while (takes(context, sent)) {
+                sent++;
+            }
+            assertThat(EmbeddedPort.lent(broker)
+                            .call(new Request.GetHealth())
+                            .disk()
+                            .fault())
+                    .contains("Input/output error");
+            bodiesFail = false;
+            await().until(() -> EmbeddedPort.lent(broker)
+                            .call(new Request.GetHealth())
+                            .disk()
+                            .fault()
+                    == null);
+            assertThat(takes(context, sent)).isTrue();
+            assertDrains(context, sent + 1);
         }
     }
 

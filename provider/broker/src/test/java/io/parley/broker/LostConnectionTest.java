@@ -16,6 +16,7 @@ import io.parley.engine.port.Target;
 import jakarta.jms.InvalidClientIDRuntimeException;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Message;
 import jakarta.jms.ResourceAllocationRuntimeException;
@@ -38,7 +39,7 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -138,18 +139,12 @@ class LostConnectionTest {
     void aConsumerClosedDuringAReconnectionFreesItsSubscription(@TempDir Path directory) throws Exception {
         start(directory, "");
         JMSContext client = served.context(relay.url(), JMSContext.AUTO_ACKNOWLEDGE);
-        CountDownLatch told = new CountDownLatch(1);
-        client.setExceptionListener(failure -> told.countDown());
         JMSConsumer consumer = client.createSharedDurableConsumer(client.createTopic("News"), "kept");
-        TemporaryQueue renewedFirst = client.createTemporaryQueue();
+
         IntStream.range(0, 500).forEach(i -> client.createTemporaryQueue());
 
         relay.cut();
-        told.await();
-        await().pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(1))
-                .ignoreExceptions()
-                .until(() -> direct.createProducer().send(renewedFirst, "m") != null);
+        await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).until(() -> relay.accepted() > 1);
         consumer.close();
         await().ignoreExceptions().untilAsserted(() -> direct.unsubscribe("kept"));
     }
@@ -175,8 +170,8 @@ class LostConnectionTest {
     void halfATransactionNeverCommitsAndAllElseGoesOn(@TempDir Path directory) throws Exception {
         start(directory, "");
         JMSContext client = served.context(relay.url() + "?clientId=kept", JMSContext.SESSION_TRANSACTED);
-        CountDownLatch told = new CountDownLatch(1);
-        client.setExceptionListener(failure -> told.countDown());
+        List<JMSException> told = new CopyOnWriteArrayList<>();
+        client.setExceptionListener(told::add);
         TemporaryQueue replies = client.createTemporaryQueue();
         JMSContext listening = served.keep(client.createContext(JMSContext.AUTO_ACKNOWLEDGE));
         BlockingQueue<Message> heard = new LinkedBlockingQueue<>();
@@ -184,18 +179,42 @@ class LostConnectionTest {
         listening.createConsumer(listening.createTopic("News")).setMessageListener(heard::add);
         send(client, "Q", null, "first half");
         relay.cut();
-        told.await();
-
+        direct.createProducer().send(replies, "reply").send(direct.createTopic("News"), "news");
+        await().until(() -> relay.accepted() > 1);
         send(client, "Q", null, "second half");
         assertThatThrownBy(client::commit).isInstanceOf(TransactionRolledBackRuntimeException.class);
         send(client, "Q", null, "again");
         client.commit();
         assertThat(drain(direct, "Q")).containsExactly("again");
-        direct.createProducer().send(replies, "reply").send(direct.createTopic("News"), "news");
         assertThat(List.of(heard.take().getBody(String.class), heard.take().getBody(String.class)))
                 .containsExactlyInAnyOrder("reply", "news");
+        assertThat(told).isEmpty();
         assertThatThrownBy(() -> served.context(served.url("tcp") + "?clientId=kept", JMSContext.AUTO_ACKNOWLEDGE))
                 .isInstanceOf(InvalidClientIDRuntimeException.class);
+    }
+
+    @Test
+    void theExceptionListenerHearsOfALossThatLasts(@TempDir Path directory) throws Exception {
+        start(directory, "");
+        CompletableFuture<JMSException> told = new CompletableFuture<>();
+        served.context(relay.url() + "?reconnectTimeout=200ms", JMSContext.AUTO_ACKNOWLEDGE)
+                .setExceptionListener(told::complete);
+        relay.close();
+        assertThat(told.get().getErrorCode()).isEqualTo("60017");
+    }
+
+    /** LIM-1. */
+    @Test
+    void oneLoginCannotTakeEveryConnection(@TempDir Path directory) throws IOException {
+        start(directory, "&maxClients=12");
+        served.broker.execute(
+                "CREATE LOGIN a WITH PASSWORD = 'long enough' CREATE LOGIN b WITH PASSWORD = 'long enough' GRANT CONTROL TO a, b");
+        assertThatThrownBy(() -> IntStream.range(0, 12)
+                        .forEach(i -> served.keep(Parley.connectionFactory(served.url("tcp"), "a", "long enough")
+                                .createContext())))
+                .hasMessageContaining("Login 'a' has 11");
+        served.keep(
+                Parley.connectionFactory(served.url("tcp"), "b", "long enough").createContext());
     }
 
     @Test

@@ -155,7 +155,9 @@ class MessagingTest {
         context.createProducer().send(replyTo, "answer");
         assertThat(drain(asker.createConsumer(replies))).containsExactly("answer");
         asker.close();
-        assertThatThrownBy(() -> context.createProducer().send(replyTo, "late"))
+        context.createProducer().send(replyTo, "late");
+        assertThat(drain(context, "ParleyDeadLetters")).containsExactly("late");
+        assertThatThrownBy(() -> context.createProducer().send(replies, "no reply"))
                 .isInstanceOf(InvalidDestinationRuntimeException.class)
                 .hasMessageContaining("has been deleted");
     }

@@ -21,6 +21,7 @@ public final class Relay implements AutoCloseable {
     private final ServerSocket server = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final AtomicLong lostBytes = new AtomicLong();
+    private final AtomicLong accepted = new AtomicLong();
     private final int target;
 
     public Relay(int target) throws IOException {
@@ -32,6 +33,7 @@ public final class Relay implements AutoCloseable {
                 if (server.isClosed()) {
                     client.close();
                 } else {
+                    accepted.incrementAndGet();
                     start(() -> serve(client));
                 }
             }
@@ -48,6 +50,10 @@ public final class Relay implements AutoCloseable {
 
     public int port() {
         return server.getLocalPort();
+    }
+
+    public long accepted() {
+        return accepted.get();
     }
 
     public long lostBytes() {

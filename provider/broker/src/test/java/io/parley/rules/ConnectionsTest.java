@@ -28,7 +28,7 @@ class ConnectionsTest extends Rules {
     private static final Caller CLIENT = new Caller(1, null, 0);
 
     private Request.Received prefetch(Tx tx) {
-        return node.call(new Request.Receive(tx.id(), "parley", List.of(Tx.queue("P")), 1, 0, false, 9));
+        return node.call(new Request.Receive(tx.id(), "parley", List.of(Tx.queue("P")), 1, 0, false, 9, false));
     }
 
     private void put(String key, String... texts) {
@@ -129,6 +129,8 @@ class ConnectionsTest extends Rules {
         node.caller = Caller.LOCAL;
         assertThat(Stream.generate(() -> receive("P")).limit(3).flatMap(List::stream))
                 .containsExactly("local", "branch");
+        assertThat(receive(subscription)).isEmpty();
+        world.pass(30_000);
         refused(208, tx -> tx.receive(subscription));
         node.call(new Request.ClaimClientId(node.newId(), "parley", "id"));
         assertThat(node.call(new Request.XaRecover())).containsExactly(prepared.branch());
@@ -174,7 +176,10 @@ class ConnectionsTest extends Rules {
                         Errors.LIMIT,
                         () -> IntStream.range(0, 999).forEach(i -> small.run(tx -> tx.sendPlain("P", null, "m")))))
                 .contains("more heap");
-        assertThat(small.<List<String>>get(tx -> tx.receive("P"))).hasSizeBetween(150, 300);
+        assertThat(Stream.generate(() -> small.<List<String>>get(tx -> tx.receive("P")))
+                        .takeWhile(got -> !got.isEmpty())
+                        .flatMap(List::stream))
+                .hasSizeBetween(150, 300);
         small.run(tx -> tx.sendPlain("P", null, "m"));
     }
 
@@ -215,11 +220,16 @@ class ConnectionsTest extends Rules {
         refusedNow(229, () -> node.call(new Request.CreateTemporary(claim, "parley", false)));
         refused(
                 Errors.BAD_ARGUMENT,
-                tx -> node.call(new Request.Upload(tx.id(), "parley", new Target.ToDialogs(List.of()), new byte[1])));
+                tx -> node.call(
+                        new Request.Upload(tx.id(), "parley", new Target.ToDialogs(List.of()), new byte[1], false)));
         refused(
                 208,
                 tx -> node.call(new Request.Upload(
-                        tx.id(), "parley", new Target.ToQueue(Names.temporary(claim), null, 4, true), new byte[1])));
+                        tx.id(),
+                        "parley",
+                        new Target.ToQueue(Names.temporary(claim), null, 4, true),
+                        new byte[1],
+                        false)));
     }
 
     @Test
@@ -243,7 +253,8 @@ class ConnectionsTest extends Rules {
                 0,
                 0,
                 nonPersistent,
-                ahead);
+                ahead,
+                false);
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.engine.port.Branch;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.InDoubt;
 import io.parley.engine.port.Request;
 import io.parley.simulation.Tx;
 import io.parley.simulation.World;
@@ -23,8 +24,7 @@ class HeuristicsTest extends Rules {
         Branch branch = tx.prepare().branch();
         node.restart();
         assertThat(node.call(new Request.ListInDoubt()))
-                .containsExactly(
-                        new Request.InDoubt(branch, World.START_MILLIS, null, null, 1, 1, List.of("tq", "out"), null));
+                .containsExactly(new InDoubt(branch, World.START_MILLIS, null, null, 1, 1, List.of("tq", "out"), null));
         refusedNow(Errors.XA_PROTOCOL, () -> node.call(new Request.XaForget(branch)));
 
         node.call(new Request.Decide(branch, commit));

@@ -139,20 +139,21 @@ class JoinsTest extends Rules {
     /** JNT-11: a cluster writes the records of joined commits only once every node has read them. */
     @Test
     void anOldNodeHoldsNewRecordsBack() {
-        node.readableFormat = 1;
-        refused(Errors.OLD_NODE, SOURCE);
-        Tx tx = node.beginXa("aa");
+        world.readableFormat = 1;
+        Node old = node("old");
+        refusedNow(Errors.OLD_NODE, () -> old.execute(SOURCE));
+        Tx tx = old.beginXa("aa");
         tx.sendPlain("Plain", "k", "m");
-        refusedNow(Errors.OLD_NODE, () -> node.call(new JoinRequest.Prepare(0, tx.branch(), XA)));
-        assertThat(node.call(new JoinRequest.Prepare(0, tx.branch(), new Join.Xa("server", List.of()))))
+        refusedNow(Errors.OLD_NODE, () -> old.call(new JoinRequest.Prepare(0, tx.branch(), XA)));
+        assertThat(old.call(new JoinRequest.Prepare(0, tx.branch(), new Join.Xa("server", List.of()))))
                 .isTrue();
-        assertThat(node.call(new JoinRequest.ListDuties(false)).pending()).isEmpty();
-        node.readableFormat = 2;
-        assertThat(node.call(new JoinRequest.RaiseFormat())).isTrue();
-        node.readableFormat = 1;
-        node.checkpoint();
-        node.restart();
-        node.execute(SOURCE);
+        assertThat(old.call(new JoinRequest.ListDuties(false)).pending()).isEmpty();
+        old.readableFormat = 2;
+        assertThat(old.call(new JoinRequest.RaiseFormat())).isTrue();
+        old.readableFormat = 1;
+        old.checkpoint();
+        old.restart();
+        old.execute(SOURCE);
     }
 
     /** Receives the first of two messages, replies and prepares. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.PoisonHandling;
 import io.parley.engine.link.Frame;
 import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Request;
@@ -19,7 +20,7 @@ class QueuesTest extends Rules {
     @Test
     void que1Defaults() {
         assertThat(definitions(Kind.QUEUE, Definition.Queue.class).get(0))
-                .isEqualTo(new Definition.Queue("IQ", true, false, Definition.PoisonHandling.DISABLE));
+                .isEqualTo(new Definition.Queue("IQ", true, false, PoisonHandling.DEFAULT));
     }
 
     @Test

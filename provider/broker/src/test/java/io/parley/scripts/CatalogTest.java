@@ -104,13 +104,15 @@ class CatalogTest {
                 }
             }
         }
-        assertThat(views).hasSize(38);
+        assertThat(views).hasSize(40);
         assertThat(empty)
                 .containsExactlyInAnyOrder(
                         "dm_broker_activated_tasks",
                         "dm_broker_cluster_nodes",
                         "dm_broker_connections",
                         "dm_broker_forwarded_messages",
+                        "dm_broker_transactions",
+                        "external_data_sources",
                         "failing_groups",
                         "dm_tran_in_doubt");
     }

@@ -50,6 +50,7 @@ public final class Node implements Host {
     public final List<String> warnings = new ArrayList<>();
     public final Keys keys;
     public boolean diskFull;
+    public long freeDiskBytes = Long.MAX_VALUE;
 
     /** The newest format that the other nodes of its cluster read. */
     public int readableFormat = Change.FORMAT;
@@ -314,6 +315,11 @@ public final class Node implements Host {
     @Override
     public int readableFormat() {
         return readableFormat;
+    }
+
+    @Override
+    public long freeDiskBytes() {
+        return freeDiskBytes;
     }
 
     @Override

@@ -73,7 +73,7 @@ public record Tx(Node node, long id, String database, Branch branch) {
     }
 
     public Request.Receive receiving(Source source, int max, long waitMillis) {
-        return new Request.Receive(id, database, List.of(source), max, waitMillis, true);
+        return new Request.Receive(id, database, List.of(source), max, waitMillis, true, 0, source.systemMessages());
     }
 
     public List<Delivery> take(Source source, int max) {
@@ -91,6 +91,12 @@ public record Tx(Node node, long id, String database, Branch branch) {
     /** As a JMS consumer does: one message, and the broker answers system messages. */
     public List<String> consume(String queue) {
         return receive(new Source(queue, null, null, null, false, false), 1);
+    }
+
+    /** As a JMS producer answers to a received JMSReplyTo. */
+    public void reply(Target target, String text) {
+        node.call(new Request.Send(
+                id, database, target, BuiltIns.DEFAULT, content(text), List.of(), 0, 0, false, false, true));
     }
 
     public UUID getGroup(String queue) {

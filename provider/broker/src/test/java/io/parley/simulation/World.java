@@ -7,6 +7,7 @@ import io.parley.engine.Engine;
 import io.parley.engine.Settings;
 import io.parley.engine.link.Frame;
 import io.parley.engine.link.Packet;
+import io.parley.engine.log.Change;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -17,6 +18,9 @@ import java.util.function.Predicate;
 
 /** Real engines on a simulated clock and network. Everything that happens follows from the seed. */
 public final class World {
+    /** What the clusters of nodes that are added from now on can read. */
+    public int readableFormat = Change.FORMAT;
+
     public static final long START_MILLIS = 1_800_000_000_000L;
 
     final Random random;
@@ -74,6 +78,7 @@ public final class World {
 
     Node node(String name, Settings settings, Medium medium) {
         Node node = new Node(this, name, settings, new Keys(), medium);
+        node.readableFormat = readableFormat;
         nodes.put("TCP://" + name + ":4022", node);
         node.boot();
         return node;

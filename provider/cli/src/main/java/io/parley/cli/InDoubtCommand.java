@@ -3,6 +3,7 @@ package io.parley.cli;
 import io.parley.engine.port.Branch;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.InDoubt;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import java.time.Instant;
@@ -50,7 +51,7 @@ final class InDoubtCommand implements Runnable {
         }
         try (Port port = target.open(false)) {
             requests.forEach(port::call);
-            List<Request.InDoubt> branches = port.call(new Request.ListInDoubt());
+            List<InDoubt> branches = port.call(new Request.ListInDoubt());
             if (branches.isEmpty()) {
                 System.err.println("No branch is in doubt.");
             }
@@ -58,7 +59,7 @@ final class InDoubtCommand implements Runnable {
         }
     }
 
-    private static String describe(Request.InDoubt each) {
+    private static String describe(InDoubt each) {
         String state = each.committed() == null
                 ? "in doubt"
                 : each.committed() ? "committed by an operator" : "rolled back by an operator";

@@ -10,7 +10,7 @@ import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
-import io.parley.engine.port.Request.Profile;
+import io.parley.engine.port.Profile;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;

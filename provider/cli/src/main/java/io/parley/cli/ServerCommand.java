@@ -57,6 +57,12 @@ final class ServerCommand implements Callable<Integer> {
     private @Nullable String console;
 
     @Option(
+            names = "--metrics",
+            paramLabel = "HOST:PORT|off",
+            description = "Where the metrics and the health probes are, apart from the console; off by default.")
+    private String metrics = "off";
+
+    @Option(
             names = "--option",
             paramLabel = "NAME=VALUE",
             description =
@@ -83,6 +89,9 @@ final class ServerCommand implements Callable<Integer> {
                 ? Server.start(data, options, files, cluster.membership())
                 : Server.start(data, options, files);
         Runtime.getRuntime().addShutdownHook(new Thread(server::close, "parley-shutdown"));
+        if (!metrics.equalsIgnoreCase("off")) {
+            Console.startMetrics(server.port(), metrics);
+        }
         String link = openConsole(server);
         String url = server.url();
         if (url != null && !anonymous && !cluster.areGiven() && !server.hasLogins()) {

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.parley.console.diagnose.Finding;
 import io.parley.engine.catalog.Address;
+import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.codec.Json;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
@@ -16,6 +18,7 @@ import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.URLDecoder;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -52,9 +55,13 @@ public final class Console implements AutoCloseable {
     private final Sampler sampler;
     private final Api api;
 
+    /** False if it serves only the metrics and the probes. */
+    private final boolean shown;
+
     @SuppressWarnings("FutureReturnValueIgnored") // a close cancels it
-    private Console(Port port, Health first, HttpServer server) {
+    private Console(Port port, Health first, HttpServer server, boolean shown) {
         this.port = port;
+        this.shown = shown;
         this.server = server;
         this.visitors = new Visitors(port);
         this.sampler = new Sampler(
@@ -68,20 +75,31 @@ public final class Console implements AutoCloseable {
 
     /** @param port with full rights, to a broker in this process */
     public static Console start(Port port, String hostAndPort) {
+        return start(port, hostAndPort, true);
+    }
+
+    /** Serves the metrics and the probes alone. */
+    public static Console startMetrics(Port port, String hostAndPort) {
+        return start(port, hostAndPort, false);
+    }
+
+    private static Console start(Port port, String hostAndPort, boolean shown) {
+        String what = shown ? "the console" : "the metrics";
         Address address = Address.parse(hostAndPort, 4080);
         if (address == null) {
             throw new BrokerException(
-                    Errors.BAD_ARGUMENT, "The console's address must be HOST:PORT or off, not '" + hostAndPort + "'.");
+                    Errors.BAD_ARGUMENT,
+                    "The address of " + what + " must be HOST:PORT or off, not '" + hostAndPort + "'.");
         }
         Health first = Sampler.sample(port);
         try {
             return new Console(
-                    port, first, HttpServer.create(new InetSocketAddress(address.host(), address.port()), 0));
+                    port, first, HttpServer.create(new InetSocketAddress(address.host(), address.port()), 0), shown);
         } catch (IOException e) {
             throw new BrokerException(
                     Errors.PORT_IN_USE,
-                    "The console cannot listen on " + hostAndPort + ": " + e.getMessage()
-                            + ". Give it another address, or off.",
+                    "Cannot listen on " + hostAndPort + " for " + what + ": " + e.getMessage()
+                            + ". Give another address, or off.",
                     e);
         }
     }
@@ -135,7 +153,7 @@ public final class Console implements AutoCloseable {
         String origin = exchange.getRequestHeaders().getFirst("Origin");
         boolean local = LOOPBACK.matcher(host).matches()
                 && exchange.getRemoteAddress().getAddress().isLoopbackAddress();
-        boolean open = path.matches("/metrics|/health/(live|ready)")
+        boolean open = path.matches("/metrics|/health(/live|/ready)?")
                 && !server.getAddress().getAddress().isLoopbackAddress();
         if (!(local || open) || (origin != null && !origin.equals("http://" + host))) {
             send(
@@ -148,8 +166,17 @@ public final class Console implements AutoCloseable {
         } else if (path.equals("/health/live")) {
             send(exchange, 200, TEXT, "live");
         } else if (path.equals("/health/ready")) {
-            boolean full = port.call(new Request.GetHealth()).disk().refusing();
-            send(exchange, full ? 503 : 200, TEXT, full ? "The disk is nearly full." : "ready");
+            Health.Disk disk = port.call(new Request.GetHealth()).disk();
+            boolean ready = !disk.refusing() && disk.fault() == null;
+            send(
+                    exchange,
+                    ready ? 200 : 503,
+                    TEXT,
+                    ready ? "ready" : disk.refusing() ? "The disk is nearly full." : "The disk cannot be written.");
+        } else if (path.equals("/health")) {
+            sendHealth(exchange);
+        } else if (!shown) {
+            send(exchange, 404, TEXT, "This port serves /metrics, /health, /health/live and /health/ready.");
         } else if (path.startsWith("/api/") && exchange.getRequestMethod().equals("POST")) {
             String token = String.valueOf(exchange.getRequestHeaders().getFirst("Authorization"))
                     .replace("Bearer ", "");
@@ -169,6 +196,32 @@ public final class Console implements AutoCloseable {
         } else {
             sendFile(exchange, path.equals("/") ? "/index.html" : path);
         }
+    }
+
+    /** It needs no login, so gives the codes alone: a finding's text has keys, logins and causes. */
+    private void sendHealth(HttpExchange exchange) throws IOException {
+        port.call(new Request.Use(BuiltIns.MASTER));
+        List<Finding> findings = sampler.findings();
+        boolean up = findings.stream().noneMatch(each -> each.level() == Finding.Level.ERROR);
+        send(
+                exchange,
+                up ? 200 : 503,
+                "application/json",
+                Json.of(Json.object(
+                        "status",
+                        up ? "UP" : "DOWN",
+                        "errors",
+                        codesOf(findings, Finding.Level.ERROR),
+                        "warnings",
+                        codesOf(findings, Finding.Level.WARNING))));
+    }
+
+    private static List<String> codesOf(List<Finding> findings, Finding.Level level) {
+        return findings.stream()
+                .filter(each -> each.level() == level)
+                .map(Finding::code)
+                .distinct()
+                .toList();
     }
 
     private static Map<String, String> formOf(HttpExchange exchange) throws IOException {

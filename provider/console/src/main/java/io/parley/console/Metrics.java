@@ -8,18 +8,21 @@ import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.jmx.JmxConfig;
 import io.micrometer.jmx.JmxMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.parley.console.diagnose.Finding;
 import io.parley.engine.port.Health;
 import io.parley.engine.port.Listing;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -51,6 +54,7 @@ final class Metrics implements AutoCloseable {
 
     private final PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final CompositeMeterRegistry registry = new CompositeMeterRegistry();
+    private final MultiGauge problems = MultiGauge.builder("parley.problems").register(registry);
     private final Map<List<String>, List<Meter>> meters = new HashMap<>();
     private volatile Map<List<String>, List<Health.Load>> queues = Map.of();
     private volatile Health health;
@@ -102,6 +106,12 @@ final class Metrics implements AutoCloseable {
                         "dialog.endpoints", Health::endpoints,
                         "disk.free.bytes", now -> now.disk().freeBytes())
                 .forEach(this::gauge);
+        gauge("groups.failing", now -> now.failingGroups());
+        gauge("memory.used.bytes", now -> now.room().usedBytes());
+        gauge("memory.limit.bytes", now -> now.room().limitBytes());
+        counter("sends.refused", now -> now.room().refusedSends());
+        counter("dead.letters", now -> now.room().deadLetters());
+        counter("replies.dropped", now -> now.room().droppedReplies());
         gauge("serving", now -> now.nowMillis() == 0 ? 0 : 1);
         gauge("cluster.nodes", now -> now.nodes().size());
         gauge("cluster.spare.nodes", Health::spareNodes);
@@ -117,7 +127,21 @@ final class Metrics implements AutoCloseable {
                 .register(registry);
     }
 
-    synchronized void update(Health next) {
+    synchronized void update(Health next, List<Finding> findings) {
+        problems.register(
+                findings.stream()
+                        .collect(Collectors.groupingBy(
+                                each -> Tags.of(
+                                        "code",
+                                        each.code(),
+                                        "level",
+                                        each.level().name().toLowerCase(Locale.ROOT)),
+                                Collectors.counting()))
+                        .entrySet()
+                        .stream()
+                        .<MultiGauge.Row<?>>map(each -> MultiGauge.Row.of(each.getKey(), each.getValue()))
+                        .toList(),
+                true);
         Set<List<String>> present = next.queues().stream().map(Metrics::keyOf).collect(Collectors.toSet());
         for (List<String> key : List.copyOf(meters.keySet())) {
             if (!present.contains(key) && !key.equals(OTHERS)) {
@@ -148,6 +172,11 @@ final class Metrics implements AutoCloseable {
 
     private void gauge(String name, ToDoubleFunction<Health> value) {
         Gauge.builder("parley." + name, this, own -> value.applyAsDouble(own.health))
+                .register(registry);
+    }
+
+    private void counter(String name, ToDoubleFunction<Health> value) {
+        FunctionCounter.builder("parley." + name, this, own -> value.applyAsDouble(own.health))
                 .register(registry);
     }
 

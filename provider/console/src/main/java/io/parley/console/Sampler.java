@@ -1,5 +1,7 @@
 package io.parley.console;
 
+import io.parley.console.diagnose.Diagnosis;
+import io.parley.console.diagnose.Finding;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Health;
 import io.parley.engine.port.Port;
@@ -19,6 +21,7 @@ final class Sampler implements Runnable {
 
     final Metrics metrics;
     private final Port port;
+    private volatile List<Finding> findings = List.of();
     private final Map<List<String>, ArrayDeque<List<Long>>> history = new HashMap<>();
 
     Sampler(Port port, Metrics metrics) {
@@ -30,11 +33,26 @@ final class Sampler implements Runnable {
     public void run() {
         try {
             Health health = sample(port);
-            metrics.update(health);
+            findings = diagnose(health);
+            metrics.update(health, findings);
             keep(health);
         } catch (RuntimeException e) {
             // Thrown on, it would end the sampling for good.
             LoggerFactory.getLogger(Sampler.class).error("The metrics could not be updated.", e);
+        }
+    }
+
+    /** What was wrong at the last look. */
+    List<Finding> findings() {
+        return findings;
+    }
+
+    private List<Finding> diagnose(Health health) {
+        try {
+            return health.nowMillis() == 0 ? List.of() : Diagnosis.ofFlow(port, health);
+        } catch (BrokerException e) {
+            LoggerFactory.getLogger(Sampler.class).debug("The broker has just stopped serving.", e);
+            return List.of();
         }
     }
 

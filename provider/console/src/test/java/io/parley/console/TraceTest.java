@@ -145,7 +145,7 @@ class TraceTest extends Pair {
     void aReaderThatFailsDisablesItsQueue() {
         listen(a);
         a.broker.execute(
-                "CREATE QUEUE Work WITH ACTIVATION (STATUS = ON, PROCEDURE_NAME = Reader, MAX_QUEUE_READERS = 1, EXECUTE AS OWNER); SEND TO QUEUE Work WITH KEY = 'k' ('1')");
+                "CREATE QUEUE Work WITH POISON_MESSAGE_HANDLING (ACTION = DISABLE), ACTIVATION (STATUS = ON, PROCEDURE_NAME = Reader, MAX_QUEUE_READERS = 1, EXECUTE AS OWNER); SEND TO QUEUE Work WITH KEY = 'k' ('1')");
         try (Activation activation = Parley.activate(
                 a.broker.connectionFactory(),
                 "Reader",

@@ -42,13 +42,17 @@ enum Dialect {
 
     /** The running server and its database, which no copy shares. Empty if that cannot be known. */
     String placeOf(Connection connection) throws SQLException {
-        if (this == OTHER) { return ""; }
+        if (this == OTHER) {
+            return "";
+        }
         try (Statement statement = connection.createStatement();
-             ResultSet row = statement.executeQuery(switch (this) {
-                case POSTGRESQL -> "SELECT current_database() || ', started at ' || to_char(pg_postmaster_start_time() AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS.US')";
-                case MARIADB -> "SELECT CONCAT(@@hostname, ':', @@port, ' in ', @@datadir)";
-                default -> "SELECT COALESCE(DATABASE_PATH(), DATABASE())";
-             })) {
+                ResultSet row = statement.executeQuery(
+                        switch (this) {
+                            case POSTGRESQL ->
+                                "SELECT current_database() || ', started at ' || to_char(pg_postmaster_start_time() AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS.US')";
+                            case MARIADB -> "SELECT CONCAT(@@hostname, ':', @@port, ' in ', @@datadir)";
+                            default -> "SELECT COALESCE(DATABASE_PATH(), DATABASE())";
+                        })) {
             return row.next() ? String.valueOf(row.getString(1)) : "";
         }
     }

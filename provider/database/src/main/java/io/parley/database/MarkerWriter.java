@@ -1,5 +1,4 @@
 package io.parley.database;
-import java.util.Map;
 
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
@@ -8,7 +7,7 @@ import io.parley.engine.port.JoinRequest;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
-import java.util.Set;
+import java.util.Map;
 import java.util.UUID;
 import java.util.WeakHashMap;
 import java.util.function.Supplier;
@@ -56,49 +55,58 @@ public final class MarkerWriter {
             return new Join.Marker(id, table, transaction.session());
         } catch (SQLException e) {
             known = null;
-            String advice = Dialect.isOutage(e) ? "Run the transaction again."
- : Dialect.isDenial(e) ? "Grant the connection's user SELECT and INSERT on parley_commits, and SELECT on parley_history."
- : "Check that the connection is to that database, and run the transaction again.";
-throw new BrokerException(Dialect.isOutage(e) ? Errors.ROLLED_BACK : Errors.DATA_SOURCE,
-"The marker cannot be written to parley_commits in data source '" + source + "': " + Visit.sentence(e) + " Nothing was committed. " + advice, e);
-}
-}
+            String advice = Dialect.isOutage(e)
+                    ? "Run the transaction again."
+                    : Dialect.isDenial(e)
+                            ? "Grant the connection's user SELECT and INSERT on parley_commits, and SELECT on parley_history."
+                            : "Check that the connection is to that database, and run the transaction again.";
+            throw new BrokerException(
+                    Dialect.isOutage(e) ? Errors.ROLLED_BACK : Errors.DATA_SOURCE,
+                    "The marker cannot be written to parley_commits in data source '" + source + "': "
+                            + Visit.sentence(e) + " Nothing was committed. " + advice,
+                    e);
+        }
+    }
 
-/** The source may have changed, so the next marker asks again where it belongs. */
+    /** The source may have changed, so the next marker asks again where it belongs. */
     public void forget() {
         known = null;
     }
 
-private Join.Table tableFor(BrokerLine line, Connection connection, Supplier<Join.Opened> opener) throws SQLException {
-Join.Opened opened = known;
-boolean checked = places.containsKey(physical(connection));
-if (opened == null || !opened.place().equals(placeOf(connection))) {
-return open(connection, opener);
-}
-if (!checked) {
-MarkerTable rows = new MarkerTable(connection, false, opened.table().schema(), line.broker());
-for (Join.Latest latest : line.call(new JoinRequest.GetLatest(opened.table().identity()))) {
-// The transaction's snapshot may be older than that commit, so only a fresh look can condemn.
-if (!rows.remembers(latest)) { return open(connection, opener); }
-}
-}
-return opened.table();
-}
+    private Join.Table tableFor(BrokerLine line, Connection connection, Supplier<Join.Opened> opener)
+            throws SQLException {
+        Join.Opened opened = known;
+        boolean checked = places.containsKey(physical(connection));
+        if (opened == null || !opened.place().equals(placeOf(connection))) {
+            return open(connection, opener);
+        }
+        if (!checked) {
+            MarkerTable rows = new MarkerTable(connection, false, opened.table().schema(), line.broker());
+            for (Join.Latest latest :
+                    line.call(new JoinRequest.GetLatest(opened.table().identity()))) {
+                // The transaction's snapshot may be older than that commit, so only a fresh look can condemn.
+                if (!rows.remembers(latest)) {
+                    return open(connection, opener);
+                }
+            }
+        }
+        return opened.table();
+    }
 
-private String placeOf(Connection connection) throws SQLException {
-Connection physical = physical(connection);
-String place = places.get(physical);
-if (place == null) {
-place = Dialect.of(connection).placeOf(connection);
-places.put(physical, place);
-}
-return place;
-}
+    private String placeOf(Connection connection) throws SQLException {
+        Connection physical = physical(connection);
+        String place = places.get(physical);
+        if (place == null) {
+            place = Dialect.of(connection).placeOf(connection);
+            places.put(physical, place);
+        }
+        return place;
+    }
 
-/** A pool hands out a new wrapper each time. */
-private static Connection physical(Connection connection) throws SQLException {
-return connection.isWrapperFor(Connection.class) ? connection.unwrap(Connection.class) : connection;
-}
+    /** A pool hands out a new wrapper each time. */
+    private static Connection physical(Connection connection) throws SQLException {
+        return connection.isWrapperFor(Connection.class) ? connection.unwrap(Connection.class) : connection;
+    }
 
     private Join.Table insertAfresh(BrokerLine line, Connection connection, UUID id, Join.Table table)
             throws SQLException {
@@ -114,14 +122,15 @@ return connection.isWrapperFor(Connection.class) ? connection.unwrap(Connection.
         return table;
     }
 
-private Join.Table open(Connection connection, Supplier<Join.Opened> opener) throws SQLException {
-known = null;
-Join.Opened opened = opener.get();
-// A probe would not find a marker in a copy.
-if (!opened.place().equals(placeOf(connection))) {
-throw new SQLException("the connection leads to " + placeOf(connection) + ", and the data source to " + opened.place());
-}
-known = opened;
-return opened.table();
-}
+    private Join.Table open(Connection connection, Supplier<Join.Opened> opener) throws SQLException {
+        known = null;
+        Join.Opened opened = opener.get();
+        // A probe would not find a marker in a copy.
+        if (!opened.place().equals(placeOf(connection))) {
+            throw new SQLException(
+                    "the connection leads to " + placeOf(connection) + ", and the data source to " + opened.place());
+        }
+        known = opened;
+        return opened.table();
+    }
 }

@@ -56,7 +56,8 @@ public final class Visit {
             Visit visit = new Visit(line, connection, name, schema);
             UUID identity = visit.setUp();
             visit.requireHistory(identity);
-            return new Join.Opened(new Join.Table(database, name, schema, identity), visit.table.dialect.placeOf(connection));
+            return new Join.Opened(
+                    new Join.Table(database, name, schema, identity), visit.table.dialect.placeOf(connection));
         });
     }
 
@@ -117,14 +118,15 @@ public final class Visit {
 
     static BrokerException failure(String source, SQLException cause) {
         String state = String.valueOf(cause.getSQLState());
-String advice = state.startsWith("28") || state.startsWith("3D")
- ? " Correct the data source's user, password or location."
- : " Check that the database is up.";
-return new BrokerException(Errors.DATA_SOURCE, "Data source '" + source + "' failed: " + sentence(cause) + advice, cause);
+        String advice = state.startsWith("28") || state.startsWith("3D")
+                ? " Correct the data source's user, password or location."
+                : " Check that the database is up.";
+        return new BrokerException(
+                Errors.DATA_SOURCE, "Data source '" + source + "' failed: " + sentence(cause) + advice, cause);
     }
 
     /** A driver's message as one line with one full stop. */
- public static String sentence(SQLException failure) {
+    public static String sentence(SQLException failure) {
         return String.valueOf(failure.getMessage())
                         .strip()
                         .replaceAll("\\s+", " ")
@@ -222,7 +224,9 @@ return new BrokerException(Errors.DATA_SOURCE, "Data source '" + source + "' fai
         String user = quote + about.getUserName().replace(quote, quote + quote) + quote;
         return Stream.concat(
                         table.definitions().values().stream()
- .map(sql -> table.dialect == Dialect.OTHER ? sql : sql.replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS")),
+                                .map(sql -> table.dialect == Dialect.OTHER
+                                        ? sql
+                                        : sql.replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS")),
                         table.definitions().keySet().stream()
                                 .map(name -> "GRANT SELECT, INSERT, UPDATE, DELETE ON " + name + " TO " + user))
                 .collect(Collectors.joining(";\n", "", ";"));

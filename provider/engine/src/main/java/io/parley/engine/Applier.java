@@ -7,6 +7,7 @@ import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.log.Change;
 import io.parley.engine.log.EndpointInfo;
+import io.parley.engine.log.GroupInfo;
 import io.parley.engine.log.Operation;
 import io.parley.engine.log.Shelf;
 import io.parley.engine.log.Trouble;
@@ -113,7 +114,7 @@ final class Applier {
     /** About the heap that an object takes, a compiled selector included. */
     private static long weight(@Nullable Definition definition) {
         String selector = definition instanceof Definition.Subscription subscription ? subscription.selector() : null;
-        return definition == null ? 0 : 800 + (selector == null ? 0 : 30L * selector.length());
+        return definition == null ? 0 : Weights.DEFINITION + (selector == null ? 0 : 30L * selector.length());
     }
 
     private void bodyStored(Change.BodyStored change) {
@@ -125,8 +126,14 @@ final class Applier {
         if (!group.info.queue().equals(change.group().queue())) {
             core.quotas.invalidate();
         }
+        if (!group.durable) {
+            charge(group, change.group(), 1);
+        }
         group.info = change.group();
+        int failing = group.trouble == null ? 0 : 1;
+        group.queue.troubled -= failing;
         group.queue = core.state.queue(group.info.database(), group.info.queue());
+        group.queue.troubled += failing;
         group.durable = true;
         if (group.plainLane != null) {
             group.queue.plainGroups.add(group);
@@ -139,6 +146,7 @@ final class Applier {
         Group group = group(change.group());
         setState(group, 0);
         setTrouble(group, null);
+        charge(group, group.info, -1);
         group.durable = false;
         Lane lane = group.plainLane;
         if (lane != null) {
@@ -160,7 +168,13 @@ final class Applier {
             core.state.troubled.add(group);
         } else if (group.trouble != null) {
             core.state.troubled.remove(group);
+            group.queue.pacing.yielding.remove(group);
+            group.yieldStamp = 0;
         }
+        int more = (trouble == null ? 0 : 1) - (group.trouble == null ? 0 : 1);
+        group.queue.troubled += more;
+        group.queue.isolated += group.plainLane != null && group.info.key() == null ? more : 0;
+        core.state.textBytes += Weights.of(trouble) - Weights.of(group.trouble);
         group.trouble = trouble;
         group.rank();
         core.agenda.touch(group);
@@ -174,6 +188,7 @@ final class Applier {
             endpoint = new Endpoint(info, group, core.state.typeNames);
             core.state.endpoints.put(info.handle(), endpoint);
             core.state.conversations.put(endpoint.addressee(), endpoint);
+            charge(endpoint, 1);
             group.members++;
         } else if (!endpoint.info.group().equals(info.group())) {
             leave(endpoint);
@@ -196,6 +211,7 @@ final class Applier {
         List.copyOf(endpoint.lane.shelves().keySet()).forEach(shelf -> clear(endpoint.lane, shelf));
         bind(endpoint, false);
         leave(endpoint);
+        charge(endpoint, -1);
         core.state.endpoints.remove(endpoint.handle());
         core.state.conversations.remove(endpoint.addressee());
         endpoint.deleted = true;
@@ -226,7 +242,7 @@ final class Applier {
         Lane lane = lane(change.lane());
         lane.add(change.shelf(), change.row());
         core.state.rows++;
-        core.quotas.count(lane, change.shelf(), change.row().payload().lengthBytes(), 1);
+        count(lane, change.shelf(), change.row().payload().lengthBytes(), 1);
         if (lane.endpoint == null) {
             core.selections.added(lane);
         }
@@ -236,8 +252,7 @@ final class Applier {
 
     private void rowRemoved(Change.RowRemoved change) {
         Lane lane = lane(change.lane());
-        core.quotas.count(
-                lane, change.shelf(), requireNonNull(lane.rows(change.shelf())).lengthOf(change.order()), -1);
+        count(lane, change.shelf(), requireNonNull(lane.rows(change.shelf())).lengthOf(change.order()), -1);
         core.state.rows--;
         core.state.bodies.release(lane.remove(change.shelf(), change.order()));
         core.agenda.touch(lane);
@@ -250,7 +265,7 @@ final class Applier {
     private void clear(Lane lane, Shelf shelf) {
         requireNonNull(lane.rows(shelf)).stream().forEach(row -> {
             core.state.bodies.release(row.payload().body());
-            core.quotas.count(lane, shelf, row.payload().lengthBytes(), -1);
+            count(lane, shelf, row.payload().lengthBytes(), -1);
         });
         core.state.rows -= lane.size(shelf);
         lane.clear(shelf);
@@ -307,6 +322,7 @@ final class Applier {
         UUID line = requireNonNull(operation.line());
         core.state.line(line).places.add(new Line.Place(operation, change.branch()));
         core.state.bodies.retain(operation.body());
+        core.state.stagedBytes += Weights.OPERATION;
         if (change.branch() != null) {
             core.branches.inDoubt(change.branch()).lines.add(line);
         }
@@ -324,6 +340,7 @@ final class Applier {
 
     private void vacate(Operation operation) {
         core.state.bodies.release(operation.body());
+        core.state.stagedBytes -= Weights.OPERATION;
         if (operation instanceof Operation.End end) {
             core.state.placedEnds.remove(end.handle());
             touch(end.handle());
@@ -339,6 +356,25 @@ final class Applier {
         core.state.stamp = change.stamp();
         core.state.lastObjectId = change.lastObjectId();
         core.state.groups.values().forEach(group -> group.releasedStamp = 0);
+    }
+
+    private void count(Lane lane, Shelf shelf, int lengthBytes, int sign) {
+        core.quotas.count(lane, shelf, lengthBytes, sign);
+        requireNonNull(lane.account).add((long) sign * Weights.MESSAGE, (long) sign * lengthBytes);
+    }
+
+    private void charge(Group group, GroupInfo info, int sign) {
+        core.state.textBytes += sign * Weights.textOf(info);
+        if (group.plainLane != null) {
+            group.plainLane.account = core.shares.ofQueue(info.database(), info.queue());
+            group.plainLane.account.add(sign * (Weights.GROUP + Weights.textOf(info)), 0);
+        }
+    }
+
+    private void charge(Endpoint endpoint, int sign) {
+        core.state.textBytes += sign * Weights.of(endpoint.info.key());
+        endpoint.lane.account = core.shares.of(endpoint.info);
+        endpoint.lane.account.add(sign * Weights.sideOf(endpoint.info.key()), 0);
     }
 
     private void touch(UUID handle) {

@@ -328,6 +328,7 @@ final class Arrivals {
             return admit.get();
         }
         String full = queue == null ? null : core.quotas.whyFull(database, queue);
+        full = full == null ? whyNoShare(arrival, database) : full;
         if (full != null) {
             return refusal(frame, full);
         }
@@ -349,6 +350,24 @@ final class Arrivals {
             error = Admission.checkBody(frame.type(), verdict);
         }
         return error == null ? admit.get() : reject.apply(error);
+    }
+
+    /** A message that stays in its database has been admitted already. */
+    private @Nullable String whyNoShare(Arrival arrival, String database) {
+        Frame.Transfer frame = arrival.frame;
+        Endpoint sender =
+                arrival.parcel == null ? core.state.conversations.get(frame.to().far()) : null;
+        if (sender != null && sender.info.database().equals(database)) {
+            return null;
+        }
+        boolean reply = frame.to().initiator();
+        BrokerException refusal = core.shares.whyFull(
+                core.shares.ofService(
+                        database,
+                        reply ? frame.terms().fromService() : frame.terms().toService()),
+                null,
+                reply);
+        return refusal == null ? null : refusal.getMessage();
     }
 
     /** XMT-11. An early message is left unanswered: those before it must have their turn. */

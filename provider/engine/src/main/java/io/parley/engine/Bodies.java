@@ -78,7 +78,11 @@ final class Bodies {
     }
 
     long upload(Request.Upload request, Call call) {
-        core.access.send(call.database(), request.target());
+        try {
+            core.access.send(call.database(), request.target());
+        } catch (BrokerException refusal) {
+            core.replies.requireLate(request.reply(), request.target(), refusal, call);
+        }
         requireRoom();
         if (request.piece().length == 0 || request.piece().length > Limits.PIECE_BYTES) {
             throw new BrokerException(Errors.BAD_ARGUMENT, "A piece must have 1 to " + Limits.PIECE_BYTES + " bytes.");
@@ -104,10 +108,18 @@ final class Bodies {
         return length;
     }
 
+    /** Whether there is room for its destination is for {@link Shares} to say. */
     void requireRoom() {
         BrokerException full = full();
         if (full != null) {
-            throw full;
+            throw core.shares.refused(full);
+        }
+    }
+
+    void requireWritable() {
+        BrokerException stall = stall();
+        if (stall != null) {
+            throw stall;
         }
     }
 
@@ -119,24 +131,21 @@ final class Bodies {
                     Errors.DISK_FULL,
                     "The broker's disk is nearly full, so it takes no new messages. Free some space, or receive what is queued.");
         }
-        return noMemory();
-    }
-
-    /** For a new queue, topic or subscription, which takes next to no disk. */
-    void requireMemory() {
-        BrokerException full = noMemory();
-        if (full != null) {
-            throw full;
-        }
-    }
-
-    private @Nullable BrokerException noMemory() {
-        if (core.state.estimateBytes() > core.settings.memoryBytes()) {
+        if (core.shares.freeBytes() < -core.settings.memoryBytes() / 8) {
             return new BrokerException(
                     Errors.LIMIT,
-                    "The broker's index of messages has reached its limit of " + (core.settings.memoryBytes() >> 20)
-                            + " MiB, so it takes no new ones. Receive what is queued, or give the JVM more heap.");
+                    "The broker's heap is full, so it takes no new messages. Receive what is queued, or give the JVM more heap.");
         }
-        return null;
+        return stall();
+    }
+
+    @Nullable
+    BrokerException stall() {
+        String cause = core.host.storeStall();
+        return cause == null
+                ? null
+                : new BrokerException(
+                        Errors.DISK_FULL,
+                        "The broker cannot write messages to its disk, so it takes no new ones. " + cause);
     }
 }

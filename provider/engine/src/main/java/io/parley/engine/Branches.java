@@ -194,7 +194,7 @@ final class Branches {
         if (commit) {
             operations.forEach(core.performer::commit);
         } else {
-            core.poison.returned(operations, blame, transaction.owner.cause);
+            core.poison.returned(transaction, operations, blame, null);
         }
         transaction.lines.forEach(core.performer::drain);
     }

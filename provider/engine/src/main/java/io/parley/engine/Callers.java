@@ -23,10 +23,11 @@ final class Callers {
     }
 
     void requireRoom() {
-        if (open.getOrDefault(core.caller.id(), Set.of()).size() >= Limits.OPEN_PER_CONNECTION) {
+        int count = open.getOrDefault(core.caller.id(), Set.of()).size();
+        if (count >= Limits.OPEN_PER_CONNECTION || !core.shares.hasRoomToOpen(count)) {
             throw new BrokerException(
                     Errors.LIMIT,
-                    "The connection has reached the limit of " + Limits.OPEN_PER_CONNECTION
+                    "The connection has reached the limit of " + count
                             + " open transactions, subscriptions and temporary destinations. Close some.");
         }
     }
@@ -55,7 +56,7 @@ final class Callers {
             } else if (thing instanceof Branch branch) {
                 core.branches.abandon(branch);
             } else {
-                core.claims.release((UUID) thing);
+                core.claims.orphan((UUID) thing);
             }
         }
     }

@@ -1,5 +1,7 @@
 package io.parley.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
@@ -12,17 +14,25 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** What a connection has for as long as it lasts: a client id, temporary destinations and active subscribers. */
 final class Claims {
+    /** How long a client has to dial again before it loses what is not durable. */
+    private static final long GRACE_MILLIS = 30_000;
+
     private final Core core;
+    private final Map<UUID, Alarms.Alarm> orphans = new HashMap<>();
     private final Map<UUID, Claim> claims = new HashMap<>();
     private final Set<List<String>> clientIds = new HashSet<>();
     private final Map<String, Caller> temporaries = new HashMap<>();
 
-    private record Claim(Caller caller, Runnable release) {}
+    /** @param kept what its maker was answered, if it outlasts a lost connection for a while */
+    private record Claim(
+            Caller caller, Runnable release, @Nullable String kept) {}
 
     Claims(Core core) {
         this.core = core;
@@ -43,26 +53,36 @@ final class Claims {
                     "Another connection has the client id '" + request.clientId()
                             + "'. Close it, or choose another id.");
         }
-        keep(request, () -> clientIds.remove(id));
+        keep(request, null, () -> clientIds.remove(id));
     }
 
     void temporary(Request.CreateTemporary request) {
+        if (adopt(request) != null) {
+            return;
+        }
         String database = open(request);
         String name = Names.temporary(request.claim());
-        core.bodies.requireMemory();
+        core.shares.requireDefinitionRoom();
         core.definer.defineNow(database, request.topic() ? new Definition.Topic(name) : Definition.Queue.forJms(name));
         temporaries.put(name, core.caller);
-        keep(request, () -> {
+        keep(request, name, () -> {
             temporaries.remove(name);
             core.effects.dropNow(database, request.topic() ? Kind.TOPIC : Kind.QUEUE, name);
         });
     }
 
     String subscribe(Request.Subscribe request) {
+        String kept = adopt(request);
+        if (kept != null) {
+            return kept;
+        }
         String database = open(request);
         Subscriber subscriber = core.topics.attach(request, database);
         Caller consumer = core.caller;
-        keep(request, () -> core.topics.detach(subscriber, consumer));
+        keep(
+                request,
+                request.durable() ? null : subscriber.definition.name(),
+                () -> core.topics.detach(subscriber, consumer));
         return subscriber.definition.name();
     }
 
@@ -73,6 +93,33 @@ final class Claims {
             core.callers.closed(claim.caller.id(), id);
             claim.release.run();
         }
+    }
+
+    /** The claim's connection has been lost. */
+    void orphan(UUID id) {
+        Claim claim = requireNonNull(claims.get(id));
+        if (claim.kept == null) {
+            release(id);
+            return;
+        }
+        Alarms.Alarm alarm = core.alarms.create(() -> {
+            orphans.remove(id);
+            claims.remove(id);
+            claim.release.run();
+        });
+        alarm.ringBy(core.nowMillis + GRACE_MILLIS);
+        orphans.put(id, alarm);
+    }
+
+    /** Gives an orphan back to its login, and returns its answer; or null. */
+    private @Nullable String adopt(Request.Claim<?> request) {
+        Claim claim = orphans.containsKey(request.claim()) ? claims.get(request.claim()) : null;
+        if (claim == null || !Objects.equals(claim.caller.login(), core.caller.login())) {
+            return null;
+        }
+        requireNonNull(orphans.remove(request.claim())).cancel();
+        keep(request, claim.kept, claim.release);
+        return claim.kept;
     }
 
     boolean isTemporary(String name) {
@@ -108,8 +155,8 @@ final class Claims {
         return database;
     }
 
-    private void keep(Request.Claim<?> request, Runnable release) {
-        claims.put(request.claim(), new Claim(core.caller, release));
+    private void keep(Request.Claim<?> request, @Nullable String kept, Runnable release) {
+        claims.put(request.claim(), new Claim(core.caller, release, kept));
         core.callers.opened(request.claim());
     }
 }

@@ -35,6 +35,9 @@ final class Conversations {
     EndpointView begin(Request.BeginDialog request, Call call) {
         core.access.begin(call.database(), request.dialog());
         core.bodies.requireRoom();
+        core.shares.admit(
+                core.shares.ofService(call.database(), request.dialog().to()),
+                call.transaction().isDraining());
         Definition.Service from = check(request.dialog(), call.catalog(), call.database());
         UUID groupId = request.relatedGroup() == null ? core.host.newId() : request.relatedGroup();
         if (request.relatedDialog() != null) {

@@ -46,6 +46,10 @@ final class Core {
     final Examiner examiner = new Examiner(this);
     final Tracer trace = new Tracer(this);
     final Quotas quotas = new Quotas(this);
+    final Shares shares = new Shares(this);
+    final Suspects suspects = new Suspects(this);
+    final Replies replies = new Replies(this);
+    final Holders holders = new Holders(this);
     final Access access = new Access(this);
     final Callers callers = new Callers(this);
     final Claims claims = new Claims(this);

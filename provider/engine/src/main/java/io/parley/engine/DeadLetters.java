@@ -30,15 +30,20 @@ final class DeadLetters {
     /** Letters with one source and reason share a group, and so keep their order. */
     void keep(String database, UUID source, @Nullable String key, String reason, Payload payload) {
         String home = core.state.catalog.database(database) == null ? BuiltIns.MASTER : database;
-        GroupInfo info = new GroupInfo(State.derive("dead", source, reason), home, QUEUE, null, key, false, reason);
+        keep(new GroupInfo(State.derive("dead", source, reason), home, QUEUE, null, key, false, reason), payload);
+    }
+
+    Lane keep(GroupInfo info, Payload payload) {
         Group known = core.state.groups.get(info.id());
         if (known == null || !known.durable) {
-            core.host.warn(
-                    "Messages went to queue " + BuiltIns.DEAD_LETTERS + " in database '" + home + "'. " + reason);
+            core.host.warn("Messages went to queue " + BuiltIns.DEAD_LETTERS + " in database '" + info.database()
+                    + "'. " + info.deadLetterReason());
         }
         Group group = requireNonNull(core.groups.put(info));
-        core.addRow(requireNonNull(group.plainLane), Shelf.READY, payload.timed(0, 0, 0), 0, PRIORITY);
+        Lane lane = requireNonNull(group.plainLane);
+        core.addRow(lane, Shelf.READY, payload.timed(0, 0, 0), 0, PRIORITY);
         count++;
+        return lane;
     }
 
     void keep(Endpoint endpoint, String why, Payload payload) {

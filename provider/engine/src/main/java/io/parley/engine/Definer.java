@@ -65,7 +65,7 @@ final class Definer {
             } else if (core.state.catalog.database(call.database()) != null) {
                 Definition.Queue queue = Definition.Queue.forJms(name);
                 DefinitionRules.check(queue, call.catalog(), call.database());
-                core.bodies.requireMemory();
+                core.shares.requireDefinitionRoom();
                 defineNow(call.database(), queue);
             }
         }
@@ -76,7 +76,8 @@ final class Definer {
 
     /** Adds an object that a client's use calls for, outside any transaction. No dialog or reader can be waiting for it. */
     void defineNow(String database, Definition definition) {
-        core.emit(new Change.Defined(new Entry(database, nextId(), definition, null, core.nowMillis, core.nowMillis)));
+        core.emit(new Change.Defined(new Entry(
+                database, nextId(), core.formats.storable(definition), null, core.nowMillis, core.nowMillis)));
     }
 
     Request.Done define(Request.Define request, Call call) {
@@ -91,13 +92,23 @@ final class Definer {
         Call call = new Call(
                 first.transaction(), first.database(), first.transaction().catalog(core.state), first.waiter());
         if (statement instanceof Statement.Create create) {
-            create(create.definition(), null, homeOf(create.definition().kind(), alone, call), call);
+            create(
+                    core.formats.storable(create.definition()),
+                    null,
+                    homeOf(create.definition().kind(), alone, call),
+                    call);
         } else if (statement instanceof Statement.Deploy deploy) {
-            deploy(deploy.definition(), homeOf(deploy.definition().kind(), alone, call), call);
+            deploy(
+                    core.formats.storable(deploy.definition()),
+                    homeOf(deploy.definition().kind(), alone, call),
+                    call);
         } else if (statement instanceof Statement.Alter alter) {
             String home = homeOf(alter.kind(), alone, call);
             Entry entry = changeable(home, alter.kind(), alter.name(), Errors.ALTER_NOT_FOUND, call);
-            put(entry.with(alter.change().apply(entry.definition())), call);
+            Definition next = alter.change().apply(entry.definition());
+            boolean stored = next instanceof Definition.Queue queue
+                    && queue.poison().equals(((Definition.Queue) entry.definition()).poison());
+            put(entry.with(stored ? next : core.formats.storable(next)), call);
         } else if (statement instanceof Statement.Drop drop) {
             drop(drop, homeOf(drop.kind(), alone, call), call);
         } else if (statement instanceof Statement.DropIfExists maybe) {

@@ -47,7 +47,7 @@ final class DefinitionEffects {
         if (before instanceof Service old) {
             altered(entry.database(), old, (Service) after);
         } else if (after instanceof Definition.Queue queue && queue.enabled()) {
-            core.state.queue(entry.database(), Kind.QUEUE.key(queue.name())).rollbacks = 0;
+            core.poison.redefined(core.state.queue(entry.database(), Kind.QUEUE.key(queue.name())));
         } else if (after instanceof Definition.NetworkEndpoint endpoint && endpoint.notice() != null) {
             core.host.warn("Endpoint '" + endpoint.name() + "': " + endpoint.notice());
         } else if (after instanceof Definition.Route) {
@@ -131,6 +131,7 @@ final class DefinitionEffects {
             QueueState queue = core.state.queue(database, name);
             queue.plainGroups.forEach(this::empty);
             core.waiters.wake(queue.waiters);
+            core.waiters.wake(queue.heldBack);
             core.selections.wake(queue);
         }
         core.emit(new Change.Dropped(database, kind, name));

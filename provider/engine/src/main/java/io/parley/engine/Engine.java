@@ -42,6 +42,8 @@ public final class Engine {
         turn(nowMillis, () -> {
             core.definer.bootstrap();
             core.history.start();
+            core.formats.raise();
+            core.retirement.start();
             core.joins.start();
             core.state.bodies.recovered();
             core.bodies.dropUnlogged();
@@ -182,5 +184,7 @@ public final class Engine {
         command.run();
         core.agenda.settle();
         core.state.bodies.sweep();
+        core.shares.prune();
+        core.retirement.tendPressure();
     }
 }

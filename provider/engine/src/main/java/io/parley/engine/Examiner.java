@@ -10,6 +10,7 @@ import io.parley.engine.log.EndpointInfo;
 import io.parley.engine.log.Row;
 import io.parley.engine.log.Shelf;
 import io.parley.engine.port.Health;
+import io.parley.engine.port.Hop;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Story;
 import java.util.ArrayList;
@@ -57,15 +58,15 @@ final class Examiner {
     }
 
     /** Dials as a send would. A link that nothing else uses closes when idle. */
-    Request.Hop probe(Request.Probe request) {
+    Hop probe(Request.Probe request) {
         core.access.requireServer();
         Router.Way way = core.router.route(
                 core.state.catalog.requireDatabase(request.database()), request.service(), null, false, 0);
         if (way instanceof Router.Local local) {
-            return new Request.Hop(local.database(), null, null, null, null);
+            return new Hop(local.database(), null, null, null, null);
         }
         if (!(way instanceof Router.Remote remote)) {
-            return new Request.Hop(null, null, null, ((Router.Delayed) way).reason(), null);
+            return new Hop(null, null, null, ((Router.Delayed) way).reason(), null);
         }
         String obstacle = core.transportCatalog.obstacle();
         Link link = request.dials() && obstacle == null ? core.nextHops.linkOf(remote, null) : null;
@@ -74,7 +75,7 @@ final class Examiner {
         } else if (request.dials() && obstacle == null) {
             obstacle = NextHops.notDialledIn(remote);
         }
-        return new Request.Hop(null, remote.address(), remote.broker(), obstacle, link == null ? null : link.instance);
+        return new Hop(null, remote.address(), remote.broker(), obstacle, link == null ? null : link.instance);
     }
 
     Health health() {
@@ -120,16 +121,21 @@ final class Examiner {
                 outbound,
                 core.state.endpoints.size(),
                 Health.Disk.NONE,
-                List.of());
+                List.of(),
+                core.shares.report(),
+                core.state.troubled.size());
     }
 
     private Health.Load loadOf(String database, Definition.Queue queue, QueueState state, long troubledSince) {
         long oldest = Math.min(troubledSince, state.offers.isEmpty() ? Long.MAX_VALUE : oldestOf(state.offers.first()));
-        int readers = state.tasks.size() + state.waiters.list().size();
+        int readers = state.tasks.size()
+                + state.waiters.list().size()
+                + state.heldBack.list().size();
         // Messages in a locked group, or a recent receive, show a reader that is not waiting just now.
         boolean listened = readers > 0
                 || state.ready > state.offers.size()
                 || !state.sieves.isEmpty()
+                || state.pacing.isOn()
                 || core.nowMillis - state.lastConsumedMillis < 60_000;
         return new Health.Load(
                 database,

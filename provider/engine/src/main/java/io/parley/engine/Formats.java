@@ -1,11 +1,19 @@
 package io.parley.engine;
 
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Entry;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.PoisonAction;
+import io.parley.engine.catalog.PoisonHandling;
 import io.parley.engine.log.Change;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 
-/** Keeps a cluster from writing records that one of its nodes could not read. */
+/** Keeps a cluster from writing records that one of its nodes could not read, and migrates once all can. */
 final class Formats {
+    private static final PoisonHandling OLD_DEFAULT = PoisonHandling.DEFAULT.with(PoisonAction.DISABLE);
+    private static final PoisonHandling OLD_JMS_DEFAULT = PoisonHandling.DEFAULT.with(PoisonAction.PARK);
+
     private final Core core;
 
     Formats(Core core) {
@@ -16,6 +24,7 @@ final class Formats {
     boolean raise() {
         if (core.state.format < Change.FORMAT && core.host.readableFormat() >= Change.FORMAT) {
             core.emit(new Change.FormatRaised(Change.FORMAT));
+            core.state.catalog.everywhere(Kind.QUEUE).forEach(this::migrate);
         }
         return core.state.format >= Change.FORMAT;
     }
@@ -27,5 +36,52 @@ final class Formats {
                     what + " needs format " + Change.FORMAT
                             + ", and a node of the cluster has not shown that it reads that. Upgrade and start every node.");
         }
+    }
+
+    /** A definition as it can be stored now. In format 1, a choice must differ from the default that it looks like. */
+    Definition storable(Definition definition) {
+        if (core.state.format >= Change.FORMAT || !(definition instanceof Definition.Queue queue)) {
+            return definition;
+        }
+        PoisonHandling wanted = queue.poison();
+        PoisonHandling stored = wanted;
+        if (wanted.action() == PoisonAction.DEFAULT) {
+            stored = wanted.with(PoisonAction.DISABLE);
+        } else if (wanted.equals(PoisonHandling.RETRY)) {
+            stored = OLD_JMS_DEFAULT;
+        } else if (wanted.equals(OLD_DEFAULT)) {
+            stored = new PoisonHandling(PoisonAction.DISABLE, 5, wanted.retryDelayMillis());
+        } else if (wanted.equals(OLD_JMS_DEFAULT)) {
+            stored = new PoisonHandling(PoisonAction.PARK, wanted.maxAttempts(), wanted.retryDelayMillis() + 1);
+        } else if (wanted.action() == PoisonAction.RETRY || wanted.action() == PoisonAction.DEAD_LETTER) {
+            require("ACTION = " + wanted.action());
+        }
+        return queue.with(queue.enabled(), stored);
+    }
+
+    /** Queues with the defaults of format 1 get today's. */
+    private void migrate(Entry entry) {
+        Definition.Queue queue = (Definition.Queue) entry.definition();
+        Definition deployed = entry.deployed();
+        PoisonHandling next;
+        if (queue.poison().equals(OLD_DEFAULT)) {
+            next = PoisonHandling.DEFAULT;
+            // A file that asks for DISABLE then differs from this, and so sets it again.
+            if (deployed instanceof Definition.Queue file && file.poison().equals(OLD_DEFAULT)) {
+                deployed = file.with(file.enabled(), next);
+            }
+        } else if (queue.poison().equals(OLD_JMS_DEFAULT) && deployed == null) {
+            next = PoisonHandling.RETRY;
+        } else {
+            return;
+        }
+        core.emit(new Change.Defined(new Entry(
+                entry.database(),
+                entry.id(),
+                queue.with(queue.enabled(), next),
+                deployed,
+                entry.createdMillis(),
+                entry.modifiedMillis())));
+        core.poison.redefined(core.state.queue(entry.database(), Kind.QUEUE.key(queue.name())));
     }
 }

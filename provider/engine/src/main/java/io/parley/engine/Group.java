@@ -38,6 +38,9 @@ final class Group extends Lock {
     boolean justReleased;
     boolean touched;
 
+    /** It ranks as if its next message were no older than this, so that others get their turn. */
+    long yieldStamp;
+
     /** Receives that failed, in memory only. */
     int returned;
 
@@ -108,7 +111,7 @@ final class Group extends Lock {
         Lane best = bestLane();
         if (best != null && !isResting()) {
             rankPriority = best.rankPriority;
-            rankOrder = best.rankOrder;
+            rankOrder = Math.max(best.rankOrder, yieldStamp);
             home = owner == null ? queue.offers : owner.offers(queue);
             home.add(this);
             counted = queue;

@@ -93,6 +93,7 @@ final class Groups {
                 Limits.GROUP_STATE_BYTES,
                 "bytes",
                 Errors.LIMIT);
+        core.bodies.requireWritable();
         Group group = lock(request.group(), call);
         core.staging.stage(
                 call.transaction(), new Operation.SetState(group.info, core.bodies.storePiece(request.content())));
@@ -115,6 +116,7 @@ final class Groups {
         core.poison.tend(group);
         core.notifications.touch(group.queue);
         core.waiters.wake(group.waiters);
+        core.waiters.wake(group.queue.heldBack);
         if (group.isOffered()) {
             core.selections.wake(group.queue);
             if (group.owner == null) {

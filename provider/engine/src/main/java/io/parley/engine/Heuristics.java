@@ -5,6 +5,7 @@ import io.parley.engine.log.Operation;
 import io.parley.engine.port.Branch;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
+import io.parley.engine.port.InDoubt;
 import io.parley.engine.port.Request;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,12 +34,12 @@ final class Heuristics {
                 .toList();
     }
 
-    List<Request.InDoubt> list() {
+    List<InDoubt> list() {
         core.access.requireServer();
         return Stream.concat(
                         core.state.prepared.values().stream().map(this::describe),
                         core.state.decided.values().stream()
-                                .map(each -> new Request.InDoubt(
+                                .map(each -> new InDoubt(
                                         each.branch(),
                                         each.atMillis(),
                                         each.committed(),
@@ -92,7 +93,7 @@ final class Heuristics {
         return core.access.controlsServer() || core.caller.actsFor(login);
     }
 
-    private Request.InDoubt describe(Change.Prepared prepared) {
+    private InDoubt describe(Change.Prepared prepared) {
         Transaction transaction = core.branches.inDoubt(prepared.branch());
         List<Operation> operations = new ArrayList<>(prepared.operations());
         for (UUID line : transaction.lines) {
@@ -106,7 +107,7 @@ final class Heuristics {
                 .map(this::destinationOf)
                 .filter(name -> !name.isEmpty())
                 .toList();
-        return new Request.InDoubt(
+        return new InDoubt(
                 prepared.branch(),
                 prepared.atMillis(),
                 null,

@@ -15,6 +15,16 @@ public interface Host {
     /** Whether new messages must be refused, to keep room for receives and outcomes. */
     boolean lowOnSpace();
 
+    /** How much more the disk takes before that. */
+    default long freeDiskBytes() {
+        return Long.MAX_VALUE;
+    }
+
+    /** Why bodies cannot leave memory, once no more fit there; else null. */
+    default @Nullable String storeStall() {
+        return null;
+    }
+
     /** The newest format that every node is known to read. */
     default int readableFormat() {
         return Change.FORMAT;

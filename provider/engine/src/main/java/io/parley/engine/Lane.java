@@ -18,6 +18,10 @@ final class Lane extends Ranked {
 
     final @Nullable Endpoint endpoint;
 
+    /** Set while it is durable. */
+    @Nullable
+    Account account;
+
     /** Follows an uncommitted MOVE. */
     Group group;
 

@@ -50,7 +50,7 @@ final class Leases {
     /** Adds a lease to what a receive got from a plain group, unless others are waiting. */
     Request.Received extend(
             Request.Received got, int wanted, QueueState queue, Definition.Queue definition, Call call) {
-        if (!queue.waiters.isEmpty() || !queue.sieves.isEmpty()) {
+        if (!queue.waiters.isEmpty() || !queue.heldBack.isEmpty() || !queue.sieves.isEmpty()) {
             return got;
         }
         Transaction held = null;
@@ -64,7 +64,10 @@ final class Leases {
             }
             Row row = requireNonNull(lane.firstUnclaimed(Shelf.READY));
             bytes += Math.min(row.payload().lengthBytes(), MAX_BYTES) + 256;
-            if (bytes > MAX_BYTES || row.deliveries() > 0 || row.payload().expiresAtMillis() != 0) {
+            if (bytes > MAX_BYTES
+                    || !core.shares.hasReceiptRoom(call.transaction())
+                    || row.deliveries() > 0
+                    || row.payload().expiresAtMillis() != 0) {
                 break;
             }
             held = held == null ? grant(queue, call.transaction()) : held;
@@ -81,6 +84,11 @@ final class Leases {
     /** Moves a lease's first message to a transaction, or else dooms that transaction, which has already used it. */
     void take(Request.TakeLeased request) {
         Transaction transaction = core.transactions.open(request.transaction());
+        if (!core.shares.hasReceiptRoom(transaction)) {
+            core.transactions.doom(
+                    transaction, "it received more than the broker's heap has room for", Request.Blame.INTERRUPTED);
+            return;
+        }
         Lease lease = leases.get(core.transactions.find(request.lease()));
         Transaction held = lease == null ? null : lease.transaction;
         Operation.Consume first = held != null

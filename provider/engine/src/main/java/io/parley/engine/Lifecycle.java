@@ -278,7 +278,8 @@ final class Lifecycle {
             }
             return endpoint.askMillis;
         }
-        if (progress.purgeAtMillis() > core.nowMillis) {
+        if (progress.purgeAtMillis() > core.nowMillis
+                && !(core.retirement.isPressed() && endpoint.info.secret() == null)) {
             return progress.purgeAtMillis();
         }
         UUID far = requireNonNullElse(endpoint.info.peer(), core.state.instance);

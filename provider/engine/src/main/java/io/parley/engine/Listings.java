@@ -200,7 +200,8 @@ final class Listings {
     private Listing.QueueRow rowOf(Entry entry) {
         Definition.Queue queue = (Definition.Queue) entry.definition();
         QueueState state = core.state.queue(entry.database(), Kind.QUEUE.key(queue.name()));
-        List<Waiter<?>> waiters = state.waiters.list();
+        List<Waiter<?>> waiters = Stream.concat(state.waiters.list().stream(), state.heldBack.list().stream())
+                .toList();
         boolean activated = (queue.activation() != null && queue.activation().isOn())
                 || waiters.stream().anyMatch(waiter -> waiter.request instanceof Request.Activate);
         String monitor = state.monitor != null

@@ -59,6 +59,7 @@ final class Locks {
 
     /** Takes the lock unasked. Branches that shared a lock before a restart each pin it for the first one's owner. */
     void pin(Lock lock, Transaction transaction) {
+        core.holders.working(transaction);
         if (transaction.locks.add(lock) && lock.pins++ == 0) {
             lock.owner = transaction.owner;
             if (lock instanceof Group group) {

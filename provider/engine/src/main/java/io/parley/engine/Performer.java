@@ -127,9 +127,13 @@ final class Performer {
             return;
         }
         GroupInfo info = enqueue.group();
-        Group group = core.groups.put(info);
+        Group group = info.deadLetterReason() == null ? core.groups.put(info) : null;
+        if (group == null && (info.deadLetterReason() != null || Names.isTemporary(info.queue()))) {
+            core.replies.keepLate(info.database(), enqueue.payload());
+            return;
+        }
         if (group == null && Names.isHidden(info.queue())) {
-            // Its subscription or temporary queue has gone, and nobody is owed the message.
+            // Its subscription has gone, and nobody is owed the message.
             return;
         }
         if (group == null) {

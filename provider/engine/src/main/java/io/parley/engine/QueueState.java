@@ -14,6 +14,10 @@ final class QueueState {
     final NavigableSet<Group> offers = new TreeSet<>(Ranked.BEST_FIRST);
 
     final WaiterSet waiters = new WaiterSet();
+    /** Receives that must wait although it has offers; see {@link Suspects}. */
+    final WaiterSet heldBack = new WaiterSet();
+
+    final Pacing pacing = new Pacing();
     final Set<Group> plainGroups = new LinkedHashSet<>();
     final Set<Leases.Lease> leases = new LinkedHashSet<>();
 
@@ -31,6 +35,16 @@ final class QueueState {
     long lastEmptyMillis;
     long lastActivatedMillis;
     long lastConsumedMillis;
+
+    /** When a reader last asked for whatever it has. */
+    long lastSweptMillis;
+
+    long lastWarnedMillis;
+
+    /** How many of its groups are failing, and how many of those are one message without a key. */
+    int troubled;
+
+    int isolated;
 
     /** Receives that failed since the start. */
     long returned;

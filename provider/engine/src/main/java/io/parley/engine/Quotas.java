@@ -68,7 +68,7 @@ final class Quotas {
     void requireRoom(String database, Definition.Queue queue) {
         String full = whyFull(database, queue);
         if (full != null) {
-            throw new BrokerException(Errors.LIMIT, full);
+            throw core.shares.refused(new BrokerException(Errors.LIMIT, full));
         }
     }
 

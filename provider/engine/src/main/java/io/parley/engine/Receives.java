@@ -56,9 +56,14 @@ final class Receives {
         boolean waits = core.nowMillis < deadlineMillis;
         waiter.owed = false;
         waiter.dueMillis = Alarms.NEVER;
+        waiter.commitFirstMillis = Alarms.NEVER;
         for (int index = 0; index < request.sources().size(); index++) {
             Source source = request.sources().get(index);
             Scope scope = resolve(source, call);
+            waiter.heldBackBy = null;
+            if (scope.group == null && scope.sieve == null) {
+                scope.queue.lastSweptMillis = core.nowMillis;
+            }
             if (!scope.definition.enabled()) {
                 throw disabled(scope.definition);
             }
@@ -72,11 +77,15 @@ final class Receives {
             }
             Received got =
                     scope.sieve == null ? receive(index, scope, request, call) : select(index, scope, request, call);
-            if (scope.queue.monitor != null && (got != null || !waits)) {
+            if (scope.queue.monitor != null && (got != null || (!waits && waiter.heldBackBy == null))) {
                 core.notifications.received(scope.queue, got == null && scope.group == null);
             }
             if (got != null) {
                 return got;
+            }
+            if (waiter.heldBackBy != null) {
+                waiter.watch(scope.queue.heldBack);
+                continue;
             }
             scope.queue.lastEmptyMillis = core.nowMillis;
             if (scope.lane != null && requireNonNull(scope.lane.endpoint).deleted) {
@@ -87,6 +96,12 @@ final class Receives {
                     scope.sieve != null
                             ? scope.sieve.waiters
                             : scope.group == null ? scope.queue.waiters : scope.group.waiters);
+        }
+        if (waits && deadlineMillis != Alarms.NEVER) {
+            if (waiter.commitFirstMillis <= core.nowMillis) {
+                return Received.COMMIT_FIRST;
+            }
+            waiter.dueMillis = Math.min(waiter.dueMillis, waiter.commitFirstMillis);
         }
         if (waits || waiter.owed) {
             throw core.waiters.suspend(
@@ -100,8 +115,28 @@ final class Receives {
         if (group == null) {
             return null;
         }
+        Source source = request.sources().get(index);
+        Row row = requireNonNull(next(requireNonNull(laneOf(group, scope)), source)).row;
+        if (request.max() > 0 && Suspects.applyTo(scope.definition, request.statement())) {
+            if (core.suspects.mustCommitFirst(scope.queue, row, call)) {
+                return null;
+            }
+            if (scope.group == null
+                    && scope.queue.pacing.isOn()
+                    && !request.statement()
+                    && call.transaction().receipts == 0) {
+                Suspects.Choice choice = core.suspects.pace(group, row, call);
+                if (choice == null) {
+                    return null;
+                }
+                return choice.row() == null
+                        ? take(index, choice.group(), scope, request, call)
+                        : takeOne(index, requireNonNull(choice.group().plainLane), choice.row(), scope, call);
+            }
+        }
         Received got = take(index, group, scope, request, call);
         return request.prefetch() > 0
+                        && !call.transaction().tookSuspect
                         && group.plainLane != null
                         && scope.group == null
                         && request.sources().size() == 1
@@ -117,19 +152,25 @@ final class Receives {
                 lane = core.selections.dialog(sieve, scope, call)) {
             Received got = receive(
                     index, new Scope(scope.definition, scope.queue, lane.group, lane, null, true), request, call);
-            if (got != null) {
+            if (got != null || call.waiter().heldBackBy != null) {
                 return got;
             }
         }
         Sieve.Found found = scope.dialogs ? null : core.selections.row(sieve, scope, call);
-        if (found == null) {
+        if (found == null
+                || (Suspects.applyTo(scope.definition, request.statement())
+                        && (core.suspects.mustCommitFirst(scope.queue, found.row(), call)
+                                || (scope.queue.pacing.isOn()
+                                        && !core.suspects.admits(scope.queue, found.row(), call))))) {
             return null;
         }
-        lock(found.lane().group, call);
-        return new Received(
-                index,
-                found.lane().group.id,
-                List.of(consume(found.lane(), new Next(Shelf.READY, found.row()), scope, call)));
+        return takeOne(index, found.lane(), found.row(), scope, call);
+    }
+
+    private Received takeOne(int index, Lane lane, Row row, Scope scope, Call call) {
+        core.shares.requireReceiptRoom(call.transaction());
+        lock(lane.group, call);
+        return new Received(index, lane.group.id, List.of(consume(lane, new Next(Shelf.READY, row), scope, call)));
     }
 
     Scope resolve(Source source, Call call) {
@@ -222,7 +263,10 @@ final class Receives {
 
     private Received take(int index, Group group, Scope scope, Request.Receive request, Call call) {
         Transaction transaction = call.transaction();
+        core.shares.requireReceiptRoom(transaction);
         lock(group, call);
+        transaction.byStatement |= request.statement();
+        boolean apart = Suspects.applyTo(scope.definition, request.statement());
         Source source = request.sources().get(index);
         int max = Math.min(request.max(), Limits.TRANSACTION_OPERATIONS - transaction.operations.size());
         List<Delivery> messages = new ArrayList<>();
@@ -246,6 +290,11 @@ final class Receives {
                                 || messages.get(0).deliveries() > 0)) {
                     break;
                 }
+                if (!messages.isEmpty()
+                        && (!core.shares.hasReceiptRoom(transaction)
+                                || (apart && core.suspects.keepsApart(scope.queue, next.row, transaction)))) {
+                    break;
+                }
                 bytes += next.row.payload().lengthBytes();
                 messages.add(consume(lane, next, scope, call));
             }
@@ -262,6 +311,7 @@ final class Receives {
 
     private Delivery consume(Lane lane, Next next, Scope scope, Call call) {
         core.staging.stage(call.transaction(), new Operation.Consume(lane.id, next.shelf, next.row.order()));
+        call.transaction().tookSuspect |= Suspects.isSuspect(next.row);
         call.waiter().restOn(next.row.order());
         return core.queries.of(scope.definition.name(), lane, Delivery.Status.READY, next.row, true);
     }

@@ -45,6 +45,8 @@ final class Requests {
         run(Request.XaForget.class, r -> core.heuristics.forget(r.branch()));
         run(Request.Decide.class, r -> core.heuristics.decide(r));
         ask(Request.ListInDoubt.class, r -> core.heuristics.list());
+        ask(Request.ListTransactions.class, r -> core.holders.list());
+        run(Request.EndTransaction.class, r -> core.holders.end(r.number()));
         handleJoins();
         ask(Request.Outcome.class, r -> core.state.receipts.committed(r));
         run(Request.TakeLeased.class, r -> core.leases.take(r));

@@ -1,9 +1,13 @@
 package io.parley.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.link.Frame;
 import io.parley.engine.log.Progress;
 import io.parley.engine.log.Shelf;
 import io.parley.engine.port.DialogState;
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,10 +19,60 @@ final class Retirement {
     /** How soon to ask again once an application has ended the dialog. */
     private static final long CLOSING_RETRY_MILLIS = 4000;
 
+    /** How long idle dialogs are kept, at most, as they take more of what heap is left. */
+    private static final long[] PATIENCE_MILLIS = {Long.MAX_VALUE, 30_000, 5000, 1000};
+    /** However short idleTimeout is, a sender has this long to come for its reply. */
+    private static final long MIN_REPLY_MILLIS = 5 * 60_000;
+
+    private static final long CALM_MILLIS = 10_000;
+    private static final int SWEEP_PER_TURN = 4096;
+
     private final Core core;
+    private final ArrayDeque<Endpoint> unswept = new ArrayDeque<>();
+    private Alarms.@Nullable Alarm sweep;
+    private long startedMillis;
+    private int pressure;
+    private long pressedMillis;
 
     Retirement(Core core) {
         this.core = core;
+    }
+
+    void start() {
+        startedMillis = core.nowMillis;
+    }
+
+    /** Whether dialogs take so much of the heap that the idle and the closed ones must go early (LIM-2). */
+    boolean isPressed() {
+        return pressure > 0;
+    }
+
+    /** Looks at every dialog again when the pressure has risen. */
+    void tendPressure() {
+        long dialogBytes = core.state.endpoints.size() * Weights.sideOf(null);
+        long freeBytes = core.shares.freeBytes();
+        int level = dialogBytes == 0 || freeBytes >= 2 * dialogBytes
+                ? 0
+                : freeBytes >= dialogBytes ? 1 : freeBytes >= dialogBytes / 2 ? 2 : 3;
+        if (level > pressure) {
+            unswept.clear();
+            unswept.addAll(core.state.endpoints.values());
+            sweep = sweep == null ? core.alarms.create(this::sweep) : sweep;
+            sweep.ringBy(core.nowMillis);
+        }
+        if (level >= pressure || core.nowMillis - pressedMillis > CALM_MILLIS) {
+            pressure = level;
+            pressedMillis = core.nowMillis;
+        }
+    }
+
+    private void sweep() {
+        for (int i = 0; i < SWEEP_PER_TURN && !unswept.isEmpty(); i++) {
+            core.agenda.touch(unswept.remove());
+        }
+        if (!unswept.isEmpty()) {
+            requireNonNull(sweep).ringBy(core.nowMillis + 1);
+        }
     }
 
     void used(Endpoint endpoint) {
@@ -41,10 +95,34 @@ final class Retirement {
             // A restart forgets when it was last used.
             endpoint.activeMillis = core.nowMillis;
         }
-        DialogState state = endpoint.state();
-        if (state == DialogState.CLOSED || !isDrained(endpoint)) {
+        long patienceMillis = Math.min(core.settings.idleMillis(), PATIENCE_MILLIS[pressure]);
+        if (endpoint.lane.size(Shelf.READY) > 0 && endpoint.info.service().equals(BuiltIns.CLIENT_SERVICE)) {
+            long waitMillis = Math.max(Math.min(MIN_REPLY_MILLIS, PATIENCE_MILLIS[pressure]), patienceMillis);
+            long sinceMillis = core.nowMillis - startedMillis < waitMillis
+                    ? startedMillis
+                    : core.replies.keepUnread(endpoint, core.nowMillis - waitMillis);
+            if (sinceMillis != Alarms.NEVER) {
+                return sinceMillis + waitMillis;
+            }
+        }
+        if (endpoint.state() == DialogState.CLOSED || !isDrained(endpoint)) {
             return Alarms.NEVER;
         }
+        // Only a target knows when its last message was received, which may still get a reply.
+        if (patienceMillis < core.settings.idleMillis()
+                && endpoint.state() == DialogState.CONVERSING
+                && !endpoint.progress.has(Progress.CLOSING)
+                && !(endpoint.info.initiator() && core.state.instance.equals(endpoint.info.farInstance()))) {
+            if (endpoint.activeMillis + patienceMillis > core.nowMillis) {
+                return endpoint.activeMillis + patienceMillis;
+            }
+            close(endpoint);
+        }
+        return retire(endpoint);
+    }
+
+    private long retire(Endpoint endpoint) {
+        DialogState state = endpoint.state();
         boolean closing = endpoint.progress.has(Progress.CLOSING);
         if (state == DialogState.DISCONNECTED_INBOUND) {
             core.lifecycle.append(endpoint, Lifecycle.END_DIALOG, DialogState.DISCONNECTED_OUTBOUND);

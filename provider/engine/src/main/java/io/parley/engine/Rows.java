@@ -140,6 +140,17 @@ final class Rows {
         return scan == tail ? null : row(scan);
     }
 
+    /** The newest row that is unclaimed and was never delivered, among the last few. */
+    @Nullable
+    Row lastUndelivered(int among) {
+        for (int index = tail - 1; index >= Math.max(head, tail - among); index--) {
+            if (!marked(index, CLAIMED | REMOVED) && row(index).deliveries() == 0) {
+                return row(index);
+            }
+        }
+        return null;
+    }
+
     boolean isClaimed(long order) {
         return marked(require(order), CLAIMED);
     }

@@ -45,6 +45,15 @@ final class Selections {
             if (idle.size() >= MAX_IDLE) {
                 queue.sieves.values().remove(Collections.min(idle, Comparator.comparingLong(each -> each.usedMillis)));
             }
+            if (!fits(queue)) {
+                queue.sieves.values().removeAll(idle);
+            }
+            if (!queue.sieves.isEmpty() && !fits(queue)) {
+                throw new BrokerException(
+                        Errors.LIMIT,
+                        "The broker's heap has no room for another selector on a queue with " + queue.plainGroups.size()
+                                + " keys. Use fewer selectors, or give the JVM more heap.");
+            }
             queue.sieves.put(text, sieve);
             for (Group group : queue.plainGroups) {
                 sieve.look(requireNonNull(group.plainLane));
@@ -125,6 +134,11 @@ final class Selections {
 
     void wake(QueueState queue) {
         queue.sieves.values().forEach(sieve -> core.waiters.wake(sieve.waiters));
+    }
+
+    private boolean fits(QueueState queue) {
+        return (queue.sieves.size() + 1L) * queue.plainGroups.size() * Weights.SELECTION
+                < Math.max(core.shares.freeBytes(), core.settings.memoryBytes() / 8);
     }
 
     private boolean isDue(Row row, Waiter<?> waiter) {

@@ -33,14 +33,29 @@ final class Sends {
     }
 
     List<UUID> send(Request.Send request, Call call) {
-        core.access.send(call.database(), request.target());
+        try {
+            return stage(request, call);
+        } catch (BrokerException refusal) {
+            core.replies.requireLate(request.reply(), request.target(), refusal, call);
+            checkSize(request, call);
+            core.bodies.requireRoom();
+            core.replies.stageLate(store(request, request.type(), call), call);
+            return List.of();
+        }
+    }
 
+    private static void checkSize(Request.Send request, Call call) {
         Limits.check(
                 "The message",
                 Bodies.lengthOf(request, call.transaction()),
                 Limits.MESSAGE_BYTES,
                 "bytes",
                 Errors.MESSAGE_TOO_LARGE);
+    }
+
+    private List<UUID> stage(Request.Send request, Call call) {
+        core.access.send(call.database(), request.target());
+        checkSize(request, call);
         core.bodies.requireRoom();
         if (request.target() instanceof Target.ToQueue target) {
             checkPlain(target.key(), target.priority());
@@ -62,6 +77,10 @@ final class Sends {
             core.state.bodies.remember(staged.get(staged.size() - 1).body(), call.waiter().verdict);
         }
         return handles;
+    }
+
+    private void admit(Account account, Call call) {
+        core.shares.admit(account, call.transaction().isDraining());
     }
 
     private void requireOutboundRoom(Call call) {
@@ -92,6 +111,7 @@ final class Sends {
             throw Receives.disabled(queue);
         }
         core.quotas.requireRoom(call.database(), queue);
+        admit(core.shares.ofQueue(call.database(), key), call);
         return key;
     }
 
@@ -99,6 +119,12 @@ final class Sends {
     private void publish(Target.ToTopic target, Request.Send request, Call call) {
         List<Definition.Subscription> takers = core.topics.takers(call.database(), target, call.waiter().matched);
         for (Definition.Subscription taker : takers) {
+            admit(
+                    taker.dialog() == null
+                            ? core.shares.ofQueue(call.database(), taker.name())
+                            : core.shares.ofService(
+                                    call.database(), taker.dialog().to()),
+                    call);
             if (taker.dialog() != null) {
                 requireOutboundRoom(call);
                 checkType(taker.dialog().contract(), typeFor(taker.dialog(), request), true, call);
@@ -168,6 +194,7 @@ final class Sends {
         Definition.Service from = Conversations.check(target.dialog(), call.catalog(), call.database());
         checkType(target.dialog().contract(), request.type(), true, call);
         checkRetention(from.queue(), call);
+        admit(core.shares.ofService(call.database(), target.dialog().to()), call);
         return sendManaged(target, store(request, request.type(), call), call);
     }
 
@@ -208,6 +235,11 @@ final class Sends {
             }
             checkType(endpoint.info.contract(), request.type(), endpoint.info.initiator(), call);
             checkRetention(endpoint.lane.group.info.queue(), call);
+            if (endpoint.info.initiator()) {
+                admit(core.shares.of(endpoint.info), call);
+            } else if (!core.shares.mayAnswer(endpoint)) {
+                core.shares.admit(core.shares.of(endpoint.info), true);
+            }
             endpoints.add(endpoint);
         }
         Payload payload = store(request, request.type(), call);

@@ -1,8 +1,11 @@
 package io.parley.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.engine.catalog.Catalog;
 import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Names;
+import io.parley.engine.log.GroupInfo;
 import io.parley.engine.log.Operation;
 import java.util.UUID;
 import java.util.function.BiConsumer;
@@ -23,16 +26,62 @@ final class Staging {
     void stage(Transaction transaction, Operation operation) {
         long body = operation.body();
         core.state.bodies.retain(body);
+        Runnable uncharge = charge(transaction, operation);
+        core.holders.working(transaction);
         Runnable unmark = mark(transaction, operation);
         Runnable uncount = count(operation);
         transaction.operations.add(operation);
-        core.state.staged++;
+
         transaction.undo.add(() -> {
             unmark.run();
             uncount.run();
-            core.state.staged--;
+            uncharge.run();
             core.state.bodies.release(body);
         });
+    }
+
+    /** Counts the heap that an operation takes, and what its commit will add. */
+    private Runnable charge(Transaction transaction, Operation operation) {
+        if (operation instanceof Operation.Consume) {
+            transaction.receipts++;
+            core.shares.receipts++;
+            return () -> {
+                transaction.receipts--;
+                core.shares.receipts--;
+            };
+        } else if (operation instanceof Operation.Enqueue enqueue) {
+            GroupInfo group = enqueue.group();
+            boolean creates = !core.state.groups.containsKey(group.id()) && transaction.newGroups.add(group.id());
+            return charge(
+                    core.shares.ofQueue(group.database(), group.queue()),
+                    creates ? Weights.GROUP + Weights.textOf(group) : 0,
+                    enqueue.payload().lengthBytes());
+        } else if (operation instanceof Operation.SendManaged send) {
+            Line line = core.state.line(send.line());
+            return charge(
+                    core.shares.ofService(send.database(), send.dialog().to()),
+                    line.dialog == null && line.staged == 0 ? 2 * Weights.sideOf(send.key()) : 0,
+                    send.payload().lengthBytes());
+        } else if (operation instanceof Operation.Open open) {
+            return charge(core.shares.of(open.endpoint()), Weights.sideOf(null), 0);
+        } else if (operation instanceof Operation.Send send && core.state.endpoints.containsKey(send.handle())) {
+            return charge(
+                    core.shares.of(requireNonNull(core.state.endpoints.get(send.handle())).info),
+                    0,
+                    send.payload().lengthBytes());
+        }
+        core.state.stagedBytes += Weights.OPERATION;
+        return () -> core.state.stagedBytes -= Weights.OPERATION;
+    }
+
+    private Runnable charge(Account account, long futureBytes, int lengthBytes) {
+        long heapBytes = Weights.OPERATION + futureBytes;
+        account.add(heapBytes, lengthBytes);
+        core.state.stagedBytes += heapBytes;
+        return () -> {
+            account.add(-heapBytes, -lengthBytes);
+            core.state.stagedBytes -= heapBytes;
+        };
     }
 
     private Runnable count(Operation operation) {

@@ -66,7 +66,11 @@ final class State {
     int format = 1;
     long catalogVersion;
     long rows;
-    long staged;
+    long stagedBytes;
+
+    /** Keys, reasons and the records of failures. */
+    long textBytes;
+
     long definedBytes;
 
     private final Map<String, Map<String, QueueState>> queues = new HashMap<>();
@@ -110,10 +114,11 @@ final class State {
     long estimateBytes() {
         return definedBytes
                 + bodies.estimateBytes()
-                + 42 * rows
-                + 300 * staged
-                + 800L * groups.size()
-                + 1000L * endpoints.size()
+                + Weights.ROW * rows
+                + stagedBytes
+                + textBytes
+                + (long) Weights.GROUP * groups.size()
+                + (long) Weights.ENDPOINT * endpoints.size()
                 + 300L * marks.size();
     }
 

@@ -113,7 +113,7 @@ final class Topics {
             checkJoin(known, request.shared(), queue);
         }
         if (known == null || !known.definition.name().equals(queue)) {
-            core.bodies.requireMemory();
+            core.shares.requireDefinitionRoom();
             if (known != null) {
                 core.effects.dropNow(database, Kind.SUBSCRIPTION, known.definition.name());
             }
@@ -205,7 +205,7 @@ final class Topics {
                 && core.state.catalog.database(database) != null) {
             Definition.Topic added = new Definition.Topic(topic);
             DefinitionRules.check(added, core.state.catalog, database);
-            core.bodies.requireMemory();
+            core.shares.requireDefinitionRoom();
             core.definer.defineNow(database, added);
         }
         return core.state
@@ -223,6 +223,16 @@ final class Topics {
                 ? requireNonNull(byTopic.get(keyOf(database, subscription.topic())))
                         .get(queue)
                 : null;
+    }
+
+    /** A queue as its users know it: a subscription's own name says nothing. */
+    String describe(String database, String queue) {
+        if (core.state.catalog.find(database, Kind.SUBSCRIPTION, queue) instanceof Definition.Subscription each) {
+            return (each.label() == null ? "a subscription" : "subscription '" + each.label() + "'") + " of topic '"
+                    + each.topic() + "'";
+        }
+        Definition.Queue known = core.state.catalog.queue(database, queue);
+        return "queue '" + (known == null ? queue : known.name()) + "'";
     }
 
     private static UUID identity(String database, boolean durable, @Nullable String clientId, Object name) {

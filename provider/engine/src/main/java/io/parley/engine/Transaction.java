@@ -5,6 +5,7 @@ import io.parley.engine.log.Operation;
 import io.parley.engine.port.Branch;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +59,29 @@ final class Transaction {
     Alarms.@Nullable Alarm timeout;
     boolean prepared;
 
+    String host = "";
+
+    /** Set when it first works: what operators know it by, and the time. */
+    long number;
+
+    long sinceMillis;
+
+    /** How many messages it has received, and whether a RECEIVE statement took any. */
+    int receipts;
+
+    boolean byStatement;
+    boolean tookSuspect;
+
+    /** When it may take suspects together with other messages, or 0. */
+    long insistsAtMillis;
+
+    /** The last of its requests that was refused: the likely cause of a rollback. */
+    @Nullable
+    String refusal;
+
+    /** The plain groups that its sends will create. */
+    final Set<UUID> newGroups = new HashSet<>(2);
+
     record Savepoint(String name, int operations) {}
 
     Transaction(long id, Owner owner, boolean hold) {
@@ -74,6 +98,11 @@ final class Transaction {
             next = next.lender;
         }
         return next;
+    }
+
+    /** Whether it, or the delivery that caused it, takes messages away. */
+    boolean isDraining() {
+        return receipts > 0 || (lender != null && lender.isDraining());
     }
 
     Catalog catalog(State state) {

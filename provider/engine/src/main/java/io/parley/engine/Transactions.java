@@ -8,6 +8,7 @@ import io.parley.engine.port.Errors;
 import io.parley.engine.port.Limits;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.Request.Blame;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,7 @@ final class Transactions {
         Transaction transaction =
                 new Transaction(id == 0 ? nextId++ : id, lender == null ? new Owner() : lender.owner, hold);
         transaction.login = core.caller.login();
+        transaction.host = core.caller.host();
         Borrowing.link(transaction, lender);
         live.put(transaction.id, transaction);
         return transaction;
@@ -137,15 +139,22 @@ final class Transactions {
             doom(transaction, clip(request.cause()), Blame.FAILED);
         }
     }
-
-    void refusedAhead(long id, BrokerException refusal) {
+    /** @param ahead whether its sender has gone on without the answer */
+    void refused(long id, BrokerException refusal, boolean ahead) {
         Transaction transaction = find(id);
         if (transaction != null && !transaction.prepared) {
-            doom(
-                    transaction,
-                    "a send was refused with error " + refusal.number() + " (" + refusal.getMessage() + ")",
-                    Blame.INTERRUPTED);
+            transaction.refusal = clip(refusal.getMessage());
+            if (ahead) {
+                doom(
+                        transaction,
+                        "a send was refused with error " + refusal.number() + " (" + refusal.getMessage() + ")",
+                        Blame.FAILED);
+            }
         }
+    }
+
+    Collection<Transaction> all() {
+        return live.values();
     }
 
     void end(Transaction transaction) {
@@ -164,6 +173,10 @@ final class Transactions {
         Transaction transaction = find(request.transaction());
         if (transaction != null) {
             transaction.owner.cause = clip(request.cause());
+            if (transaction.hold && transaction.receipts == 0) {
+                // Its borrower has rolled back already.
+                core.poison.explain(transaction.locks, clip(request.cause()));
+            }
         }
     }
 
@@ -252,8 +265,7 @@ final class Transactions {
     }
 
     private void undo(Transaction transaction, Blame blame, @Nullable String cause) {
-        core.poison.returned(
-                transaction.unstage(0), blame, transaction.owner.cause == null ? cause : transaction.owner.cause);
+        core.poison.returned(transaction, transaction.unstage(0), blame, cause);
     }
 
     private static BrokerException rolledBack(String cause) {

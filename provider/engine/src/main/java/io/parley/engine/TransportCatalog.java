@@ -12,6 +12,7 @@ import io.parley.engine.catalog.Definition.NetworkEndpoint;
 import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.Permission;
+import io.parley.engine.port.Profile;
 import io.parley.engine.port.Request;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -65,7 +66,7 @@ final class TransportCatalog {
         warnOfExpiry();
     }
 
-    Request.Profile profile(Request.GetProfile request) {
+    Profile profile(Request.GetProfile request) {
         core.access.requireServer();
         Catalog catalog = core.state.catalog;
         String database = catalog.requireDatabase(request.database());
@@ -73,7 +74,7 @@ final class TransportCatalog {
         Map.of(Kind.LOGIN, Catalog.INSTANCE, Kind.CERTIFICATE, BuiltIns.MASTER, Kind.ROUTE, database)
                 .forEach((kind, home) ->
                         catalog.names(home, kind).forEach(name -> names.add(kind + " " + kind.key(name))));
-        return new Request.Profile(
+        return new Profile(
                 core.state.instance,
                 requireNonNull(catalog.database(database)).broker(),
                 core.secrecy.masterKeyOf(BuiltIns.MASTER) != null,

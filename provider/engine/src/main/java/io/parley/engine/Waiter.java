@@ -33,6 +33,12 @@ final class Waiter<R> {
     /** When a delayed message that it has passed over falls due. */
     long dueMillis;
 
+    /** The queue that has just held it back, and from when it may be told to commit first; see {@link Suspects}. */
+    @Nullable
+    QueueState heldBackBy;
+
+    long commitFirstMillis;
+
     @Nullable
     Lock blockedOn;
 

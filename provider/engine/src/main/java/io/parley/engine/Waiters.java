@@ -33,8 +33,9 @@ final class Waiters {
             }
             answer(waiter, () -> waiter.succeed(result));
         } catch (BrokerException refusal) {
-            if (waiter.request instanceof Request.Send send && send.ahead()) {
-                core.transactions.refusedAhead(send.transaction(), refusal);
+            if (waiter.request instanceof Request.Work<?> work) {
+                core.transactions.refused(
+                        work.transaction(), refusal, work instanceof Request.Send send && send.ahead());
             }
             // A refusal may show anything about the state.
             waiter.restOn(core.state.stamp);

@@ -128,7 +128,7 @@ final class Dispatcher {
         try {
             listener.onMessage(message);
         } catch (RuntimeException | Error e) {
-            LOG.warn("A message listener threw an exception.", e);
+            FailureLog.warn("Message listener " + listener.getClass().getName(), e);
             if (work.acknowledgesItself()) {
                 work.rollback(Blame.FAILED, e);
             }

@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The one place where the broker's refusals become JMS exceptions. The error code is the error number. */
 public final class Failures {
+    private static final int MAX_CAUSES = 16;
+
     private Failures() {}
 
     /** Something that may fail in the classic API's way. */
@@ -148,9 +150,20 @@ public final class Failures {
         });
     }
 
-    /** Records why a transaction is about to fail. */
+    /** The innermost cause, since containers and frameworks wrap what went wrong. */
+    static Throwable rootOf(Throwable failure) {
+        Throwable root = failure;
+        for (int depth = 0; depth < MAX_CAUSES && root.getCause() != null; depth++) {
+            root = root.getCause();
+        }
+        return root;
+    }
+
+    /** Records why a transaction fails. */
     public static Request.Explain explanation(long transaction, Throwable cause) {
-        String text = cause.toString();
+        Throwable root = rootOf(cause);
+        // Parley's own errors already tell their cause, and the next step too.
+        String text = cause instanceof BrokerException ? String.valueOf(cause.getMessage()) : root.toString();
         return new Request.Explain(transaction, text.substring(0, Math.min(text.length(), Limits.DESCRIPTION_CHARS)));
     }
 

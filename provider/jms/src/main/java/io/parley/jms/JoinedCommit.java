@@ -1,9 +1,9 @@
 package io.parley.jms;
 
-import io.parley.database.Visit;
 import io.parley.database.BrokerLine;
 import io.parley.database.MarkerWriter;
 import io.parley.database.OpenTransaction;
+import io.parley.database.Visit;
 import io.parley.engine.port.Branch;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
@@ -96,7 +96,8 @@ final class JoinedCommit {
                     rows.written()
                             ? new BrokerException(
                                     Errors.OUTCOME_UNKNOWN,
-                                    "The commit in data source '" + source + "' failed: " + Visit.sentence(e) + " The session had sent and received nothing, so only the database knows whether it took effect.",
+                                    "The commit in data source '" + source + "' failed: " + Visit.sentence(e)
+                                            + " The session had sent and received nothing, so only the database knows whether it took effect.",
                                     e)
                             : failure(e),
                     Request.NO_TRANSACTION);
@@ -140,7 +141,8 @@ final class JoinedCommit {
         } else if (verdict != Join.Verdict.COMMITTED) {
             throw new BrokerException(
                     Errors.OUTCOME_UNKNOWN,
-                    "The commit in data source '" + source + "' failed: " + Visit.sentence(cause) + " Its rows and messages have both committed, or neither will. Look for the rows before you run it again.",
+                    "The commit in data source '" + source + "' failed: " + Visit.sentence(cause)
+                            + " Its rows and messages have both committed, or neither will. Look for the rows before you run it again.",
                     cause);
         }
     }
@@ -167,12 +169,14 @@ final class JoinedCommit {
     }
 
     private BrokerException failure(SQLException cause) {
-String state = String.valueOf(cause.getSQLState());
-String advice = state.equals("25P02") ? " An earlier statement failed: look for its SQLException."
- : state.startsWith("23") ? " Correct the rows." : " Run the transaction again.";
+        String state = String.valueOf(cause.getSQLState());
+        String advice = state.equals("25P02")
+                ? " An earlier statement failed: look for its SQLException."
+                : state.startsWith("23") ? " Correct the rows." : " Run the transaction again.";
         return new BrokerException(
                 Errors.ROLLED_BACK,
-                "Rows and messages were rolled back, because data source '" + source + "' failed: " + Visit.sentence(cause) + advice,
+                "Rows and messages were rolled back, because data source '" + source + "' failed: "
+                        + Visit.sentence(cause) + advice,
                 cause);
     }
 }

@@ -162,6 +162,13 @@ public final class Messages {
         }
     }
 
+    /** Whether it is the JMSReplyTo of a received message. */
+    static boolean takesReplies(@Nullable Destination destination) {
+        return destination instanceof ParleyQueue queue
+                ? queue.takesReplies
+                : destination instanceof ParleyTopic topic && topic.takesReplies;
+    }
+
     /** Some providers' destinations are both. */
     static boolean isTopic(@Nullable Destination destination) {
         return destination instanceof Topic && !(destination instanceof Queue);
@@ -183,10 +190,15 @@ public final class Messages {
         message.setJMSDeliveryMode(header.persistent() ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT);
         message.setJMSRedelivered(delivery.deliveries() > 0);
         message.impliedReplyTo = dialog == null ? null : ParleyQueue.ofDialog(dialog.handle());
-        message.setJMSReplyTo(
-                header.replyTo() == null
-                        ? message.impliedReplyTo
-                        : Temporaries.named(header.replyTo(), header.replyToTopic(), temporaries));
+        Destination replyTo = header.replyTo() == null
+                ? message.impliedReplyTo
+                : Temporaries.named(header.replyTo(), header.replyToTopic(), temporaries);
+        if (replyTo instanceof ParleyQueue queue) {
+            queue.takesReplies = true;
+        } else if (replyTo instanceof ParleyTopic topic) {
+            topic.takesReplies = true;
+        }
+        message.setJMSReplyTo(replyTo);
     }
 
     private static void addFacts(Map<String, @Nullable Object> properties, Delivery delivery, Content content) {

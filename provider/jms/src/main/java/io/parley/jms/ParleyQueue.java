@@ -30,6 +30,9 @@ public class ParleyQueue implements Queue, Serializable {
     private final String name;
     private transient volatile @Nullable Meaning meaning;
 
+    /** Set before a received message gives it out as its JMSReplyTo. */
+    transient boolean takesReplies;
+
     private record Meaning(Source source, @Nullable DialogSpec dialog) {}
 
     /** A name that is read only when it is used. */

@@ -13,6 +13,9 @@ public class ParleyTopic implements Topic, Serializable {
 
     private final String name;
 
+    /** Set before a received message gives it out as its JMSReplyTo. */
+    transient boolean takesReplies;
+
     ParleyTopic(String name) {
         this.name = name;
     }

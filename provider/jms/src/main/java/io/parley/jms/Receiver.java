@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class Receiver {
     private static final long RECONNECT_POLL_MILLIS = 50;
 
+    /** How long a receive whose own time is over still waits for a lost connection. */
+    private static final long BLIP_NANOS = 2_000_000_000;
+
     private final Client client;
     private final SessionWork work;
     private final ParleySession session;
@@ -66,6 +69,7 @@ final class Receiver {
     /** Null if the time runs out or the wish is no longer wanted. It outlasts a lost connection if its time does. */
     <T extends @Nullable Object> @Nullable T receive(Wish wish, Taker<T> taker) throws JMSException {
         long startNanos = System.nanoTime();
+        long lostNanos = 0;
         while (true) {
             long generation = client.port().generation();
             try {
@@ -77,8 +81,15 @@ final class Receiver {
                 if (deliver(asked, wish, generation, got -> taken.getAndSet(taker.take(got)))) {
                     return taken.get();
                 }
+                if (asked.answer.join().equals(Request.Received.COMMIT_FIRST)) {
+                    return null;
+                }
+                lostNanos = 0;
             } catch (BrokerException e) {
-                if (!work.isLoss(e, generation) || work.isEnlisted() || leftMillis(wish, startNanos) == 0) {
+                lostNanos = lostNanos == 0 ? System.nanoTime() : lostNanos;
+                if (!work.isLoss(e, generation)
+                        || work.isEnlisted()
+                        || (leftMillis(wish, startNanos) == 0 && System.nanoTime() - lostNanos > BLIP_NANOS)) {
                     throw e;
                 }
                 pause();
@@ -186,7 +197,8 @@ final class Receiver {
                                         wish.max,
                                         leftMillis(wish, startNanos),
                                         wish.waitForLock,
-                                        prefetches ? client.prefetch() : 0)),
+                                        prefetches ? client.prefetch() : 0,
+                                        false)),
                 transaction,
                 leased != null);
     }

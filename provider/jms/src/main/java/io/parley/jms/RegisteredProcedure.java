@@ -14,12 +14,9 @@ import jakarta.jms.Session;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A {@link Procedure} in a plain program. Each delivery gets a transacted context of its own. */
 final class RegisteredProcedure implements Handler, Activation {
-    private static final Logger LOG = LoggerFactory.getLogger(RegisteredProcedure.class);
 
     private final ParleyConnectionFactory factory;
     private final String name;
@@ -71,7 +68,7 @@ final class RegisteredProcedure implements Handler, Activation {
             try {
                 procedure.run(context, messages.get(0));
             } catch (Exception | Error e) {
-                LOG.warn("Procedure '{}' threw an exception, so its message goes back.", name, e);
+                FailureLog.warn("Procedure '" + name + "'", e);
                 work.rollback(Request.Blame.FAILED, e);
                 return;
             }

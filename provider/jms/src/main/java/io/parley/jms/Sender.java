@@ -83,7 +83,10 @@ final class Sender {
         message.setJMSDestination(destination);
         String type = requireNonNullElse(message.getJMSType(), BuiltIns.DEFAULT);
         boolean ends = message.propertyExists(Messages.END_DIALOG) && message.getBooleanProperty(Messages.END_DIALOG);
-        Sending sending = ends ? sendAndEnd(target, type, message, options) : prepare(target, type, message, options);
+        boolean reply = Messages.takesReplies(destination);
+        Sending sending = ends
+                ? sendAndEnd(target, type, message, options, reply)
+                : prepare(target, type, message, options, reply);
         if (listener == null && mayGoAhead(target)) {
             runPlain(sending, String.valueOf(destination));
         } else if (listener == null) {
@@ -95,7 +98,7 @@ final class Sender {
     }
 
     void send(Target target, String type, Message message) throws JMSException {
-        run(prepare(target, type, message, SendOptions.DEFAULTS));
+        run(prepare(target, type, message, SendOptions.DEFAULTS, false));
     }
 
     private void run(Sending sending) {
@@ -130,7 +133,8 @@ final class Sender {
         acceptedNanos.put(destination, System.nanoTime());
     }
 
-    private Sending prepare(Target target, String type, Message message, SendOptions options) throws JMSException {
+    private Sending prepare(Target target, String type, Message message, SendOptions options, boolean reply)
+            throws JMSException {
         stamp(message, options);
         Messages.Encoded encoded = Messages.encode(message);
         Limits.check("The message", encoded.lengthBytes(), Limits.MESSAGE_BYTES, "bytes", Errors.MESSAGE_TOO_LARGE);
@@ -143,11 +147,12 @@ final class Sender {
                     target,
                     type,
                     first,
-                    upload(pieces, target, transaction),
+                    upload(pieces, target, transaction, reply),
                     options.delayMillis(),
                     options.liveMillis(),
                     options.deliveryMode() == DeliveryMode.NON_PERSISTENT,
-                    ahead);
+                    ahead,
+                    reply);
             if (ahead) {
                 client.port().tell(send);
                 return;
@@ -160,20 +165,21 @@ final class Sender {
         };
     }
 
-    private List<Long> upload(Iterator<byte[]> pieces, Target target, long transaction) {
+    private List<Long> upload(Iterator<byte[]> pieces, Target target, long transaction, boolean reply) {
         List<CompletableFuture<Long>> uploads = new ArrayList<>();
         while (pieces.hasNext()) {
             if (uploads.size() >= UPLOADS_IN_FLIGHT) {
                 Port.join(uploads.get(uploads.size() - UPLOADS_IN_FLIGHT));
             }
-            uploads.add(
-                    client.port().submit(new Request.Upload(transaction, client.database(), target, pieces.next())));
+            uploads.add(client.port()
+                    .submit(new Request.Upload(transaction, client.database(), target, pieces.next(), reply)));
         }
         return uploads.isEmpty() ? List.of() : uploads.stream().map(Port::join).toList();
     }
 
     /** A message with neither type nor body only ends the dialog. With an error code it never travels itself. */
-    private Sending sendAndEnd(Target target, String type, Message message, SendOptions options) throws JMSException {
+    private Sending sendAndEnd(Target target, String type, Message message, SendOptions options, boolean reply)
+            throws JMSException {
         if (!(target instanceof Target.ToDialogs dialogs)) {
             throw new BrokerException(
                     Errors.BAD_DESTINATION,
@@ -188,15 +194,26 @@ final class Sender {
                     "A dialog that ends with an error drops what it has not sent. Set " + Messages.ERROR_CODE
                             + " on a message with no type and no body.");
         }
-        Sending last = prepare(target, type, message, options);
+        Sending last = prepare(target, type, message, options, reply);
         return (transaction, ahead) -> {
             if (travels) {
                 last.in(transaction, false);
             }
-            work.await(
-                    new Request.End(
-                            transaction, client.database(), dialogs.handles().get(0), error, false),
-                    transaction);
+            try {
+                work.await(
+                        new Request.End(
+                                transaction,
+                                client.database(),
+                                dialogs.handles().get(0),
+                                error,
+                                false),
+                        transaction);
+            } catch (BrokerException e) {
+                // A dialog that has gone needs no end.
+                if (!reply || e.number() != Errors.HANDLE_NOT_FOUND) {
+                    throw e;
+                }
+            }
         };
     }
 

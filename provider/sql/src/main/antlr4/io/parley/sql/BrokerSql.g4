@@ -173,7 +173,8 @@ activationOption
 
 queueEvent : QUEUE_ACTIVATION | BROKER_QUEUE_DISABLED ;
 
-poisonOption : STATUS '=' onOff | ACTION '=' (PARK | DISABLE) | MAX_ATTEMPTS '=' NUMBER | RETRY_DELAY '=' NUMBER ;
+poisonOption : STATUS '=' onOff | ACTION '=' (DEFAULT | RETRY | PARK | DEAD_LETTER | DISABLE)
+    | MAX_ATTEMPTS '=' NUMBER | RETRY_DELAY '=' NUMBER ;
 
 storage
     : REBUILD (WITH '(' MAXDOP '=' NUMBER ')')?

@@ -6,13 +6,13 @@ import io.parley.engine.catalog.Address;
 import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Definition.Activation;
-import io.parley.engine.catalog.Definition.PoisonAction;
-import io.parley.engine.catalog.Definition.PoisonHandling;
 import io.parley.engine.catalog.Definition.Priority;
 import io.parley.engine.catalog.Definition.Queue;
 import io.parley.engine.catalog.Definition.Quota;
 import io.parley.engine.catalog.Definition.Route;
 import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.PoisonAction;
+import io.parley.engine.catalog.PoisonHandling;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.DialogSpec;
 import io.parley.engine.port.Errors;
@@ -134,18 +134,25 @@ final class Options {
     }
 
     private PoisonHandling poison(PoisonHandling before, List<BrokerSqlParser.PoisonOptionContext> options) {
-        PoisonAction action = before.action() == PoisonAction.NONE ? PoisonAction.DISABLE : before.action();
+        PoisonAction action = before.action() == PoisonAction.NONE ? PoisonAction.DEFAULT : before.action();
         int attempts = before.maxAttempts();
         int delayMillis = before.retryDelayMillis();
         boolean on = true;
         for (var option : options) {
             switch (option.start.getType()) {
                 case BrokerSqlLexer.STATUS -> on = Names.isOn(option.onOff());
-                case BrokerSqlLexer.ACTION -> action = option.PARK() == null ? PoisonAction.DISABLE : PoisonAction.PARK;
+                case BrokerSqlLexer.ACTION ->
+                    action = PoisonAction.valueOf(option.stop.getText().toUpperCase(Locale.ROOT));
                 case BrokerSqlLexer.MAX_ATTEMPTS ->
                     attempts = Names.number(option.NUMBER(), "MAX_ATTEMPTS", 1, 65535, Errors.OUT_OF_RANGE);
                 default -> delayMillis = Names.number(option.NUMBER(), "RETRY_DELAY", 0, 60_000, Errors.OUT_OF_RANGE);
             }
+        }
+        // A limit on attempts means nothing to a queue that retries for ever.
+        if (action == PoisonAction.RETRY
+                && attempts != before.maxAttempts()
+                && options.stream().allMatch(option -> option.ACTION() == null)) {
+            action = PoisonAction.PARK;
         }
         return new PoisonHandling(on ? action : PoisonAction.NONE, attempts, delayMillis);
     }

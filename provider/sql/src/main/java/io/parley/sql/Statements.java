@@ -5,7 +5,6 @@ import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Definition.Contract;
 import io.parley.engine.catalog.Definition.Database;
 import io.parley.engine.catalog.Definition.MessageType;
-import io.parley.engine.catalog.Definition.PoisonHandling;
 import io.parley.engine.catalog.Definition.Priority;
 import io.parley.engine.catalog.Definition.Queue;
 import io.parley.engine.catalog.Definition.Route;
@@ -15,6 +14,7 @@ import io.parley.engine.catalog.Definition.Validation;
 import io.parley.engine.catalog.KeyStatement;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.NearMiss;
+import io.parley.engine.catalog.PoisonHandling;
 import io.parley.engine.catalog.Statement;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
@@ -113,7 +113,7 @@ final class Statements {
             boolean inSchema = !name.equals(
                     Names.of(queue.qualified().name(queue.qualified().name().size() - 1)));
             return options.queue(
-                    new Queue(name, true, false, PoisonHandling.DISABLE, null, null, inSchema), queue.queueOptions());
+                    new Queue(name, true, false, PoisonHandling.DEFAULT, null, null, inSchema), queue.queueOptions());
         } else if (context instanceof BrokerSqlParser.CreateServiceContext service) {
             return new Service(
                     Names.of(service.name(0)),
@@ -311,7 +311,7 @@ final class Statements {
     }
 
     private static Queue blankQueue(String name) {
-        return new Queue(name, true, false, PoisonHandling.DISABLE);
+        return new Queue(name, true, false, PoisonHandling.DEFAULT);
     }
 
     private static Priority blankPriority(String name) {

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.PoisonAction;
+import io.parley.engine.catalog.PoisonHandling;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Limits;
 import java.nio.charset.Charset;
@@ -48,11 +50,7 @@ class ScriptTest {
                         new Definition.MessageType("//café/Order", Definition.Validation.WELL_FORMED_XML, null),
                         new Definition.Contract(
                                 "Ordering", List.of(new Definition.Usage("//café/Order", Definition.SentBy.INITIATOR))),
-                        new Definition.Queue(
-                                "Orders",
-                                true,
-                                true,
-                                new Definition.PoisonHandling(Definition.PoisonAction.PARK, 3, 500)),
+                        new Definition.Queue("Orders", true, true, new PoisonHandling(PoisonAction.PARK, 3, 500)),
                         new Definition.Service("Shop", "Orders", List.of("Ordering")),
                         new Definition.Route("Away", "Far", null, 0, 0, "TCP://far.example:4023"));
     }

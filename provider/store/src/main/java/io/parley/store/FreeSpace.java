@@ -6,7 +6,7 @@ import java.util.function.LongSupplier;
 final class FreeSpace {
     private static final long FRESH_NANOS = 100_000_000;
 
-    private record Reading(long takenNanos, boolean low) {}
+    private record Reading(long takenNanos, long aboveReserve) {}
 
     private final LongSupplier usableBytes;
     private final long reserveBytes;
@@ -19,15 +19,19 @@ final class FreeSpace {
     }
 
     boolean low() {
+        return aboveReserve() < 0;
+    }
+
+    long aboveReserve() {
         Reading current = reading;
         if (System.nanoTime() - current.takenNanos > FRESH_NANOS) {
             current = take();
             reading = current;
         }
-        return current.low;
+        return current.aboveReserve;
     }
 
     private Reading take() {
-        return new Reading(System.nanoTime(), usableBytes.getAsLong() < reserveBytes);
+        return new Reading(System.nanoTime(), usableBytes.getAsLong() - reserveBytes);
     }
 }

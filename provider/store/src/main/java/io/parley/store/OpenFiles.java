@@ -6,12 +6,14 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Reads body files through a bounded pool of handles. Each read has a handle to itself, and ignores interrupts. */
 final class OpenFiles {
     private static final int MAX_READING = 16;
     private static final int MAX_IDLE = 16;
+    private static final long WAIT_SECONDS = 60;
 
     private record Handle(BodyFile file, RandomAccessFile in) {}
 
@@ -19,7 +21,7 @@ final class OpenFiles {
     private final Deque<Handle> idle = new ArrayDeque<>();
 
     BodyFile.Entry read(BodyFile file, int slot) throws StoreException {
-        reading.acquireUninterruptibly();
+        acquire(file);
         try {
             Handle handle = takeIdle(file);
             if (handle == null) {
@@ -34,6 +36,30 @@ final class OpenFiles {
             throw StoreException.failed("read body " + file.id(slot) + " from", file.path(), e);
         } finally {
             reading.release();
+        }
+    }
+
+    private void acquire(BodyFile file) throws StoreException {
+        long endNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(WAIT_SECONDS);
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    if (reading.tryAcquire(endNanos - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+                        return;
+                    }
+                    throw StoreException.failed(
+                            "read",
+                            file.path(),
+                            new IOException("other reads have not ended within " + WAIT_SECONDS + " s"));
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 

@@ -192,6 +192,11 @@ public final class Store implements Closeable {
         return freeSpace.low();
     }
 
+    /** How much the disk takes before that. Cheap, on any thread. */
+    public long freeBytes() {
+        return freeSpace.aboveReserve();
+    }
+
     /** Call now and then: keeps some room back while there is plenty, and gives it up when there is none. */
     public void trimBallast() throws IOException {
         synchronized (maintenance) {

@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 /** Opens and frees listening ports. */
 final class Ports {
     static final int MAX = 65_535;
+    private static final long WAIT_MILLIS = 30_000;
 
     private Ports() {}
 
@@ -38,8 +39,11 @@ final class Ports {
                 .group(threads.loops())
                 .channel(NioServerSocketChannel.class)
                 .childHandler(initializer(accept))
-                .bind(address)
-                .awaitUninterruptibly();
+                .bind(address);
+        if (!bound.awaitUninterruptibly(WAIT_MILLIS)) {
+            bound.cancel(false);
+            throw new IOException(failed + "the network's threads did not answer. Try again.");
+        }
         if (!bound.isSuccess()) {
             throw new IOException(
                     failed + Reasons.root(bound.cause())
@@ -52,11 +56,13 @@ final class Ports {
     /** Returns once the port is free. The JDK closes the socket only in the next select, which a scheduled task follows. */
     @SuppressWarnings("FutureReturnValueIgnored") // Both futures are awaited.
     static void release(Channel port) {
-        port.close().awaitUninterruptibly();
+        port.close().awaitUninterruptibly(WAIT_MILLIS);
         EventLoop loop = port.eventLoop();
         try {
             Future<Future<?>> scheduled = loop.submit(() -> loop.schedule(() -> {}, 0, TimeUnit.NANOSECONDS));
-            scheduled.syncUninterruptibly().getNow().awaitUninterruptibly();
+            if (scheduled.awaitUninterruptibly(WAIT_MILLIS) && scheduled.isSuccess()) {
+                scheduled.getNow().awaitUninterruptibly(WAIT_MILLIS);
+            }
         } catch (RejectedExecutionException e) {
             // The loop has ended, and closed its selector.
         }

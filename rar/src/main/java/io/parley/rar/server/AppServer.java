@@ -1,5 +1,4 @@
 package io.parley.rar.server;
-import java.util.function.Supplier;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -93,7 +93,9 @@ public interface AppServer {
      *
      * @return what ends that; null if the server needs no such help
      */
-    default @Nullable Runnable recoverWith(Supplier<XAResource[]> resources) { return null; }
+    default @Nullable Runnable recoverWith(Supplier<XAResource[]> resources) {
+        return null;
+    }
 
     /** Null for a server that is neither WildFly nor Payara.
      *

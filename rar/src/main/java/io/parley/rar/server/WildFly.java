@@ -1,18 +1,18 @@
 package io.parley.rar.server;
-import java.util.function.Supplier;
 
-import java.lang.reflect.Proxy;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.database.Source;
 import jakarta.transaction.Status;
 import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -116,10 +116,7 @@ final class WildFly implements AppServer {
 
     @Override
     public boolean disowns(Xid xid) {
-        List<String> votes = recovery()
-                .field("_xaResourceOrphanFilters")
-                .items()
-                .stream()
+        List<String> votes = recovery().field("_xaResourceOrphanFilters").items().stream()
                 .map(filter -> String.valueOf(filter.call("checkXid", xid).value()))
                 .toList();
         return votes.contains("ROLLBACK") && !votes.contains("LEAVE_ALONE");
@@ -139,24 +136,27 @@ final class WildFly implements AppServer {
     }
 
     @Override
-public Runnable recoverWith(Supplier<XAResource[]> resources) {
-Class<?> type = Inside.type("com.arjuna.ats.jta.recovery.XAResourceRecoveryHelper", narayana).as(Class.class);
-Object helper = Proxy.newProxyInstance(narayana, new Class<?>[] {type}, (proxy, method, arguments) -> switch (method.getName()) {
-case "getXAResources" -> resources.get();
-case "equals" -> proxy == arguments[0];
-case "hashCode" -> System.identityHashCode(proxy);
-case "initialise" -> true;
-default -> "Parley's recovery";
-});
-recovery().call("addXAResourceRecoveryHelper", helper);
-return () -> recovery().call("removeXAResourceRecoveryHelper", helper);
-}
+    public Runnable recoverWith(Supplier<XAResource[]> resources) {
+        Class<?> type = Inside.type("com.arjuna.ats.jta.recovery.XAResourceRecoveryHelper", narayana)
+                .as(Class.class);
+        Object helper = Proxy.newProxyInstance(
+                narayana, new Class<?>[] {type}, (proxy, method, arguments) -> switch (method.getName()) {
+                    case "getXAResources" -> resources.get();
+                    case "equals" -> proxy == arguments[0];
+                    case "hashCode" -> System.identityHashCode(proxy);
+                    case "initialise" -> true;
+                    default -> "Parley's recovery";
+                });
+        recovery().call("addXAResourceRecoveryHelper", helper);
+        return () -> recovery().call("removeXAResourceRecoveryHelper", helper);
+    }
 
-private Inside recovery() {
-return Inside.type("com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule", narayana).call("getRegisteredXARecoveryModule");
-}
+    private Inside recovery() {
+        return Inside.type("com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule", narayana)
+                .call("getRegisteredXARecoveryModule");
+    }
 
-private record Unpooled(Inside managed) implements AutoCloseable {
+    private record Unpooled(Inside managed) implements AutoCloseable {
         @Override
         public void close() throws SQLException {
             try {

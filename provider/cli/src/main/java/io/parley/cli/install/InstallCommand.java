@@ -29,7 +29,7 @@ import picocli.CommandLine.Option;
         sortSynopsis = false)
 public final class InstallCommand implements Callable<Integer> {
     private static final List<String> SETTINGS =
-            List.of("url", "userName", "password", "dataDir", "endpoint", "options", "console", "nonAtomic");
+            List.of("url", "userName", "password", "dataDir", "endpoint", "options", "console", "metrics", "nonAtomic");
 
     @Option(
             names = "--wildfly",
@@ -44,7 +44,7 @@ public final class InstallCommand implements Callable<Integer> {
             names = "--set",
             paramLabel = "NAME=VALUE",
             description =
-                    "A property of the adapter: url, userName, password, dataDir, endpoint, options, console or nonAtomic.")
+                    "A property of the adapter: url, userName, password, dataDir, endpoint, options, console, metrics or nonAtomic.")
     private Map<String, String> settings = new LinkedHashMap<>();
 
     @Option(

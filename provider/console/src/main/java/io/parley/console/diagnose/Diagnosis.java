@@ -2,6 +2,7 @@ package io.parley.console.diagnose;
 
 import io.parley.engine.port.EndpointView;
 import io.parley.engine.port.Execution;
+import io.parley.engine.port.Health;
 import io.parley.engine.port.Output;
 import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
@@ -30,6 +31,14 @@ public final class Diagnosis {
     public Diagnosis(Port near, @Nullable Port far) {
         this.near = new Side(near, "this", findings);
         this.far = far == null ? null : new Side(far, "far", findings);
+    }
+
+    /** What keeps work from flowing now. It dials nothing, and is cheap enough to ask every few seconds. */
+    public static List<Finding> ofFlow(Port port, Health health) {
+        List<Finding> findings = new ArrayList<>();
+        Side side = new Side(port, new Request.Inventory(new UUID(0, 0), List.of()), health, "this", findings);
+        new InstanceCheck(side, null, PATIENCE).checkFlow();
+        return findings;
     }
 
     public List<Finding> findings() {
@@ -81,8 +90,8 @@ public final class Diagnosis {
                         "The dialog failed with error " + story.failure().code() + ": "
                                 + story.failure().description());
             }
-            if (story.trouble() != null && story.trouble().parked()) {
-                InstanceCheck.parked(side, story.database(), story.trouble());
+            if (story.trouble() != null) {
+                InstanceCheck.failing(side, story.database(), story.trouble());
             }
             Optional.ofNullable(side.catalog.queue(story.database(), story.queue()))
                     .ifPresent(queue -> side.checkQueue(story.database(), queue));

@@ -8,6 +8,8 @@ import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.Quoting;
 import io.parley.engine.port.Health;
+import io.parley.engine.port.Holder;
+import io.parley.engine.port.InDoubt;
 import io.parley.engine.port.JoinRequest;
 import io.parley.engine.port.Request;
 import java.time.Duration;
@@ -24,6 +26,9 @@ final class InstanceCheck {
     private static final int MAX_LAG = 1000;
     private static final int MAX_GROUPS = 20;
 
+    /** Work may take this many times as long as a message may wait. */
+    private static final int HOLDER_PATIENCE = 3;
+
     private final Side side;
     private final @Nullable Side far;
     private final Health health;
@@ -36,42 +41,64 @@ final class InstanceCheck {
         this.health = side.health;
         this.patienceMillis = patience.toMillis();
     }
-
-    static void parked(Side side, String database, Request.FailingGroup group) {
-        side.error(
-                "group-parked",
-                "Group " + group.group() + (group.key() == null ? "" : " (key '" + group.key() + "')") + " on queue '"
-                        + group.queue() + "' is parked after " + group.failures() + " failed deliveries: "
-                        + group.cause() + ". Mend the cause and retry, or give SKIP or DEAD_LETTER.",
-                database,
-                "ALTER CONVERSATION GROUP '" + group.group() + "' RETRY");
+    /** The first retries are at once, and no news. */
+    static void failing(Side side, String database, Request.FailingGroup group) {
+        String who = "Group " + group.group() + (group.key() == null ? "" : " (key '" + group.key() + "')")
+                + " on queue '" + group.queue() + "'";
+        String mend = "ALTER CONVERSATION GROUP '" + group.group() + "' ";
+        if (group.parked()) {
+            side.error(
+                    "group-parked",
+                    who + " is parked after " + group.failures() + " failed deliveries: " + group.cause()
+                            + ". Mend the cause and retry, or give SKIP or DEAD_LETTER.",
+                    database,
+                    mend + "RETRY");
+        } else if (group.failures() >= Health.LOUD_FAILURES) {
+            side.error(
+                    "group-failing",
+                    who + " has failed " + group.failures() + " times, and is retried: " + group.cause()
+                            + ". It goes on by itself once that is mended. If the message itself is bad, set it aside.",
+                    database,
+                    mend + "DEAD_LETTER");
+        }
     }
 
     void run() {
         side.databases().forEach(side::checkEnabled);
+        checkFlow();
+        health.waiting().stream()
+                .filter(each -> isOld(each.oldestMillis()) && each.initiator())
+                .limit(MAX_PATHS)
+                .forEach(each -> new PathCheck(
+                                side,
+                                far,
+                                new Diagnosis.Path(
+                                        each.database(), each.from(), each.to(), each.contract(), each.encrypted()))
+                        .run());
+        checkCertificates();
+        if (health.endpoints() >= LEAK_THRESHOLD) {
+            side.databases().forEach(this::checkLeaks);
+        }
+    }
+
+    /** The checks that need no definitions. */
+    void checkFlow() {
+        health.room().refusals().forEach(reason -> side.error("sends-refused", reason));
         health.queues().forEach(this::checkQueue);
         health.parked().stream()
-                .filter(each -> each.group().parked())
+                .filter(each -> each.group().parked() || each.group().failures() >= Health.LOUD_FAILURES)
                 .limit(MAX_GROUPS)
-                .forEach(each -> parked(side, each.database(), each.group()));
-        int paths = 0;
-        for (Health.Waiting each : health.waiting()) {
-            if (isOld(each.oldestMillis())) {
-                side.error(
+                .forEach(each -> failing(side, each.database(), each.group()));
+        health.waiting().stream()
+                .filter(each -> isOld(each.oldestMillis()))
+                .forEach(each -> side.error(
                         "transmission-stuck",
                         each.messages() + " messages from '" + each.from() + "' to '" + each.to()
                                 + "' have waited since " + Instant.ofEpochMilli(each.oldestMillis()) + ". "
-                                + each.reason());
-                if (each.initiator() && paths++ < MAX_PATHS) {
-                    new PathCheck(
-                                    side,
-                                    far,
-                                    new Diagnosis.Path(
-                                            each.database(), each.from(), each.to(), each.contract(), each.encrypted()))
-                            .run();
-                }
-            }
-        }
+                                + each.reason()));
+        side.port.call(new Request.ListTransactions()).stream()
+                .limit(MAX_GROUPS)
+                .forEach(this::checkHolder);
         side.port.call(new Request.ListInDoubt()).stream()
                 .filter(each -> each.committed() == null && (isOld(each.sinceMillis()) || isStuck(each)))
                 .forEach(
@@ -85,16 +112,29 @@ final class InstanceCheck {
                                                 each.waitsFor(),
                                                 "Start its transaction manager; if that is gone for good, decide with parley in-doubt.")));
         side.port.call(new JoinRequest.ListHalts()).forEach(reason -> side.error("database-history", reason));
-        checkCertificates();
         checkDisk(health.disk());
         health.nodes().forEach(this::checkNode);
-        if (health.endpoints() >= LEAK_THRESHOLD) {
-            side.databases().forEach(this::checkLeaks);
+    }
+
+    private void checkHolder(Holder holder) {
+        long ageMillis = health.nowMillis() - holder.sinceMillis();
+        if (ageMillis < HOLDER_PATIENCE * patienceMillis) {
+            return;
+        }
+        String text = "Transaction " + holder.number() + " of login '" + requireNonNullElse(holder.login(), "sa")
+                + "' from " + holder.host() + " has been open for " + ageMillis / 1000 + " s"
+                + (holder.holds().isEmpty() ? "" : ", and holds " + String.join(", ", holder.holds()))
+                + (holder.blocks() ? ". Other work waits behind it" : "") + ". If its program is stuck, roll it back.";
+        String end = "ALTER TRANSACTION '" + holder.number() + "' ROLLBACK";
+        if (holder.blocks() || (holder.received() > 0 && ageMillis >= 10 * HOLDER_PATIENCE * patienceMillis)) {
+            side.error("transaction-stuck", text, BuiltIns.MASTER, end);
+        } else {
+            side.warning("transaction-open", text, BuiltIns.MASTER, end);
         }
     }
 
     /** One that waits for a database should be over in a moment. */
-    private boolean isStuck(Request.InDoubt branch) {
+    private boolean isStuck(InDoubt branch) {
         return branch.waitsFor() != null && health.nowMillis() - branch.sinceMillis() >= STUCK_MILLIS;
     }
 
@@ -181,6 +221,11 @@ final class InstanceCheck {
 
     private void checkDisk(Health.Disk disk) {
         String free = "The data directory's disk has " + (disk.freeBytes() >> 20) + " MiB free";
+        if (disk.fault() != null) {
+            side.error(
+                    "store-failing",
+                    disk.fault() + " The broker tries again every 5 s, and refuses sends once its memory is full.");
+        }
         if (disk.refusing()) {
             side.error("disk-full", free + ", so sends are refused. Free some, or receive messages.");
         } else if (disk.freeBytes() < Math.min(disk.totalBytes() / 10, 2L << 30)) {

@@ -9,6 +9,7 @@ import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.Permission;
 import io.parley.engine.catalog.Quoting;
+import io.parley.engine.port.Hop;
 import io.parley.engine.port.Request;
 import java.util.List;
 import java.util.UUID;
@@ -43,7 +44,7 @@ final class LinkCheck {
     UUID run(String service) {
         int before = near.count();
         checkState(near);
-        Request.Hop hop = near.count() > before ? null : dial(service);
+        Hop hop = near.count() > before ? null : dial(service);
         if (far != null) {
             Definition.Certificate own = certificateOf(near);
             login = own == null
@@ -72,10 +73,10 @@ final class LinkCheck {
         return null;
     }
 
-    private Request.Hop dial(String service) {
+    private Hop dial(String service) {
         long startNanos = System.nanoTime();
         while (true) {
-            Request.Hop hop = near.port.call(new Request.Probe(database, service, true));
+            Hop hop = near.port.call(new Request.Probe(database, service, true));
             long waitedMillis = (System.nanoTime() - startNanos) / 1_000_000;
             if (hop.instance() != null || waitedMillis > (hop.obstacle() == null ? PATIENCE_MILLIS : RETRY_MILLIS)) {
                 return hop;

@@ -10,6 +10,7 @@ import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.NearMiss;
 import io.parley.engine.catalog.Quoting;
+import io.parley.engine.port.Hop;
 import io.parley.engine.port.Request;
 import java.time.Instant;
 import java.util.List;
@@ -46,7 +47,7 @@ final class PathCheck {
         }
         near.checkEnabled(database);
         near.checkQueue(database, requireNonNull(near.catalog.queue(database, from.queue())));
-        Request.Hop hop = near.port.call(new Request.Probe(database, path.to(), false));
+        Hop hop = near.port.call(new Request.Probe(database, path.to(), false));
         if (hop.database() != null) {
             checkTarget(near, hop.database());
             new DialogSecurityCheck(near, database, path).checkLocal(hop.database());
@@ -129,7 +130,7 @@ final class PathCheck {
                 + Quoting.text(address);
     }
 
-    private void checkRemote(Request.Hop hop, String address) {
+    private void checkRemote(Hop hop, String address) {
         Definition.Route route = routes().filter(each -> each.address().equals(address)
                         && (each.service() == null || path.to().equals(each.service())))
                 .findFirst()
@@ -141,7 +142,7 @@ final class PathCheck {
         if (far == null) {
             return;
         }
-        Request.Hop inside = far.port.call(new Request.Probe(BuiltIns.MSDB, path.to(), false));
+        Hop inside = far.port.call(new Request.Probe(BuiltIns.MSDB, path.to(), false));
         List<String> homes = far.homesOf(path.to());
         if (homes.isEmpty()) {
             far.error(

@@ -31,7 +31,10 @@ final class Side {
     private final List<Finding> findings;
 
     Side(Port port, String label, List<Finding> findings) {
-        Request.Inventory inventory = port.call(new Request.Survey());
+        this(port, port.call(new Request.Survey()), port.call(new Request.GetHealth()), label, findings);
+    }
+
+    Side(Port port, Request.Inventory inventory, Health health, String label, List<Finding> findings) {
         inventory
                 .entries()
                 .forEach(entry -> catalog.set(
@@ -41,7 +44,7 @@ final class Side {
                         entry));
         this.port = port;
         this.instance = inventory.instance();
-        this.health = port.call(new Request.GetHealth());
+        this.health = health;
         this.label = label;
         this.findings = findings;
     }

@@ -2,8 +2,6 @@ package io.parley.engine.catalog;
 
 import io.parley.engine.catalog.Definition.Contract;
 import io.parley.engine.catalog.Definition.MessageType;
-import io.parley.engine.catalog.Definition.PoisonAction;
-import io.parley.engine.catalog.Definition.PoisonHandling;
 import io.parley.engine.catalog.Definition.Queue;
 import io.parley.engine.catalog.Definition.SentBy;
 import io.parley.engine.catalog.Definition.Service;
@@ -101,7 +99,7 @@ public final class BuiltIns {
     }
 
     private static void service(String name, String queue) {
-        add(new Queue(queue, true, false, PoisonHandling.PARK));
+        add(new Queue(queue, true, false, PoisonHandling.RETRY));
         add(new Service(name, queue, List.of()));
     }
 

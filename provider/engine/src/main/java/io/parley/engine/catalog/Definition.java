@@ -98,19 +98,6 @@ public sealed interface Definition {
         }
     }
 
-    /** What repeated rollbacks lead to. */
-    enum PoisonAction {
-        NONE,
-        DISABLE,
-        PARK
-    }
-
-    /** A queue's answer to rollbacks. The attempts and the delay apply to {@code PARK}. */
-    record PoisonHandling(PoisonAction action, int maxAttempts, int retryDelayMillis) {
-        public static final PoisonHandling DISABLE = new PoisonHandling(PoisonAction.DISABLE, 10, 500);
-        public static final PoisonHandling PARK = new PoisonHandling(PoisonAction.PARK, 10, 500);
-    }
-
     /**
      * A queue's ACTIVATION. A part that no statement has given is null, or -1.
      *
@@ -147,7 +134,11 @@ public sealed interface Definition {
 
         /** One that a JMS client causes to be made. */
         public static Queue forJms(String name) {
-            return new Queue(name, true, false, PoisonHandling.PARK);
+            return new Queue(name, true, false, PoisonHandling.RETRY);
+        }
+
+        public Queue with(boolean nowEnabled, PoisonHandling handling) {
+            return new Queue(name, nowEnabled, retention, handling, activation, quota, inSchema);
         }
 
         @Override

@@ -151,26 +151,17 @@ public sealed interface Request<R> {
     @Tag(44)
     record Decide(Branch branch, boolean commit) implements Request<Done> {}
 
-    /**
-     * A branch that its transaction manager has yet to finish.
-     *
-     * @param committed null while it is in doubt; else what an operator decided
-     * @param destinations the queues and services that it received from or sent to
-     * @param waitsFor as sentences, unless that is its transaction manager
-     */
-    record InDoubt(
-            Branch branch,
-            long sinceMillis,
-            @Nullable Boolean committed,
-            @Nullable String login,
-            int received,
-            int sent,
-            List<String> destinations,
-            @Nullable String waitsFor) {}
-
-    /** Lists such branches. */
+    /** Lists the branches that their transaction managers have yet to finish. */
     @Tag(45)
     record ListInDoubt() implements Query<List<InDoubt>> {}
+
+    /** Lists the open transactions that have done some work, oldest first. */
+    @Tag(63)
+    record ListTransactions() implements Query<List<Holder>> {}
+
+    /** Rolls back the transaction that {@link Holder#number} names, with all that share its locks. */
+    @Tag(64)
+    record EndTransaction(long number) implements Request<Done> {}
 
     /** BEGIN DIALOG, related to at most one of a dialog and a group. */
     @Tag(18)
@@ -189,6 +180,7 @@ public sealed interface Request<R> {
      * @param liveMillis its time to live, or 0
      * @param nonPersistent whether a restart may lose it
      * @param ahead whether the sender goes on without the answer, so that a refusal must roll the transaction back
+     * @param reply whether it answers a received message, and so becomes a dead letter if its destination has gone
      */
     @Tag(19)
     record Send(
@@ -201,7 +193,8 @@ public sealed interface Request<R> {
             long delayMillis,
             long liveMillis,
             boolean nonPersistent,
-            boolean ahead)
+            boolean ahead,
+            boolean reply)
             implements Work<List<UUID>> {
         public Send(
                 long transaction,
@@ -212,7 +205,7 @@ public sealed interface Request<R> {
                 List<Long> rest,
                 long delayMillis,
                 long liveMillis) {
-            this(transaction, database, target, type, content, rest, delayMillis, liveMillis, false, false);
+            this(transaction, database, target, type, content, rest, delayMillis, liveMillis, false, false, false);
         }
 
         public Send(long transaction, String database, Target target, String type, byte[] content) {
@@ -222,7 +215,8 @@ public sealed interface Request<R> {
 
     /** Stores a piece for a later send to this target, and answers with its id. */
     @Tag(20)
-    record Upload(long transaction, String database, Target target, byte[] piece) implements Work<Long> {}
+    record Upload(long transaction, String database, Target target, byte[] piece, boolean reply)
+            implements Work<Long> {}
 
     /** END CONVERSATION: plain, with an error, or with cleanup. */
     @Tag(21)
@@ -246,6 +240,7 @@ public sealed interface Request<R> {
      *
      * @param waitForLock whether to outwait {@code waitMillis} for the lock of a named group (GRP-5)
      * @param prefetch how many further messages may be leased
+     * @param statement whether a script asks, whose rollbacks follow Service Broker's rules
      */
     @Tag(24)
     record Receive(
@@ -255,7 +250,8 @@ public sealed interface Request<R> {
             int max,
             long waitMillis,
             boolean waitForLock,
-            int prefetch)
+            int prefetch,
+            boolean statement)
             implements Work<Received> {
         public Receive(
                 long transaction,
@@ -264,13 +260,20 @@ public sealed interface Request<R> {
                 int max,
                 long waitMillis,
                 boolean waitForLock) {
-            this(transaction, database, sources, max, waitMillis, waitForLock, 0);
+            this(transaction, database, sources, max, waitMillis, waitForLock, 0, false);
+        }
+
+        public Receive asStatement() {
+            return new Receive(transaction, database, sources, max, waitMillis, waitForLock, 0, true);
         }
     }
 
     /** Messages of one group, from the source with that index; or, with no group, nothing. Return a lease with a {@link Rollback}. */
     record Received(int source, @Nullable UUID group, List<Delivery> messages, long lease, List<Delivery> leased) {
         public static final Received NOTHING = new Received(0, null, List.of());
+
+        /** Nothing more for this transaction: what is next has failed before, and comes alone (PSN-6). */
+        public static final Received COMMIT_FIRST = new Received(-1, null, List.of());
 
         public Received(int source, @Nullable UUID group, List<Delivery> messages) {
             this(source, group, messages, NO_TRANSACTION, List.of());
@@ -412,23 +415,7 @@ public sealed interface Request<R> {
     /** Lists the definitions of one kind, built-in ones aside, as the transaction sees them if there is one. */
     record ListDefinitions(long transaction, String database, Kind kind) implements Query<List<Definition>> {}
 
-    /**
-     * What another instance needs to know in order to pair with this one.
-     *
-     * @param certificate the endpoint's, in Base64
-     * @param services those of the database that can be targets
-     * @param names the logins, the certificates of master and the database's routes, as {@code KIND name}
-     */
-    record Profile(
-            UUID instance,
-            UUID broker,
-            boolean hasMasterKey,
-            Definition.@Nullable NetworkEndpoint endpoint,
-            @Nullable String certificate,
-            List<String> services,
-            List<String> names) {}
-
-    /** Asks for that. */
+    /** Asks for what a pairing needs. */
     @Tag(46)
     record GetProfile(String database) implements Query<Profile> {}
 
@@ -439,19 +426,7 @@ public sealed interface Request<R> {
     @Tag(47)
     record Survey() implements Query<Inventory> {}
 
-    /**
-     * Where a new dialog would go: to a database here, to an address, or nowhere.
-     *
-     * @param instance who has answered at the address, once one has
-     */
-    record Hop(
-            @Nullable String database,
-            @Nullable String address,
-            @Nullable UUID broker,
-            @Nullable String obstacle,
-            @Nullable UUID instance) {}
-
-    /** Asks for that. */
+    /** Asks where a new dialog would go. */
     @Tag(48)
     record Probe(String database, String service, boolean dials) implements Query<Hop> {}
 

@@ -42,6 +42,7 @@ final class Connector {
     private volatile long connections;
     private volatile @Nullable BrokerException end;
     private volatile Consumer<BrokerException> listener = failure -> {};
+    private volatile Runnable onLoss = () -> {};
     private @Nullable BrokerException lastFailure;
     private int nextAddress;
 
@@ -68,8 +69,13 @@ final class Connector {
         return end != null;
     }
 
+    /** It hears of a loss only if that lasts, since pools close a connection for good when they are told. */
     void onFailure(Consumer<BrokerException> next) {
         listener = next;
+    }
+
+    void onLoss(Runnable next) {
+        onLoss = next;
     }
 
     /** The channel if it is up. */
@@ -120,8 +126,10 @@ final class Connector {
             while (end == null) {
                 channel.beat();
                 if (end == null) {
-                    report(requireNonNull(channel.loss()));
-                    reconnect();
+                    BrokerException loss = requireNonNull(channel.loss());
+                    LOG.warn("{} The client dials again.", loss.getMessage());
+                    onLoss.run();
+                    reconnect(loss);
                 }
             }
         } catch (InterruptedException e) {
@@ -129,7 +137,9 @@ final class Connector {
         }
     }
 
-    private void reconnect() throws InterruptedException {
+    private void reconnect(BrokerException loss) throws InterruptedException {
+        long lostNanos = System.nanoTime();
+        boolean told = false;
         for (long pauseMillis = FIRST_PAUSE_MILLIS;
                 end == null;
                 pauseMillis = Math.min(2 * pauseMillis, isCluster() ? CLUSTER_PAUSE_MILLIS : MAX_PAUSE_MILLIS)) {
@@ -147,6 +157,9 @@ final class Connector {
                 if (e.number() == Errors.LOGIN_FAILED) {
                     finish(e);
                     report(e);
+                } else if (!told && System.nanoTime() - lostNanos >= TimeUnit.MILLISECONDS.toNanos(patienceMillis)) {
+                    told = true;
+                    report(new BrokerException(loss.number(), loss.getMessage() + " " + e.getMessage()));
                 }
                 pause(e, pauseMillis / 2 + ThreadLocalRandom.current().nextLong(pauseMillis / 2));
             }

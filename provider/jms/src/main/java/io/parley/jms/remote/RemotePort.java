@@ -50,7 +50,7 @@ final class RemotePort implements Port {
 
     RemotePort(Connector connector) {
         this.connector = connector;
-        onFailure(failure -> {});
+        connector.onLoss(this::abandonBranches);
     }
 
     /** Fails at once while there is no connection. */
@@ -182,10 +182,7 @@ final class RemotePort implements Port {
 
     @Override
     public void onFailure(Consumer<BrokerException> listener) {
-        connector.onFailure(failure -> {
-            abandonBranches();
-            listener.accept(failure);
-        });
+        connector.onFailure(listener);
     }
 
     /** A branch is rolled back if the connection that started it is lost, so no other connection may work in it. */

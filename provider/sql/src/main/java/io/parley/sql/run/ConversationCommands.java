@@ -164,8 +164,12 @@ final class ConversationCommands extends BrokerSqlBaseVisitor<Long> {
 
     @Override
     public Long visitDecideBranch(BrokerSqlParser.DecideBranchContext context) {
-        Branch branch =
-                Branch.parse((String) require(context.operand(), Type.NVARCHAR, Errors.BAD_ARGUMENT, "The XID"));
+        String name = (String) require(context.operand(), Type.NVARCHAR, Errors.BAD_ARGUMENT, "The XID");
+        if (context.ROLLBACK() != null && name.matches("\\d{1,18}")) {
+            work.call(new Request.EndTransaction(Long.parseLong(name)));
+            return 0L;
+        }
+        Branch branch = Branch.parse(name);
         work.call(
                 context.FORGET() == null
                         ? new Request.Decide(branch, context.COMMIT() != null)
@@ -177,7 +181,8 @@ final class ConversationCommands extends BrokerSqlBaseVisitor<Long> {
         Frame.Variable variable = guidVariable(context.VARIABLE());
         Source source = new Source(queueOf(context.qualified()), null, null, null, true, false);
         UUID group = work.run(transaction -> new Request.Receive(
-                        transaction, databaseOf(context.qualified()), List.of(source), 0, waitMillis, false))
+                                transaction, databaseOf(context.qualified()), List.of(source), 0, waitMillis, false)
+                        .asStatement())
                 .group();
         work.pulse();
         variable.set(group, Type.GUID);
@@ -202,7 +207,8 @@ final class ConversationCommands extends BrokerSqlBaseVisitor<Long> {
         Source source = new Source(queue, null, byHandle ? id : null, byHandle ? null : id, true, false);
         return work.within(transaction -> {
             List<Delivery> messages = work.call(
-                            new Request.Receive(transaction, database, List.of(source), max, waitMillis, outwaitsLock))
+                            new Request.Receive(transaction, database, List.of(source), max, waitMillis, outwaitsLock)
+                                    .asStatement())
                     .messages();
             if (messages.isEmpty()) {
                 work.pulse();

@@ -18,6 +18,7 @@ import io.parley.engine.catalog.Definition.Service;
 import io.parley.engine.catalog.Definition.Subscription;
 import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.PoisonAction;
 import io.parley.sql.value.Dates;
 import io.parley.sql.value.Rows;
 import io.parley.sql.value.Type;
@@ -175,7 +176,7 @@ final class CatalogViews {
                 .bit("is_retention_enabled", defined(Queue.class, Queue::retention))
                 .bit(
                         "is_poison_message_handling_enabled",
-                        defined(Queue.class, queue -> queue.poison().action() != Definition.PoisonAction.NONE));
+                        defined(Queue.class, queue -> queue.poison().action() != PoisonAction.NONE));
     }
 
     private static Activation activationOf(Entry queue) {

@@ -7,6 +7,8 @@ import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.port.Health;
+import io.parley.engine.port.Holder;
+import io.parley.engine.port.InDoubt;
 import io.parley.engine.port.Listing;
 import io.parley.engine.port.Listing.LinkRow;
 import io.parley.engine.port.Listing.QueueRow;
@@ -47,6 +49,8 @@ final class ManagementViews {
                 ManagementViews::sessions,
                 "dm_broker_queue_stats",
                 ManagementViews::queueStats,
+                "dm_broker_transactions",
+                ManagementViews::transactions,
                 "dm_tran_in_doubt",
                 ManagementViews::inDoubt);
     }
@@ -216,30 +220,43 @@ final class ManagementViews {
                                                 .map(task -> new SessionRow(
                                                         task.session,
                                                         "sa",
+                                                        null,
                                                         "activation",
                                                         task.queue.lastActivatedMillis(),
                                                         false)))
                                 .toList())
                 .bigint("session_id", SessionRow::id)
                 .time("login_time", SessionRow::sinceMillis)
-                .text("host_name", any -> null)
+                .text("host_name", SessionRow::host)
                 .text("program_name", SessionRow::program)
                 .text("login_name", SessionRow::login)
                 .text("status", row -> row.program().equals("client") ? "sleeping" : "running")
                 .bit("is_user_process", row -> !row.program().equals("activation"));
     }
 
+    private static Rows transactions(Inspector in) {
+        return View.of(() -> in.sources.call(new Request.ListTransactions()))
+                .bigint("transaction_id", Holder::number)
+                .time("since", Holder::sinceMillis)
+                .text("login_name", row -> requireNonNullElse(row.login(), "sa"))
+                .text("host_name", Holder::host)
+                .integer("received", Holder::received)
+                .integer("sent", Holder::sent)
+                .text("holds", row -> String.join(", ", row.holds()))
+                .bit("is_blocking", Holder::blocks);
+    }
+
     private static Rows inDoubt(Inspector in) {
         return View.of(() -> in.sources.call(new Request.ListInDoubt()))
-                .text("xid", Request.InDoubt::branch)
-                .time("since", Request.InDoubt::sinceMillis)
+                .text("xid", InDoubt::branch)
+                .time("since", InDoubt::sinceMillis)
                 .text(
                         "state_desc",
                         row -> row.committed() == null ? "IN_DOUBT" : row.committed() ? "COMMITTED" : "ROLLED_BACK")
-                .text("login_name", Request.InDoubt::login)
-                .integer("received", Request.InDoubt::received)
-                .integer("sent", Request.InDoubt::sent)
+                .text("login_name", InDoubt::login)
+                .integer("received", InDoubt::received)
+                .integer("sent", InDoubt::sent)
                 .text("destinations", row -> String.join(", ", row.destinations()))
-                .text("waits_for", Request.InDoubt::waitsFor);
+                .text("waits_for", InDoubt::waitsFor);
     }
 }

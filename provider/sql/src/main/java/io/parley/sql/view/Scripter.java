@@ -11,6 +11,8 @@ import io.parley.engine.catalog.Definition.Queue;
 import io.parley.engine.catalog.Definition.Route;
 import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.PoisonAction;
+import io.parley.engine.catalog.PoisonHandling;
 import io.parley.engine.catalog.Quoting;
 import io.parley.engine.port.DialogSpec;
 import io.parley.engine.port.Request;
@@ -190,14 +192,14 @@ public final class Scripter {
 
     /** Only ALTER takes a part of an activation by itself. */
     private static List<String> queue(Queue queue) {
-        Definition.PoisonHandling poison = queue.poison();
+        PoisonHandling poison = queue.poison();
         String create = "CREATE QUEUE " + (queue.inSchema() ? inSchema(queue.name()) : name(queue.name()))
                 + " WITH STATUS = " + onOff(queue.enabled())
                 + ", RETENTION = " + onOff(queue.retention())
-                + (poison.equals(Definition.PoisonHandling.DISABLE)
+                + (poison.equals(PoisonHandling.DEFAULT)
                         ? ""
                         : ", POISON_MESSAGE_HANDLING ("
-                                + (poison.action() == Definition.PoisonAction.NONE
+                                + (poison.action() == PoisonAction.NONE
                                         ? "STATUS = OFF"
                                         : "ACTION = " + poison.action())
                                 + ", MAX_ATTEMPTS = " + poison.maxAttempts() + ", RETRY_DELAY = "

@@ -13,7 +13,7 @@ public interface Sources {
     byte @Nullable [] peek(long piece);
 
     /** A client's connection, or a script's session. */
-    record SessionRow(long id, String login, String program, long sinceMillis, boolean own) {}
+    record SessionRow(long id, String login, @Nullable String host, String program, long sinceMillis, boolean own) {}
 
     List<SessionRow> sessions();
 
