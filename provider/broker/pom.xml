@@ -43,11 +43,6 @@
       <artifactId>parley-jms</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.artemis</groupId>
-      <artifactId>artemis-selector</artifactId>
-      <version>${artemis.version}</version>
-    </dependency>
-    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>

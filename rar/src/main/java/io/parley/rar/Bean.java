@@ -25,6 +25,7 @@ import jakarta.transaction.SystemException;
 import jakarta.transaction.TransactionManager;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -61,6 +62,13 @@ final class Bean implements Handler {
         return terms.login();
     }
 
+    /** Whether both would divide one subscription that neither has named. */
+    boolean clashesWith(Bean other) {
+        return terms.formerSubscription() != null
+                && other.terms.formerSubscription() != null
+                && Objects.equals(terms.subscription(), other.terms.subscription());
+    }
+
     void start() {
         monitor.start();
         if (terms.destination() == null) {
@@ -92,13 +100,14 @@ final class Bean implements Handler {
                         claim,
                         client.database(),
                         topic.getTopicName(),
-                        client.autoCreate(),
+                        client.autoCreate() && terms.creates(),
                         terms.clientId(),
                         terms.subscription(),
                         terms.durable(),
                         terms.subscription() != null,
                         terms.selector(),
-                        null));
+                        null,
+                        terms.formerSubscription()));
                 subscribed = new Feed(client, new Source(queue, null, null, null, false, false), null);
             }
             return subscribed;
@@ -108,7 +117,7 @@ final class Bean implements Handler {
             port.call(new Request.Use(client.database()));
             return Feed.ofProcedure(client, terms.procedure(), terms.systemMessages(), terms.selector());
         }
-        Source named = queue.source(client.autoCreate());
+        Source named = queue.source(client.autoCreate() && terms.creates());
         Source source = new Source(
                 named.queue(),
                 named.service(),

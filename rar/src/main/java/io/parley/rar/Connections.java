@@ -16,7 +16,7 @@ final class Connections {
 
     private final String url;
     private final Login own;
-    private final Map<Login, Client> remote = new ConcurrentHashMap<>();
+    private final Map<Login, Client> byLogin = new ConcurrentHashMap<>();
     private final @Nullable Client embedded;
     private volatile boolean closed;
 
@@ -41,20 +41,22 @@ final class Connections {
             throw new BrokerException(Errors.UNAVAILABLE, "The Parley resource adapter has stopped.");
         }
         if (embedded != null) {
-            if (login.user() != null) {
-                embedded.port().authenticate(login.user(), login.password());
-            }
-            return embedded;
+            return enter(embedded, login.or(own));
         }
-        Client known = remote.get(login.or(own));
+        Client known = byLogin.get(login.or(own));
         return known == null || known.port().hasEnded() ? dial(login.or(own)) : known;
+    }
+
+    /** For what the server itself does: an embedded broker is its own, whatever login the adapter gives applications. */
+    Client ofHost() {
+        return embedded == null || closed ? of(Login.ADAPTER) : embedded;
     }
 
     /** Those that are open now. */
     List<Port> ports() {
         return embedded != null
                 ? List.of(embedded.port())
-                : remote.values().stream()
+                : byLogin.values().stream()
                         .map(Client::port)
                         .filter(port -> !port.hasEnded())
                         .toList();
@@ -65,17 +67,36 @@ final class Connections {
         if (embedded != null) {
             embedded.close();
         }
-        List.copyOf(remote.keySet()).forEach(this::hangUp);
+        List.copyOf(byLogin.keySet()).forEach(this::hangUp);
+    }
+
+    /** Checks the password each time, and keeps one port for as long as the login stays the same. */
+    private Client enter(Client broker, Login login) {
+        if (login.user() == null) {
+            return broker;
+        }
+        Port entered = broker.port().shareAs(login.user(), login.password());
+        Client kept = entered.sharesBranches(broker.port()) ? broker : byLogin.get(login);
+        if (kept != null && kept.port().sharesBranches(entered)) {
+            entered.close();
+            return kept;
+        }
+        Client made = broker.with(entered);
+        Client replaced = byLogin.put(login, made);
+        if (replaced != null) {
+            replaced.close();
+        }
+        return made;
     }
 
     private Client dial(Login login) {
-        remote.values().removeIf(client -> client.port().hasEnded());
-        if (remote.size() >= MAX_LOGINS) {
+        byLogin.values().removeIf(client -> client.port().hasEnded());
+        if (byLogin.size() >= MAX_LOGINS) {
             throw new BrokerException(
                     Errors.LIMIT, "The adapter has its limit of " + MAX_LOGINS + " logins. Use fewer.");
         }
         Client opened = Client.open(url, login.user(), login.password());
-        Client rival = remote.putIfAbsent(login, opened);
+        Client rival = byLogin.putIfAbsent(login, opened);
         if (rival != null) {
             opened.close();
         }
@@ -86,7 +107,7 @@ final class Connections {
     }
 
     private void hangUp(Login login) {
-        Client client = remote.remove(login);
+        Client client = byLogin.remove(login);
         if (client != null) {
             client.close();
         }

@@ -99,7 +99,7 @@ final class Container {
         }
         try {
             Collections.list(application.getResources(DEFINITIONS))
-                    .forEach(file -> connections.of(Login.ADAPTER).deploy(file));
+                    .forEach(file -> connections.ofHost().deploy(file));
         } catch (IOException e) {
             throw new BrokerException(
                     Errors.BAD_ARGUMENT, "The application's " + DEFINITIONS + " cannot be read: " + e, e);
@@ -110,6 +110,10 @@ final class Container {
     void activate(MessageEndpointFactory factory, ParleyActivationSpec spec) throws ResourceException {
         try {
             Bean bean = new Bean(this, factory, Terms.of(spec, factory));
+            if (Stream.of(beans.values().toArray(new Bean[0])).anyMatch(bean::clashesWith)) {
+                throw ActivationProperties.wrong(
+                        "subscriptionName is needed, since another durable bean has the same application, module and class.");
+            }
             beans.put(factory, bean);
             bean.start();
         } catch (BrokerException e) {

@@ -172,7 +172,7 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
                 throw new BrokerException(
                         Errors.BAD_ARGUMENT, "A remote broker shows its own, with parley server --" + what + ".");
             }
-            return start.apply(connections.of(Login.ADAPTER).port(), address);
+            return start.apply(connections.ofHost().port(), address);
         } catch (BrokerException e) {
             LOG.error("Parley runs without its {}. {}", what, e.getMessage());
             return null;

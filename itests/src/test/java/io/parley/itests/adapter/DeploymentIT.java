@@ -15,6 +15,7 @@ import io.parley.itests.adapter.app.IdleBean;
 import io.parley.itests.adapter.app.MailboxServlet;
 import io.parley.itests.adapter.app.Mistyped;
 import io.parley.itests.adapter.app.Misvalued;
+import io.parley.itests.adapter.named.Readers;
 import java.io.File;
 import java.io.IOException;
 import java.net.http.HttpRequest;
@@ -74,6 +75,24 @@ class DeploymentIT {
         assertThatThrownBy(() -> server.deploy(
                         server.export(Deployments.war("misvalued", "").addClass(Misvalued.class))))
                 .hasMessageContaining("acknowledgeMode must be Auto-acknowledge or Dups-ok-acknowledge");
+    }
+
+    @Test
+    void eachBeanReadsWhatItNamesAndHasItsOwnSubscription() throws Exception {
+        server.deploy(server.export(Deployments.war("named-1.0", "CREATE TOPIC Bulletins CREATE QUEUE Parcels")
+                .addPackage(Readers.class.getPackage())));
+        server.undeploy("named-1.0.war");
+        sql("SEND TO TOPIC Bulletins ('1') SEND TO TOPIC Bulletins ('2') SEND TO QUEUE Parcels ('3')");
+        server.deploy(server.export(Deployments.war("named-1.0", "CREATE TOPIC Bulletins CREATE QUEUE Parcels")
+                .addPackage(Readers.class.getPackage())));
+        await().atMost(AppServer.PATIENCE)
+                .untilAsserted(() -> assertThat(sql("SELECT name, messages FROM sys.dm_broker_queue_stats"))
+                        .contains("SeenByFirst,2", "SeenBySecond,2", "SeenByMapped,1"));
+        server.undeploy("named-1.0.war");
+    }
+
+    private static String sql(String text) throws IOException {
+        return AppServer.parley(List.of("sql", "--data", server.data().toString(), "--format", "csv", "-Q", text));
     }
 
     @Test

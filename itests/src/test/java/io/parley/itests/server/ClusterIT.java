@@ -200,11 +200,15 @@ class ClusterIT {
                 node.security = List.of(
                         "--cluster-key", "key.pem", "--cluster-cert", "cert.pem", "--cluster-trust", trust.toString());
             }
-            cluster.start().node(2).process.url();
+            List<Cluster.Node> two = List.of(cluster.node(0), cluster.node(1));
+            cluster.node(0).start(two);
+            cluster.node(1).start(two);
+            cluster.node(2).start(List.of(cluster.node(0), cluster.node(1), cluster.node(2)), "--join");
+            cluster.node(2).process.url();
             cluster.execute(
                     "DECLARE @i int = 0 WHILE @i < 100 BEGIN EXEC ('CREATE QUEUE q DROP QUEUE q') SET @i += 1 END");
             cluster.awaitNodes("a", "b");
-            assertThat(cluster.node(2).get("/health/ready")).contains("knows of no leader");
+            assertThat(cluster.node(2).get("/health/ready")).contains("has an empty directory");
             assertThat(cluster.node(2).home.resolve("data/certs")).doesNotExist();
         }
     }

@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commands on a broker, as users run them. */
 class CommandsIT {
@@ -115,14 +117,19 @@ class CommandsIT {
                 .contains("CREATE TABLE t is not supported", "line 3, column 8", "Did you mean QUEUE?");
     }
 
-    @Test
-    void aReceiveWhoseOutputIsLostDoesNotCommit() throws IOException {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "BEGIN TRAN; RECEIVE * FROM q\nGO\nCOMMIT",
+                "BEGIN TRAN; RECEIVE * FROM q; COMMIT",
+                "RECEIVE * FROM q"
+            })
+    void aReceiveWhoseOutputIsLostDoesNotCommit(String script) throws IOException {
         try (ServerProcess command = new ServerProcess(directory, "256m", "sql", "--data", "data")) {
             command.process.getInputStream().close();
             command.process
                     .getOutputStream()
-                    .write("CREATE QUEUE q; SEND TO QUEUE q ('a') BEGIN TRAN; RECEIVE * FROM q\nGO\nCOMMIT"
-                            .getBytes(UTF_8));
+                    .write(("CREATE QUEUE q; SEND TO QUEUE q ('a'); " + script).getBytes(UTF_8));
             command.process.getOutputStream().close();
             assertThat(command.process.onExit().join().exitValue()).isOne();
             assertThat(command.errors()).contains("The output could not be written");

@@ -16,7 +16,6 @@ import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Message;
 import java.io.File;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -67,7 +66,7 @@ class SoakIT {
     void everythingArrivesOnceAndInOrderWithNobodysHelp(@TempDir Path directory) throws Exception {
         assumeTrue(System.getProperty("user.name").equals("root"), "only root can mount a disk");
         Path disk = Files.createDirectory(directory.resolve("disk"));
-        run("mount", "-t", "tmpfs", "-o", "size=600m", "tmpfs", disk.toString());
+        Shell.run("mount", "-t", "tmpfs", "-o", "size=600m", "tmpfs", disk.toString());
         int port = ServerProcess.freePort();
         try (DatabaseServer database = new DatabaseServer(DatabaseServer.Product.POSTGRESQL);
                 ServerProcess server = new ServerProcess(
@@ -117,14 +116,14 @@ class SoakIT {
         } finally {
             running = false;
             threads.shutdownNow();
-            run("umount", "-l", disk.toString());
+            Shell.run("umount", "-l", disk.toString());
         }
     }
 
     private record Footprint(long heapMebibytes, long threads, long files, long diskMebibytes) {
         static Footprint of(ServerProcess server, Path disk) throws IOException {
             String pid = Long.toString(server.process.pid());
-            String[] total = run(
+            String[] total = Shell.run(
                             Path.of(System.getProperty("java.home"), "bin", "jcmd")
                                     .toString(),
                             pid,
@@ -176,7 +175,7 @@ class SoakIT {
             }
             case 1 -> {
                 // To within the broker's reserve, or to the last block.
-                run(
+                Shell.run(
                         "fallocate",
                         "-l",
                         Long.toString(disk.toFile().getUsableSpace() - (random.nextBoolean() ? 100 << 20 : 1 << 20)),
@@ -319,12 +318,5 @@ class SoakIT {
             }
         }
         return null;
-    }
-
-    private static String run(String... command) throws IOException {
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        assertThat(process.onExit().join().exitValue()).as(output).isZero();
-        return output;
     }
 }

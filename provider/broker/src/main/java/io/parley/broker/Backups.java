@@ -96,11 +96,16 @@ public final class Backups {
 
     /** A node's backup is that of a single instance. */
     private void copyNode(Path node, Path backup) throws IOException {
+        boolean running = LogFiles.isRunning(node);
+        if (!running) {
+            findings.accept("The node is stopped, so its backup lacks whatever the cluster has committed without it.");
+        }
+        long through = running ? LogFiles.awaitCommitted(node) : Long.MAX_VALUE;
         Path checkpoint = backup.resolve("checkpoint");
         Copies.copy(LogFiles.checkpoint(node), checkpoint, progress);
         try (Survey survey = survey(checkpoint);
                 Store store = create(backup)) {
-            read(survey, chunks -> LogFiles.read(node, survey.checkpoint(chunks), chunks), store);
+            read(survey, chunks -> LogFiles.read(node, survey.checkpoint(chunks), through, chunks, this::found), store);
         }
         try (Stream<Path> files = Files.walk(checkpoint)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
@@ -133,25 +138,37 @@ public final class Backups {
         try (Survey survey = survey(from)) {
             Copies.begin(from, to);
             try (Store store = create(to)) {
-                return read(survey, survey::records, store);
+                return read(survey, recordsOf(from, survey), store);
             }
         }
     }
 
     private long read(Path directory) throws IOException {
         try (Survey survey = survey(directory)) {
-            return read(survey, survey::records, null);
+            return read(survey, recordsOf(directory, survey), null);
         }
     }
 
     private Survey survey(Path directory) throws IOException {
-        return new Survey(
-                directory,
-                damage -> {
-                    damaged = true;
-                    findings.accept(damage.finding());
-                },
-                progress);
+        if (!Marker.CLUSTER.isIn(directory)) {
+            return new Survey(directory, this::found, progress);
+        }
+        if (LogFiles.isRunning(directory)) {
+            throw new StoreException(
+                    "The node on " + directory + " is running. Stop it first, or check a backup of it.");
+        }
+        return Survey.ofCheckpoint(LogFiles.checkpoint(directory), this::found, progress);
+    }
+
+    private Records recordsOf(Path directory, Survey survey) {
+        return !Marker.CLUSTER.isIn(directory)
+                ? survey::records
+                : chunks -> LogFiles.read(directory, survey.checkpoint(chunks), Long.MAX_VALUE, chunks, this::found);
+    }
+
+    private void found(StoreException damage) {
+        damaged = true;
+        findings.accept(damage.finding());
     }
 
     private long read(Survey survey, Records records, @Nullable Store target) throws IOException {
@@ -192,7 +209,8 @@ public final class Backups {
     private static long attempt(Path source, Work work) {
         try {
             Marker.INCOMPLETE.refuse(source);
-            if (Stream.of("manifest", "snapshot", "log").noneMatch(name -> Files.exists(source.resolve(name)))) {
+            if (Stream.of("manifest", "snapshot", "log", "raft")
+                    .noneMatch(name -> Files.exists(source.resolve(name)))) {
                 throw new BrokerException(
                         Errors.BAD_ARGUMENT, source + " is not a Parley data directory. Check the path.");
             }

@@ -8,12 +8,14 @@ import io.parley.engine.port.Delivery;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Limits;
 import io.parley.jms.Messages;
+import io.parley.store.StoreException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +28,11 @@ final class BodyReader {
 
     private final Storage storage;
 
-    BodyReader(Storage storage) {
+    private final BiConsumer<Long, String> onDamage;
+
+    /** @param onDamage hears of a piece that can never be read, and why */
+    BodyReader(Storage storage, BiConsumer<Long, String> onDamage) {
+        this.onDamage = onDamage;
         this.storage = storage;
     }
 
@@ -56,6 +62,9 @@ final class BodyReader {
             }
             return piece;
         } catch (IOException e) {
+            if (e instanceof StoreException failure && failure.isDamage()) {
+                onDamage.accept(body, failure.finding());
+            }
             throw new BrokerException(Errors.STORAGE, String.valueOf(e.getMessage()), e);
         }
     }

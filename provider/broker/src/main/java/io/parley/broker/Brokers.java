@@ -38,10 +38,14 @@ public final class Brokers implements PortProvider {
         Path directory = location.startsWith("file:") ? directoryOf(location.substring("file:".length())) : null;
         BrokerOptions options = BrokerOptions.of(directory, given);
         String key = directory == null ? location : "file:" + directory;
+        Port port;
         synchronized (RUNNING) {
             Shared shared = RUNNING.computeIfAbsent(key, any -> new Shared(key, options));
             options.checkAgainst(shared.options, given, key);
-            return claim(shared);
+            port = claim(shared);
+        }
+        try (port) {
+            return user == null || user.isEmpty() ? port.share() : port.shareAs(user, password);
         }
     }
 

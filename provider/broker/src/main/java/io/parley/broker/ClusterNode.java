@@ -2,6 +2,7 @@ package io.parley.broker;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.cluster.Lobby;
 import io.parley.cluster.Membership;
 import io.parley.cluster.RaftLog;
 import io.parley.cluster.Replica;
@@ -23,12 +24,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +41,7 @@ final class ClusterNode implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
     private static final long POLL_MILLIS = 20;
     private static final long RETRY_MILLIS = 1000;
+    private static final long LOBBY_MILLIS = 150;
 
     final Broker broker;
 
@@ -47,7 +52,12 @@ final class ClusterNode implements AutoCloseable {
             StoreSettings.forHeap(Runtime.getRuntime().maxMemory());
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Thread thread;
-    private volatile Replica replica;
+    /** Damaged pieces for which this node has given up the lead once. */
+    private final Set<Long> damaged = ConcurrentHashMap.newKeySet();
+
+    private volatile @Nullable Lobby lobby;
+    private volatile @Nullable Replica current;
+    private volatile @Nullable ClusterStorage leading;
     private boolean prepared;
 
     /** @param prepare runs when this node first takes the lead, before any client gets in */
@@ -57,7 +67,11 @@ final class ClusterNode implements AutoCloseable {
         this.prepare = prepare;
         try {
             convert();
-            replica = new Replica(directory, membership, Change.FORMAT);
+            if (Lobby.isNeeded(directory, membership)) {
+                lobby = new Lobby(directory, membership);
+            } else {
+                current = open();
+            }
         } catch (IOException e) {
             throw new BrokerException(Errors.STORAGE, String.valueOf(e.getMessage()), e);
         }
@@ -68,7 +82,12 @@ final class ClusterNode implements AutoCloseable {
                     playRole();
                     return false;
                 }));
-        Threads.start("parley-join", () -> repeat(() -> replica.join()));
+        Threads.start(
+                "parley-errands",
+                () -> repeat(() -> {
+                    runErrands();
+                    return false;
+                }));
     }
 
     @Override
@@ -76,7 +95,13 @@ final class ClusterNode implements AutoCloseable {
         closing.countDown();
         Threads.join(thread);
         try {
-            replica.close();
+            Lobby waiting = lobby;
+            Replica running = current;
+            if (waiting != null) {
+                waiting.close();
+            } else if (running != null) {
+                running.close();
+            }
         } catch (IOException e) {
             LOG.warn("Node {} did not close cleanly. Its next start recovers as after a crash.", membership.node(), e);
         }
@@ -136,13 +161,64 @@ final class ClusterNode implements AutoCloseable {
         }
     }
 
+    private Replica open() throws IOException {
+        return new Replica(
+                directory,
+                membership,
+                Change.FORMAT,
+                () -> directory.toFile().getUsableSpace() > settings.reserveBytes() / 4 * 5);
+    }
+
+    private Replica replica() {
+        return requireNonNull(current);
+    }
+
+    private void runErrands() throws IOException {
+        Replica replica = current;
+        ClusterStorage storage = leading;
+        String unfit = storage == null ? null : storage.whyUnfit();
+        if (replica != null) {
+            replica.runErrands();
+            String next = unfit == null ? null : replica.handOver();
+            if (next != null) {
+                LOG.error("Node {} has handed the lead to node {}. {}", membership.node(), next, unfit);
+            }
+            if (unfit != null) {
+                waited(RETRY_MILLIS);
+            }
+        }
+    }
+
+    private void awaitAdmission(Lobby waiting) throws IOException {
+        String told = "";
+        for (long sinceNanos = System.nanoTime(); !waiting.admits(); ) {
+            if (!waiting.status().equals(told) && System.nanoTime() - sinceNanos > TimeUnit.SECONDS.toNanos(5)) {
+                told = waiting.status();
+                LOG.warn("Node {} {}.", membership.node(), told);
+            }
+            if (!waited(LOBBY_MILLIS)) {
+                return;
+            }
+        }
+        waiting.close();
+        lobby = null;
+    }
+
     private void playRole() throws IOException {
+        Lobby waiting = lobby;
+        if (waiting != null) {
+            awaitAdmission(waiting);
+            return;
+        }
+        current = current == null ? open() : current;
+        Replica replica = replica();
         if (replica.wasRemoved()) {
             throw new StoreException(whyIdle());
         }
         if (!replica.isAlive()) {
             replica.close();
-            replica = new Replica(directory, membership, Change.FORMAT);
+            current = open();
+            return;
         }
         long term = replica.leadingTerm();
         RaftLog log = null;
@@ -168,12 +244,13 @@ final class ClusterNode implements AutoCloseable {
             if (term == 0) {
                 follow(new Standby(store, log), log);
             } else {
-                lead(new ClusterStorage(store, replica, log), term);
+                lead(new ClusterStorage(store, replica(), log, damaged), term);
             }
         }
     }
 
     private void follow(Standby standby, RaftLog log) throws IOException {
+        Replica replica = replica();
         boolean busy = true;
         while (waited(busy ? 0 : POLL_MILLIS) && replica.isAlive() && replica.leadingTerm() == 0 && log.isCurrent()) {
             busy = standby.step();
@@ -182,6 +259,7 @@ final class ClusterNode implements AutoCloseable {
     }
 
     private void lead(ClusterStorage storage, long term) throws IOException {
+        Replica replica = replica();
         CompletableFuture<Throwable> failure = new CompletableFuture<>();
         broker.takeOver(
                 storage,
@@ -197,10 +275,12 @@ final class ClusterNode implements AutoCloseable {
                 },
                 failure::complete);
         LOG.info("Node {} leads the cluster.", membership.node());
+        leading = storage;
         boolean leads = true;
         while (leads) {
             leads = waited(POLL_MILLIS) && !failure.isDone() && replica.leadingTerm() == term;
         }
+        leading = null;
         broker.standDown();
         LOG.warn("Node {} no longer serves{}", membership.node(), failure.isDone() ? ": " + failure.join() : ".");
     }
@@ -230,6 +310,11 @@ final class ClusterNode implements AutoCloseable {
     }
 
     private String whyIdle() {
+        Lobby waiting = lobby;
+        Replica replica = current;
+        if (replica == null) {
+            return "Node " + membership.node() + " " + (waiting == null ? "is starting" : waiting.status()) + ".";
+        }
         if (replica.wasRemoved()) {
             return "Node " + membership.node() + " has been removed from the cluster. Stop it.";
         }

@@ -9,18 +9,25 @@ import io.parley.store.Store;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The leader's storage: what it appends, a majority has synced. */
 final class ClusterStorage extends DiskStorage {
     private final Replica replica;
     private final RaftLog log;
+    private final Set<Long> damagedBefore;
+    private final Set<Long> damagedNow = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable String damage;
     private volatile int format = 1;
     /** Guarded by the writer's lock. */
     private final List<Long> freed = new ArrayList<>();
 
-    ClusterStorage(Store store, Replica replica, RaftLog log) {
+    ClusterStorage(Store store, Replica replica, RaftLog log, Set<Long> damagedBefore) {
         super(store);
+        this.damagedBefore = damagedBefore;
         this.replica = replica;
         this.log = log;
     }
@@ -57,6 +64,22 @@ final class ClusterStorage extends DiskStorage {
     @Override
     public int readableFormat() {
         return format;
+    }
+
+    /** If the lead comes back with the message still there, the others could not read it either. */
+    @Override
+    public boolean hasOtherCopy(long piece, String finding) {
+        if (replica.members().size() > 1 && damagedBefore.add(piece)) {
+            damagedNow.add(piece);
+            damage = finding + " Stop this node, empty its directory and start it again.";
+        }
+        return damagedNow.contains(piece);
+    }
+
+    /** Why another node should lead, or null. */
+    @Nullable
+    String whyUnfit() {
+        return damage != null ? damage : lowOnSpace() ? "This node's disk is nearly full." : fault();
     }
 
     /** Asks the other nodes, which takes time. */

@@ -1,12 +1,19 @@
 package io.parley.broker;
 
 import io.parley.engine.Caller;
+import io.parley.engine.catalog.Definition;
+import io.parley.engine.catalog.Kind;
+import io.parley.engine.catalog.Statement;
 import io.parley.engine.port.BrokerException;
+import io.parley.engine.port.Errors;
 import io.parley.engine.port.Request;
 import io.parley.sql.Script;
 import io.parley.sql.Step;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a caller's definitions file, all or nothing. */
@@ -35,7 +42,13 @@ final class Deployer {
         });
         long transaction = backend.call(new Request.Begin(Request.NO_TRANSACTION, false));
         try {
-            steps.forEach(step -> deploy(step, transaction));
+            Set<String> own = steps.stream()
+                    .flatMap(step -> step.statement() instanceof Statement.Deploy deploy
+                                    && deploy.definition() instanceof Definition.Database made
+                            ? Stream.of(Kind.DATABASE.key(made.name()))
+                            : Stream.empty())
+                    .collect(Collectors.toSet());
+            steps.forEach(step -> deploy(step, transaction, own.contains(Kind.DATABASE.key(step.database()))));
         } catch (RuntimeException e) {
             instance.tell(caller, new Request.Rollback(transaction, Request.Blame.UNSEEN));
             throw e;
@@ -43,7 +56,8 @@ final class Deployer {
         backend.call(new Request.Commit(transaction));
     }
 
-    private void deploy(Step step, long transaction) {
+    /** @param ownDatabase whether the file creates the step's database, which is then missing only if an operator dropped it */
+    private void deploy(Step step, long transaction, boolean ownDatabase) {
         try {
             backend.call(new Request.Define(
                     transaction,
@@ -51,7 +65,9 @@ final class Deployer {
                     backend.prepare(step.statement(), step.database(), transaction, true),
                     true));
         } catch (BrokerException e) {
-            throw step.position().error(e.number(), e.getMessage());
+            if (!ownDatabase || e.number() != Errors.DATABASE_NOT_FOUND) {
+                throw step.position().error(e.number(), e.getMessage());
+            }
         }
     }
 }

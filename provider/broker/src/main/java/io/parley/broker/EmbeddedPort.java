@@ -17,7 +17,6 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -83,19 +82,26 @@ final class EmbeddedPort implements Port {
 
     /** Programs pass whatever their last provider wanted, so a broker without logins checks none. */
     @Override
-    public void authenticate(String user, @Nullable String password) {
-        List<Definition> logins =
-                call(new Request.ListDefinitions(Request.NO_TRANSACTION, BuiltIns.MASTER, Kind.LOGIN));
-        Predicate<Definition.Login> matches =
-                login -> Kind.LOGIN.key(login.name()).equals(Kind.LOGIN.key(user))
-                        && login.enabled()
-                        && running().passwords().matches(login.passwordHash(), requireNonNullElse(password, ""));
-        if (logins.stream()
-                        .anyMatch(each ->
-                                !((Definition.Login) each).passwordHash().isEmpty())
-                && logins.stream().map(Definition.Login.class::cast).noneMatch(matches)) {
-            throw Passwords.refusal(user);
-        }
+    public Port shareAs(String user, @Nullable String password) {
+        List<Definition> logins = Port.join(running()
+                .submit(
+                        Caller.LOCAL,
+                        new Request.ListDefinitions(Request.NO_TRANSACTION, BuiltIns.MASTER, Kind.LOGIN)));
+        return logins.stream()
+                        .allMatch(
+                                each -> ((Definition.Login) each).passwordHash().isEmpty())
+                ? share()
+                : shareFor(new Logins(running(), false).admit(0, user, requireNonNullElse(password, "")));
+    }
+
+    private Port shareFor(Caller login) {
+        Port kept = sharer.get();
+        return new EmbeddedPort(broker, login, () -> shareFor(login), kept::close);
+    }
+
+    @Override
+    public boolean sharesBranches(Port other) {
+        return other instanceof EmbeddedPort port && port.broker == broker && port.caller.equals(caller);
     }
 
     @Override

@@ -71,6 +71,7 @@ final class Instance implements Host, AutoCloseable {
     private final Thread clock;
     private final Engine engine;
     private final @Nullable Path directory;
+    private boolean started;
     private Vault vault = Vault.inMemory();
     private @Nullable Network network;
     private @Nullable Clients clients;
@@ -83,7 +84,7 @@ final class Instance implements Host, AutoCloseable {
     Instance(Storage storage, BrokerOptions options, Consumer<Instance> prepare, Consumer<Throwable> onFailure) {
         this.storage = storage;
         this.directory = options.directory();
-        reading = new BodyReader(storage);
+        reading = new BodyReader(storage, this::damaged);
         engine = new Engine(this, options.settings(), 1 + (new SecureRandom().nextLong() >>> 2));
         writer = new Writer(engine, storage, onFailure);
         clock = Threads.create("parley-clock", () -> writer.guard(writer::keepTime));
@@ -359,6 +360,9 @@ final class Instance implements Host, AutoCloseable {
         if (sources != null) {
             sources.close();
         }
+        if (started) {
+            writer.run(false, Engine::stop);
+        }
         writer.close();
         if (network != null) {
             network.close();
@@ -375,6 +379,12 @@ final class Instance implements Host, AutoCloseable {
         if (control != null) {
             control.close();
             control = null;
+        }
+    }
+
+    private void damaged(long piece, String finding) {
+        if (!storage.hasOtherCopy(piece, finding)) {
+            writer.run(false, (any, nowMillis) -> engine.damaged(nowMillis, piece, finding));
         }
     }
 
@@ -415,6 +425,7 @@ final class Instance implements Host, AutoCloseable {
             network = new Network(credentials, options.links(), writer, reading, validator);
         }
         writer.run(false, Engine::start);
+        started = true;
         storage.start(writer);
         clock.start();
         Port.join(submit(Caller.LOCAL, new Request.Count()));

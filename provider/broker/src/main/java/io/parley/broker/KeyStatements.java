@@ -87,7 +87,9 @@ final class KeyStatements {
             } else if (statement instanceof KeyStatement.CreateCertificate create) {
                 return deployed && find(certificates, create.name()).isPresent()
                         ? Statement.NOTHING
-                        : new Statement.Create(create(create, masterKey));
+                        : deployed
+                                ? new Statement.Deploy(create(create, masterKey))
+                                : new Statement.Create(create(create, masterKey));
             } else if (statement instanceof KeyStatement.AlterPrivateKey alter) {
                 return alter(require(certificates, alter.name()), alter.key(), masterKey);
             } else if (statement instanceof KeyStatement.BackupCertificate backup) {

@@ -24,6 +24,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -159,14 +160,7 @@ final class RemoteScripts {
         }
 
         synchronized void add(Output output) {
-            while (bytes > Limits.PIECE_BYTES && !abandoned) {
-                try {
-                    wait();
-                } catch (InterruptedException e) {
-                    Thread.currentThread().interrupt();
-                    abandoned = true;
-                }
-            }
+            awaitWhile(() -> bytes > Limits.PIECE_BYTES);
             if (!abandoned) {
                 outputs.add(output);
                 bytes += 64
@@ -180,10 +174,26 @@ final class RemoteScripts {
                                         : 1024);
                 ask(asker);
             }
+            if (output instanceof Output.Confirm) {
+                // The client fetches again only once it has handled that.
+                awaitWhile(() -> asker == 0);
+            }
+        }
+
+        private synchronized void awaitWhile(BooleanSupplier condition) {
+            while (condition.getAsBoolean() && !abandoned) {
+                try {
+                    wait();
+                } catch (InterruptedException e) {
+                    Thread.currentThread().interrupt();
+                    abandoned = true;
+                }
+            }
         }
 
         synchronized void ask(long id) {
             asker = outputs.isEmpty() ? id : 0;
+            notifyAll();
             if (id != 0 && !outputs.isEmpty()) {
                 reply.accept(id, () -> ClientCodec.OUTPUTS.encode(take()));
             }

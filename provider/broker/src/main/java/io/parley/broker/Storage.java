@@ -67,6 +67,11 @@ interface Storage extends AutoCloseable {
         return List.of();
     }
 
+    /** Whether another node may have a sound copy of a damaged piece, and will be asked to take over. */
+    default boolean hasOtherCopy(long piece, String finding) {
+        return false;
+    }
+
     /** Whether senders must wait for bodies to leave memory. */
     boolean isBehind();
 

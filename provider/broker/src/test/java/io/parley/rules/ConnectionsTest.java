@@ -17,6 +17,7 @@ import io.parley.simulation.Node;
 import io.parley.simulation.Tx;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -37,7 +38,7 @@ class ConnectionsTest extends Rules {
 
     private String subscribe(String name) {
         return node.call(new Request.Subscribe(
-                node.newId(), "parley", "News", true, null, name, name != null, true, null, null));
+                node.newId(), "parley", "News", true, null, name, name != null, true, null, null, null));
     }
 
     @Test
@@ -186,12 +187,12 @@ class ConnectionsTest extends Rules {
     @Test
     void aSubscriptionWithNewTermsGetsNothingThatWasSentUnderTheOld() {
         UUID claim = node.newId();
-        node.call(new Request.Subscribe(claim, "parley", "Old", true, "id", "kept", true, false, null, null));
+        node.call(new Request.Subscribe(claim, "parley", "Old", true, "id", "kept", true, false, null, null, null));
         Tx sender = node.begin();
         node.call(sender.sending(new Target.ToTopic("Old", null, 4, false, ""), "DEFAULT", "old"));
         node.call(new Request.Release(claim));
-        String queue =
-                node.call(new Request.Subscribe(claim, "parley", "New", true, "id", "kept", true, false, null, null));
+        String queue = node.call(
+                new Request.Subscribe(claim, "parley", "New", true, "id", "kept", true, false, null, null, null));
         sender.commit();
         assertThat(node.browse(queue)).isEmpty();
     }
@@ -204,7 +205,7 @@ class ConnectionsTest extends Rules {
         UUID otherGroup = groupOf(targetOf(open("2")));
         UUID claim = node.newId();
         Request.Subscribe subscribe =
-                new Request.Subscribe(claim, "parley", "News", false, "id", "kept", true, false, null, null);
+                new Request.Subscribe(claim, "parley", "News", false, "id", "kept", true, false, null, null, null);
         node.caller = node.login(1, "owner");
         String queue = node.call(subscribe);
         node.call(new Request.Release(claim));
@@ -239,7 +240,7 @@ class ConnectionsTest extends Rules {
                 Errors.LIMIT,
                 () -> IntStream.range(0, 20)
                         .forEach(i -> small.call(new Request.Subscribe(
-                                small.newId(), "parley", "News", true, null, "s" + i, true, true, null, null))));
+                                small.newId(), "parley", "News", true, null, "s" + i, true, true, null, null, null))));
     }
 
     private static Request.Send sending(Tx tx, String queue, String text, boolean nonPersistent, boolean ahead) {
@@ -277,5 +278,20 @@ class ConnectionsTest extends Rules {
         node.start(sending(tx, "Missing", "refused", false, true));
         assertThat(refusedNow(Errors.ROLLED_BACK, tx::commit)).contains("Missing");
         assertThat(node.browse("P")).containsExactly("before");
+    }
+
+    @Test
+    void aSubscriptionIsRenamedWithItsBacklogOnce() {
+        UUID claim = node.newId();
+        node.call(new Request.Subscribe(claim, "parley", "News", true, null, "old", true, true, null, null, null));
+        node.call(new Request.Release(claim));
+        node.run(tx -> node.call(tx.sending(new Target.ToTopic("News", null, 4, false, ""), "DEFAULT", "kept")));
+        Function<String, List<String>> read = name -> node.browse(node.call(new Request.Subscribe(
+                node.newId(), "parley", "News", true, null, name, true, true, null, null, "old")));
+        assertThat(read.apply("first")).containsExactly("kept");
+        node.restart();
+        assertThat(read.apply("first")).containsExactly("kept");
+        assertThat(read.apply("second")).isEmpty();
+        assertThat(read.apply("old")).isEmpty();
     }
 }

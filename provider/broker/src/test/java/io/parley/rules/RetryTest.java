@@ -30,6 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RetryTest extends Rules {
     private static final Source CONSUMER = new Source("Plain", null, null, null, false, true);
 
+    private String selector;
+
     private List<Request.FailingGroup> failing() {
         return node.call(new Request.ListFailingGroups("parley", 9999));
     }
@@ -40,9 +42,9 @@ class RetryTest extends Rules {
         for (long endMillis = world.nowMillis + millis; world.nowMillis < endMillis; ) {
             Tx tx = node.begin();
             List<String> got = new ArrayList<>();
-            for (List<String> next = tx.consume(queue);
+            for (List<String> next = next(tx, queue);
                     !next.isEmpty();
-                    next = got.size() < batch ? tx.consume(queue) : List.of()) {
+                    next = got.size() < batch ? next(tx, queue) : List.of()) {
                 got.addAll(next);
             }
             tries.addAndGet(got.isEmpty() ? 0 : 1);
@@ -139,6 +141,24 @@ class RetryTest extends Rules {
         sendEach(3, i -> keyed ? "good" + i : null, "good");
         assertThat(work("Plain", 1, 5000, text -> text.startsWith("bad"))).hasSize(3);
         assertThat(work("Plain", 1, 45_000, any -> false)).hasSize(20_000);
+    }
+
+    @ParameterizedTest(name = "PSN-8: keyed {0}, selector {1}")
+    @CsvSource({"true,", "false,", "true, text <> ''", "false, text <> ''"})
+    void goodMessagesBetweenBadOnesGetThrough(boolean keyed, String selector) {
+        this.selector = selector;
+        int bad = selector == null ? 1000 : 100;
+        sendEach(bad, i -> keyed ? "a" + i : null, "bad");
+        sendEach(200, i -> keyed ? "b" + i : null, "good");
+        sendEach(200, i -> keyed ? "c" + i : null, "bad");
+        assertThat(work("Plain", 1, 45_000, text -> text.startsWith("bad"))).hasSize(200);
+    }
+
+    private List<String> next(Tx tx, String queue) {
+        Answer<Request.Received> answer =
+                node.start(tx.receiving(new Source(queue, null, null, null, false, false, selector), 1, 0));
+        world.settle();
+        return labels(answer);
     }
 
     @Test

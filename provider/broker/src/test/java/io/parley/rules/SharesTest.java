@@ -37,7 +37,7 @@ class SharesTest extends Rules {
     @Test
     void lim1AnAbandonedSubscriptionIsRefusedByNameAndOthersGoOn() {
         UUID claim = small.newId();
-        small.call(new Request.Subscribe(claim, "parley", "News", true, null, "old", true, true, null, null));
+        small.call(new Request.Subscribe(claim, "parley", "News", true, null, "old", true, true, null, null, null));
         small.call(new Request.Release(claim));
         long before = room().usedBytes();
         assertThat(fill(i -> small.run(tx ->
@@ -49,6 +49,7 @@ class SharesTest extends Rules {
         assertThat(room().refusals()).isNotEmpty();
         small.call(new Request.Unsubscribe("parley", null, "old"));
         IntStream.range(0, 100).forEach(i -> small.run(tx -> tx.consume("Other")));
+        world.pass(5000);
         assertThat(room().refusals()).isEmpty();
         assertThat(room().usedBytes()).isLessThanOrEqualTo(before);
     }
@@ -113,6 +114,20 @@ class SharesTest extends Rules {
         assertThat(small.rows(BuiltIns.DEAD_LETTERS))
                 .hasSize(5000)
                 .allMatch(row -> row.deadLetterReason().contains("nobody received"));
+    }
+
+    @Test
+    void lim2OneServicesBacklogDoesNotHurryAnothersDialogs() {
+        small.execute(
+                "CREATE QUEUE TQ CREATE SERVICE T ON QUEUE TQ ([DEFAULT]) CREATE QUEUE BQ CREATE SERVICE B ON QUEUE BQ ([DEFAULT])");
+        fill(i -> order("k" + i));
+        small.run(tx -> tx.sendKeyed(Tx.spec(BuiltIns.CLIENT_SERVICE, "B"), "k", "bill"));
+        UUID request =
+                small.get(tx -> tx.take(Tx.queue("BQ"), 1).get(0).dialog().handle());
+        world.pass(20_000);
+        small.run(tx -> tx.send(request, "paid"));
+        world.pass(20_000);
+        assertThat(small.browse(BuiltIns.CLIENT_QUEUE)).containsExactly("paid");
     }
 
     @Test

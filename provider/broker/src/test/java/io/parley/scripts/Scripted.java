@@ -45,7 +45,8 @@ final class Scripted {
                         "parley",
                         List.of(new Execution.Part("test.sql", 1, text)),
                         false,
-                        skipsUnsupported),
+                        skipsUnsupported,
+                        false),
                 output -> {
                     if (output instanceof Output.Values row) {
                         lines.add(row.cells().stream().map(Scripted::show).collect(Collectors.joining("|")));

@@ -108,6 +108,11 @@ public final class Node implements Host {
         return endpoint == null || (endpoint.state() == Definition.EndpointState.STARTED && endpoint.port() != 0);
     }
 
+    public void damage(Delivery message) {
+        engine.damaged(world.nowMillis, message.pieces().get(0), "its checksum is wrong.");
+        world.settle();
+    }
+
     public void restart() {
         crash();
         boot();

@@ -100,6 +100,12 @@ class SimulationTest {
         long endNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(Long.getLong("minutes", 0));
         long before = openFiles();
         forEachSeed(8, run);
+        // Few calls are syncs of a body file, so it may take more seeds to strike one.
+        for (long seed = 9;
+                seed < 40 && Long.getLong("seed") == null && !tally.struck.contains("sync N.bodies");
+                seed++) {
+            replayably(seed, run);
+        }
         for (long seed = System.currentTimeMillis(); System.nanoTime() < endNanos; seed++) {
             replayably(seed, run);
         }

@@ -42,8 +42,21 @@ final class ClusterOptions {
             description = "The certificates of the nodes, or of an authority that signs only theirs.")
     private @Nullable Path trust;
 
+    @Option(
+            names = "--cluster-bind",
+            paramLabel = "HOST:PORT",
+            description =
+                    "Where this node listens for the others. By default its own port, on every interface unless all nodes are on loopback.")
+    private @Nullable String bind;
+
     boolean areGiven() {
-        return node != null || nodes != null || joins || key != null || certificate != null || trust != null;
+        return node != null
+                || nodes != null
+                || joins
+                || key != null
+                || certificate != null
+                || trust != null
+                || bind != null;
     }
 
     Membership membership() {
@@ -51,7 +64,7 @@ final class ClusterOptions {
             if (node == null || nodes == null) {
                 throw new IllegalArgumentException("A node of a cluster needs both --node and --cluster.");
             }
-            return new Membership(node, Membership.parse(nodes), joins, key, certificate, trust);
+            return new Membership(node, Membership.parse(nodes), joins, key, certificate, trust, bind);
         } catch (IllegalArgumentException e) {
             throw new BrokerException(Errors.BAD_ARGUMENT, String.valueOf(e.getMessage()), e);
         }

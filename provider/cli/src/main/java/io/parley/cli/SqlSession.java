@@ -67,7 +67,8 @@ final class SqlSession {
                 database,
                 parts,
                 false,
-                skipsUnsupported);
+                skipsUnsupported,
+                true);
         try {
             port.execute(execution, this::heard);
             open = !last;

@@ -8,6 +8,7 @@ final class Chain {
     private Log.Point last;
     private byte[] whole = new byte[0];
     private int filledBytes;
+    private boolean gap;
 
     Chain(Log.Point after) {
         last = after;
@@ -17,8 +18,18 @@ final class Chain {
         return last;
     }
 
+    /** Entries were lost, so a salvage goes on with the next part that begins a batch. */
+    void skipGap() {
+        gap = true;
+    }
+
     /** Returns the payload that the part completes, if any. */
     byte @Nullable [] accept(long index, Part part) {
+        if (gap && part.offset() == 0 && part.kind() != Part.PROBE) {
+            gap = false;
+            filledBytes = 0;
+            last = new Log.Point(part.epoch(), part.previous());
+        }
         boolean follows = part.kind() != Part.PROBE
                 && part.epoch() == last.epoch()
                 && part.previous() == last.position()

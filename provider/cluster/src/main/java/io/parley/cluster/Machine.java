@@ -6,9 +6,12 @@ import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftGroupMemberId;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
@@ -27,20 +30,38 @@ final class Machine extends BaseStateMachine {
     final Snapshots snapshots;
     final int format;
 
+    private final Renames renames;
+    private final BooleanSupplier hasRoom;
     private final AtomicLong replacements = new AtomicLong();
     private volatile long pausedNanos;
     private long epoch;
     private long announcedIndex = -1;
 
-    Machine(Snapshots snapshots, int format) {
+    Machine(Snapshots snapshots, int format, Renames renames, BooleanSupplier hasRoom) {
+        this.renames = renames;
+        this.hasRoom = hasRoom;
         this.snapshots = snapshots;
         this.format = format;
     }
 
-    /** The only question is which records this node reads. A node of format 1 gives no answer. */
+    /** Whether this node has room, or else which records it reads. A node of format 1 gives no answer. */
     @Override
     public CompletableFuture<Message> queryStale(Message request, long minIndex) {
-        return CompletableFuture.completedFuture(Message.valueOf(Integer.toString(format)));
+        boolean room = request.getContent().toStringUtf8().equals(Peers.HAS_ROOM) && hasRoom.getAsBoolean();
+        return CompletableFuture.completedFuture(Message.valueOf(room ? Peers.HAS_ROOM : Integer.toString(format)));
+    }
+
+    /** Ratis calls this on its log's thread, before it counts entries as durable. */
+    @Override
+    public CompletableFuture<Void> flush(long logIndex) {
+        renames.syncNewSegments();
+        return super.flush(logIndex);
+    }
+
+    /** A leader's vote for itself must be durable before it sends anything. */
+    @Override
+    public void notifyLeaderChanged(RaftGroupMemberId member, RaftPeerId leader) {
+        renames.sync();
     }
 
     /** Odd while a leader's snapshot replaces this node's. Whatever was read before a change is void. */

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param addresses {@code HOST:PORT} by node
  * @param joins whether it asks a running cluster to take on this list of nodes
  * @param key the cluster's secret or, with a certificate, this node's private key
+ * @param bind the {@code HOST:PORT} that it listens on, if that is not the default
  */
 public record Membership(
         String node,
@@ -24,7 +26,8 @@ public record Membership(
         boolean joins,
         @Nullable Path key,
         @Nullable Path certificate,
-        @Nullable Path trust) {
+        @Nullable Path trust,
+        @Nullable String bind) {
     private static final int MAX_NODES = 7;
     private static final Pattern MEMBER =
             Pattern.compile("([\\w.-]{1,64})=((?:[\\w.-]+|\\[[\\p{XDigit}:.]+]):(\\d{1,5}))");
@@ -39,7 +42,12 @@ public record Membership(
             throw new IllegalArgumentException(
                     "Give --cluster-key alone, or with both --cluster-cert and --cluster-trust.");
         }
-        if (key == null && !addresses.values().stream().allMatch(Membership::isLoopback)) {
+        if (bind != null && !MEMBER.matcher("a=" + bind).matches()) {
+            throw new IllegalArgumentException("--cluster-bind must be HOST:PORT, not '" + bind + "'.");
+        }
+        if (key == null
+                && !Stream.concat(addresses.values().stream(), Stream.ofNullable(bind))
+                        .allMatch(Membership::isLoopback)) {
             throw new IllegalArgumentException(
                     "Nodes that are not all on loopback must authenticate each other. Give each --cluster-key with a copy of one file, such as openssl rand -hex 32 writes.");
         }
@@ -69,8 +77,26 @@ public record Membership(
         return hostOf(requireNonNull(addresses.get(node)));
     }
 
+    /**
+     * Every interface, unless the whole cluster is on loopback. Its own name will not do: Debian gives that 127.0.1.1, and
+     * behind NAT it is no address of this machine.
+     */
+    String bindHost() {
+        boolean local = key == null
+                || host().matches("localhost|127\\.[\\d.]+|\\[::1]")
+                || (addresses.size() > 1 && addresses.values().stream().allMatch(Membership::isLoopback));
+        return bind != null ? hostOf(bind) : local ? host() : "";
+    }
+
+    int bindPort() {
+        return bind == null ? port() : portOf(bind);
+    }
+
     int port() {
-        String address = requireNonNull(addresses.get(node));
+        return portOf(requireNonNull(addresses.get(node)));
+    }
+
+    private static int portOf(String address) {
         return Integer.parseInt(address.substring(address.lastIndexOf(':') + 1));
     }
 

@@ -13,37 +13,29 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.ratis.client.RaftClient;
-import org.apache.ratis.conf.Parameters;
-import org.apache.ratis.conf.RaftProperties;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.apache.ratis.grpc.GrpcConfigKeys;
-import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroup;
-import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
-import org.apache.ratis.retry.RetryPolicies;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
-import org.apache.ratis.util.ExitUtils;
 import org.apache.ratis.util.FileUtils;
-import org.apache.ratis.util.SizeInBytes;
-import org.apache.ratis.util.TimeDuration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,9 +43,8 @@ import org.slf4j.LoggerFactory;
 /** One node's Raft server. Thread-safe. */
 public final class Replica implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
-    private static final RaftGroupId GROUP = RaftGroupId.valueOf(new UUID(0x7061726c6579L, 1));
-    /** Long enough for a pause of the garbage collector. An election begins after one to two of these. */
-    private static final long TIMEOUT_MILLIS = 1000;
+    static final String IF_DAMAGED =
+            " If the other nodes are sound, empty this one's directory, and start it again: it fetches everything from them.";
 
     /**
      * A node as the leader sees it.
@@ -64,7 +55,7 @@ public final class Replica implements Closeable {
 
     private final Path dir;
     private final Membership membership;
-    private final Parameters parameters = new Parameters();
+    private final Peers peers;
     private final Machine machine;
     private final RaftServer server;
     private final RaftServer.Division division;
@@ -73,47 +64,41 @@ public final class Replica implements Closeable {
     private long tidiedNanos = System.nanoTime();
 
     /**
-     * Starts it, on a directory that is new, a node's, or {@linkplain #adopt adopted}.
+     * Starts it, on a directory that has passed the {@link Lobby}, a node's, or {@linkplain #adopt adopted}.
      *
      * @param format the newest records that this node reads
+     * @param hasRoom whether its disk could take a leader's sends
      */
-    public Replica(Path dir, Membership membership, int format) throws IOException {
+    public Replica(Path dir, Membership membership, int format, BooleanSupplier hasRoom) throws IOException {
         this.dir = dir;
         this.membership = membership;
-        GrpcTlsConfig tls = NodeTls.of(membership);
-        if (tls != null) {
-            GrpcConfigKeys.TLS.setConf(parameters, tls);
-        }
-        ExitUtils.disableSystemExit();
+        peers = new Peers(dir, membership);
         Disk.REAL.createDirectory(dir.resolve("raft"));
         boolean fresh = !Files.exists(storageOf(dir));
-        if (fresh && membership.joins()) {
-            Disk.REAL.replace(joining(), out -> {});
+        try {
+            LogFiles.prepare(dir);
+        } catch (StoreException e) {
+            throw e.isDamage() ? new StoreException(e.finding() + IF_DAMAGED, e) : e;
         }
         Marker.CLUSTER.put(dir);
         FileUtils.deleteFully(dir.resolve("log"));
-        machine = new Machine(new Snapshots(dir), format);
-        server = RaftServer.newBuilder()
-                .setServerId(RaftPeerId.valueOf(membership.node()))
-                .setGroup(RaftGroup.valueOf(GROUP, Files.exists(joining()) ? List.of() : peers()))
+        Renames renames = new Renames(storageOf(dir).resolve("current"));
+        GrpcConfigKeys.Server.setServicesCustomizer(peers.parameters, (builder, types) -> builder.intercept(renames));
+        machine = new Machine(new Snapshots(dir), format, renames, hasRoom);
+        server = peers.server()
+                .setGroup(RaftGroup.valueOf(
+                        Peers.GROUP, Files.exists(dir.resolve(Lobby.JOINING)) ? List.of() : peers.listed()))
                 .setOption(fresh ? RaftStorage.StartupOption.FORMAT : RaftStorage.StartupOption.RECOVER)
-                .setProperties(properties())
-                .setParameters(parameters)
                 .setStateMachine(machine)
                 .build();
         try {
             server.start();
-            division = server.getDivision(GROUP);
+            division = server.getDivision(Peers.GROUP);
+            Disk.REAL.syncDirectory(storageOf(dir));
+            Disk.REAL.syncDirectory(dir.resolve("raft"));
         } catch (IOException | RuntimeException e) {
             server.close();
-            Throwable cause = e;
-            while (cause.getCause() != null) {
-                cause = cause.getCause();
-            }
-            throw new StoreException(
-                    "Node " + membership.node() + " cannot start on " + membership.host() + ":" + membership.port()
-                            + " in " + dir + ": " + cause + ". Check that no other node has that port or directory.",
-                    e);
+            throw peers.cannotStart(dir, e);
         }
     }
 
@@ -198,28 +183,31 @@ public final class Replica implements Closeable {
                     follower.getId().getId().toStringUtf8(),
                     follower.getId().getAddress(),
                     false,
-                    follower.getLastRpcElapsedTimeMs() < 2 * TIMEOUT_MILLIS,
+                    follower.getLastRpcElapsedTimeMs() < 2 * RaftSettings.TIMEOUT_MILLIS,
                     Math.max(0, end - matched[i])));
         }
 
         return members;
     }
 
-    /** Asks the cluster, once, to take on this node's list. True when there is nothing more to ask. */
-    public boolean join() throws IOException {
+    /** Call often, on one thread: asks the cluster to take this node on if it has yet to, and answers a backup. */
+    public void runErrands() throws IOException {
         if (Files.exists(joining())) {
-            RaftClient.Builder builder = RaftClient.newBuilder()
-                    .setProperties(properties())
-                    .setParameters(parameters)
-                    .setRaftGroup(RaftGroup.valueOf(
-                            GROUP,
-                            peers().stream()
-                                    .filter(peer -> !peer.getId().equals(server.getId()))
-                                    .toList()))
-                    .setRetryPolicy(RetryPolicies.retryUpToMaximumCountWithFixedSleep(10, millis(200)));
-            try (RaftClient admin = builder.build()) {
-                if (!admin.admin().setConfiguration(peers()).isSuccess()) {
-                    return false;
+            boolean alone = Files.size(joining()) > 0;
+            SetConfigurationRequest.Arguments change = SetConfigurationRequest.Arguments.newBuilder()
+                    .setMode(
+                            alone ? SetConfigurationRequest.Mode.ADD : SetConfigurationRequest.Mode.SET_UNCONDITIONALLY)
+                    .setServersInNewConf(peers.listed().stream()
+                            .filter(peer -> !alone || peers.isSelf(peer))
+                            .toList())
+                    .build();
+            try {
+                if (!peers.ask(
+                                peers.others(peers.listed()),
+                                true,
+                                client -> client.admin().setConfiguration(change))
+                        .isSuccess()) {
+                    return;
                 }
             } catch (IOException e) {
                 throw new StoreException(
@@ -230,46 +218,76 @@ public final class Replica implements Closeable {
             }
             Files.delete(joining());
             Disk.REAL.syncDirectory(dir);
-            LOG.info("The cluster's nodes are now {}.", membership.addresses().keySet());
+            LOG.info("Node {} has caught up, and votes.", membership.node());
         }
-        return true;
+        LogFiles.answerBackup(dir, this);
     }
 
     /** The newest format that all nodes say they read. One that does not answer counts as 1. */
     public int lowestFormat() {
-        List<RaftPeer> others = division.getRaftConf().getAllPeers().stream()
-                .filter(peer -> !peer.getId().equals(server.getId()))
-                .toList();
         int lowest = machine.format;
-        for (RaftPeer peer : others) {
-            try (RaftClient asker = RaftClient.newBuilder()
-                    .setProperties(properties())
-                    .setParameters(parameters)
-                    .setRaftGroup(RaftGroup.valueOf(GROUP, peer))
-                    .setRetryPolicy(RetryPolicies.noRetry())
-                    .build()) {
-                Message answer = asker.io()
-                        .sendStaleRead(Message.EMPTY, -1, peer.getId())
-                        .getMessage();
-                String text = answer == null ? "" : answer.getContent().toStringUtf8();
-                lowest = Math.min(lowest, text.matches("\\d{1,9}") ? Integer.parseInt(text) : 1);
-            } catch (IOException | RuntimeException e) {
-                LOG.debug("Node {} does not say which format it reads.", peer.getId(), e);
-                return 1;
-            }
+        for (RaftPeer peer : peers.others(division.getRaftConf().getAllPeers())) {
+            String text = lowest == 1 ? "" : peers.query(peer, "");
+            lowest = Math.min(lowest, text.matches("\\d{1,9}") ? Integer.parseInt(text) : 1);
         }
         return lowest;
+    }
+
+    /** Gives the lead to a follower that is reachable and has room. Returns its name, or null if there is none. */
+    public @Nullable String handOver() throws IOException {
+        for (Member member : members().stream()
+                .filter(each -> !each.leads && each.reachable)
+                .sorted(Comparator.comparingLong(Member::lagEntries))
+                .toList()) {
+            RaftPeer peer = division.getRaftConf().getPeer(RaftPeerId.valueOf(member.name));
+            if (peer != null
+                    && peers.query(peer, Peers.HAS_ROOM).equals(Peers.HAS_ROOM)
+                    && server.transferLeadership(new TransferLeadershipRequest(
+                                    client,
+                                    server.getId(),
+                                    Peers.GROUP,
+                                    lastCall.incrementAndGet(),
+                                    peer.getId(),
+                                    3 * RaftSettings.TIMEOUT_MILLIS))
+                            .isSuccess()) {
+                return member.name;
+            }
+        }
+        return null;
+    }
+
+    /** Has the leader commit an entry, waits until this node has it too, and returns its index. */
+    long catchUp() throws IOException {
+        Message probe = Message.valueOf(
+                UnsafeByteOperations.unsafeWrap(Part.empty(Part.PROBE, 0).encode()));
+        long index = peers.ask(
+                        division.getRaftConf().getAllPeers(),
+                        true,
+                        asker -> asker.io().send(probe))
+                .getLogIndex();
+        for (long endNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(10);
+                committedIndex() < index;
+                LockSupport.parkNanos(20_000_000)) {
+            if (System.nanoTime() - endNanos > 0) {
+                throw new StoreException("A backup waits for this node to catch up.");
+            }
+        }
+        return index;
     }
 
     /** Lets another node try. */
     public void stepDown() throws IOException {
         server.transferLeadership(new TransferLeadershipRequest(
-                client, server.getId(), GROUP, lastCall.incrementAndGet(), null, TIMEOUT_MILLIS));
+                client, server.getId(), Peers.GROUP, lastCall.incrementAndGet(), null, RaftSettings.TIMEOUT_MILLIS));
     }
 
     @Override
     public void close() throws IOException {
+        boolean sound = isAlive();
         server.close();
+        if (sound) {
+            LogFiles.closed(dir);
+        }
     }
 
     /** Gives the entry's index once a majority has synced it within its epoch. */
@@ -277,7 +295,7 @@ public final class Replica implements Closeable {
         RaftClientRequest request = RaftClientRequest.newBuilder()
                 .setClientId(client)
                 .setServerId(server.getId())
-                .setGroupId(GROUP)
+                .setGroupId(Peers.GROUP)
                 .setCallId(lastCall.incrementAndGet())
                 .setMessage(Message.valueOf(UnsafeByteOperations.unsafeWrap(part.encode())))
                 .setType(RaftClientRequest.writeRequestType())
@@ -295,7 +313,7 @@ public final class Replica implements Closeable {
     }
 
     static Path storageOf(Path dir) {
-        return dir.resolve("raft").resolve(GROUP.getUuid().toString());
+        return dir.resolve("raft").resolve(Peers.GROUP.getUuid().toString());
     }
 
     long committedIndex() {
@@ -317,54 +335,6 @@ public final class Replica implements Closeable {
     }
 
     private Path joining() {
-        return dir.resolve("joining");
-    }
-
-    private List<RaftPeer> peers() {
-        return membership.addresses().entrySet().stream()
-                .map(each -> RaftPeer.newBuilder()
-                        .setId(each.getKey())
-                        .setAddress(each.getValue())
-                        .build())
-                .toList();
-    }
-
-    private static TimeDuration millis(long count) {
-        return TimeDuration.valueOf(count, TimeUnit.MILLISECONDS);
-    }
-
-    private RaftProperties properties() {
-        RaftProperties properties = new RaftProperties();
-        RaftServerConfigKeys.setStorageDir(
-                properties, List.of(dir.resolve("raft").toFile()));
-        GrpcConfigKeys.Server.setHost(properties, membership.host());
-        GrpcConfigKeys.Server.setPort(properties, membership.port());
-        // One batch is in flight at a time, so nothing gathers during a wait.
-        RaftServerConfigKeys.Log.Appender.setWaitTimeMin(properties, millis(0));
-        RaftServerConfigKeys.Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf("1MB"));
-        RaftServerConfigKeys.Log.setWriteBufferSize(properties, SizeInBytes.valueOf("2MB"));
-        RaftServerConfigKeys.Log.setQueueByteLimit(properties, SizeInBytes.valueOf("8MB"));
-        RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf("2MB"));
-        properties.set(RaftServerConfigKeys.Log.Appender.RETRY_POLICY_KEY, "1ms,10, 200ms," + Integer.MAX_VALUE);
-        RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(TIMEOUT_MILLIS));
-        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(2 * TIMEOUT_MILLIS));
-        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(2 * TIMEOUT_MILLIS));
-        // Or a node that was frozen for a minute would stop for good.
-        RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(365, TimeUnit.DAYS));
-        // So that one node can grow to three. Those that join have no list of their own, and so cannot elect each
-        // other.
-        RaftServerConfigKeys.LeaderElection.setMemberMajorityAdd(properties, true);
-        RaftServerConfigKeys.RetryCache.setExpiryTime(properties, millis(TIMEOUT_MILLIS));
-        // On two cores that would start a thread for each entry.
-        RaftServerConfigKeys.Log.setAppendEntriesComposeEnabled(properties, false);
-        // It would cost a second sync for each commit.
-        RaftServerConfigKeys.Log.setLogMetadataEnabled(properties, false);
-        RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf("8MB"));
-        RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, 2);
-        RaftServerConfigKeys.Log.setPurgeUptoSnapshotIndex(properties, true);
-        RaftServerConfigKeys.Log.setPurgeGap(properties, 1);
-        RaftServerConfigKeys.Snapshot.setAutoTriggerEnabled(properties, true);
-        RaftServerConfigKeys.Snapshot.setAutoTriggerThreshold(properties, 1);
-        return properties;
+        return dir.resolve(Lobby.JOINING);
     }
 }

@@ -50,7 +50,7 @@ class ChainTest {
                 "a=127.0.0.1:1,b=192.0.2.1:1|--cluster-key"
             })
     void aBadListOfNodesIsRefused(String list, String reason) {
-        assertThatThrownBy(() -> new Membership("a", Membership.parse(list), false, null, null, null))
+        assertThatThrownBy(() -> new Membership("a", Membership.parse(list), false, null, null, null, null))
                 .hasMessageContaining(reason);
     }
 }

@@ -2,7 +2,6 @@ package io.parley.console;
 
 import io.parley.console.diagnose.Diagnosis;
 import io.parley.console.diagnose.Finding;
-import io.parley.engine.codec.Json;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.Errors;
 import io.parley.engine.port.Execution;
@@ -11,16 +10,13 @@ import io.parley.engine.port.Port;
 import io.parley.engine.port.Request;
 import io.parley.engine.port.TraceEvent;
 import java.lang.reflect.RecordComponent;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -28,17 +24,16 @@ import org.jspecify.annotations.Nullable;
 final class Api {
     private static final int MAX_ROWS = 1000;
     private static final int MAX_CELL = 64 << 10;
-    private static final long MAX_CHARS = 8 << 20;
-    private static final long SCRIPT_SECONDS = 60;
+    private static final int MAX_SCRIPTS = 32;
 
     private final Visitors visitors;
     private final Sampler sampler;
-    private final ScheduledExecutorService timer;
+    private final Map<String, Script> scripts = new ConcurrentHashMap<>();
+    private final Semaphore running = new Semaphore(MAX_SCRIPTS);
 
-    Api(Visitors visitors, Sampler sampler, ScheduledExecutorService timer) {
+    Api(Visitors visitors, Sampler sampler) {
         this.visitors = visitors;
         this.sampler = sampler;
-        this.timer = timer;
     }
 
     @Nullable
@@ -53,6 +48,9 @@ final class Api {
         return switch (route) {
             case "logout" -> {
                 visitors.leave(token);
+                scripts.values().stream()
+                        .filter(script -> script.token.equals(token))
+                        .forEach(script -> script.cancel("You have logged out."));
                 yield null;
             }
             case "health" -> plain(port.call(new Request.GetHealth()));
@@ -70,34 +68,72 @@ final class Api {
                 yield plain(events.subList(Math.max(0, events.size() - MAX_ROWS), events.size()));
             }
             case "story" -> plain(port.call(new Request.GetStory(UUID.fromString(field.apply("handle")))));
-            case "sql" -> run(port, Execution.alone(field.apply("database"), "The statement", field.apply("text")));
+            case "sql" ->
+                begin(new Script(
+                        token, port, Execution.alone(field.apply("database"), "The statement", field.apply("text"))));
+            case "more" -> next(scriptOf(token, field.apply("script")));
             default -> throw new BrokerException(Errors.BAD_ARGUMENT, "There is no route " + route + ".");
         };
     }
 
-    /** Past a limit the script is cancelled, so that a RECEIVE rolls back what the page would not show. */
-    private List<@Nullable Object> run(Port port, Execution execution) {
-        List<@Nullable Object> outputs = new ArrayList<>();
-        AtomicLong chars = new AtomicLong();
-        Future<?> timeout = timer.schedule(() -> port.cancel(execution.session()), SCRIPT_SECONDS, TimeUnit.SECONDS);
-        try {
-            port.execute(execution, output -> {
-                if (output instanceof Output.Failure || (outputs.size() <= MAX_ROWS && chars.get() < MAX_CHARS)) {
-                    Object shown = plain(output);
-                    chars.addAndGet(Json.of(shown).length());
-                    outputs.add(shown);
-                } else {
-                    port.cancel(execution.session());
-                }
-            });
-        } finally {
-            timeout.cancel(false);
+    private List<@Nullable Object> begin(Script script) {
+        if (!running.tryAcquire()) {
+            throw new BrokerException(
+                    Errors.LIMIT, "The console is running " + MAX_SCRIPTS + " other scripts. Try again.");
+        }
+        scripts.put(script.id().toString(), script);
+        Thread thread = new Thread(
+                () -> {
+                    try {
+                        script.run();
+                    } finally {
+                        running.release();
+                    }
+                },
+                "parley-console-script");
+        thread.setDaemon(true);
+        thread.start();
+        return next(script);
+    }
+
+    private List<@Nullable Object> next(Script script) {
+        List<@Nullable Object> outputs = script.next();
+        if (outputs.isEmpty()
+                || !(outputs.get(outputs.size() - 1) instanceof Map<?, ?> last && last.containsKey("more"))) {
+            scripts.remove(script.id().toString());
         }
         return outputs;
     }
 
+    private Script scriptOf(String token, String id) {
+        Script script = scripts.get(id);
+        if (script == null || !script.token.equals(token)) {
+            throw new BrokerException(
+                    Errors.CANCELLED, "The script was cancelled, since the page stopped asking for it.");
+        }
+        return script;
+    }
+
+    /** Cancels the scripts whose pages have gone. */
+    void tend() {
+        scripts.values().removeIf(Script::tend);
+    }
+
+    void close() {
+        scripts.values().forEach(script -> script.cancel("The console is closing."));
+    }
+
+    /** Whether {@link #plain} leaves a part of it out. */
+    static boolean isCut(Output output) {
+        return output instanceof Output.Values row
+                ? row.cells().stream()
+                        .anyMatch(cell -> (cell.text() != null && cell.text().length() > MAX_CELL)
+                                || (cell.bytes() != null && cell.bytes().length > MAX_CELL))
+                : output instanceof Output.Notice notice && notice.text().length() > MAX_CELL;
+    }
+
     /** Records as maps, and bytes in hex. */
-    private static @Nullable Object plain(@Nullable Object value) {
+    static @Nullable Object plain(@Nullable Object value) {
         if (value instanceof Record record) {
             Map<String, @Nullable Object> map = new LinkedHashMap<>();
             for (RecordComponent component : record.getClass().getRecordComponents()) {
@@ -111,7 +147,8 @@ final class Api {
         } else if (value instanceof List<?> items) {
             return items.stream().<@Nullable Object>map(Api::plain).toList();
         } else if (value instanceof byte[] bytes) {
-            return HexFormat.of().withUpperCase().formatHex(bytes, 0, Math.min(bytes.length, MAX_CELL));
+            return HexFormat.of().withUpperCase().formatHex(bytes, 0, Math.min(bytes.length, MAX_CELL))
+                    + (bytes.length > MAX_CELL ? "…" : "");
         }
         return value instanceof TraceEvent.Kind kind
                 ? kind.label

@@ -66,7 +66,8 @@ public final class Console implements AutoCloseable {
         this.visitors = new Visitors(port);
         this.sampler = new Sampler(
                 port, new Metrics(first, "io.parley." + server.getAddress().getPort()));
-        this.api = new Api(visitors, sampler, timer);
+        this.api = new Api(visitors, sampler);
+        timer.scheduleWithFixedDelay(api::tend, 0, 250, TimeUnit.MILLISECONDS);
         timer.scheduleWithFixedDelay(sampler, 0, Sampler.PERIOD_MILLIS, TimeUnit.MILLISECONDS);
         server.setExecutor(workers);
         server.createContext("/", this::handle);
@@ -118,6 +119,7 @@ public final class Console implements AutoCloseable {
 
     @Override
     public void close() {
+        api.close();
         server.stop(0);
         timer.shutdownNow();
         workers.shutdownNow();

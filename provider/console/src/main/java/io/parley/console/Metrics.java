@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -58,6 +59,11 @@ final class Metrics implements AutoCloseable {
     private final Map<List<String>, List<Meter>> meters = new HashMap<>();
     private volatile Map<List<String>, List<Health.Load>> queues = Map.of();
     private volatile Health health;
+
+    /** What each queue under "(others)" had counted at the last sample, and the counts of those that have gone. */
+    private Map<List<String>, Health.Load> others = Map.of();
+
+    private final Map<String, Double> departed = new ConcurrentHashMap<>();
 
     /** @param domain of the MBeans */
     Metrics(Health first, String domain) {
@@ -157,11 +163,19 @@ final class Metrics implements AutoCloseable {
             meters.computeIfAbsent(key, this::register);
             rows.computeIfAbsent(key, any -> new ArrayList<>()).add(row);
         }
+        Map<List<String>, Health.Load> now =
+                rows.getOrDefault(OTHERS, List.of()).stream().collect(Collectors.toMap(Metrics::keyOf, row -> row));
+        others.forEach((key, last) -> COUNTERS.forEach((name, value) -> {
+            if (!now.containsKey(key) || value.applyAsDouble(now.get(key)) < value.applyAsDouble(last)) {
+                departed.merge(name, value.applyAsDouble(last), Double::sum);
+            }
+        }));
+        others = now;
         queues = rows;
         health = next;
     }
 
-    String scrape() {
+    synchronized String scrape() {
         return prometheus.scrape();
     }
 
@@ -192,7 +206,8 @@ final class Metrics implements AutoCloseable {
         COUNTERS.forEach((name, value) -> made.add(FunctionCounter.builder(
                         "parley.queue." + name,
                         this,
-                        own -> own.rowsOf(key).mapToDouble(value).sum())
+                        own -> own.rowsOf(key).mapToDouble(value).sum()
+                                + (key.equals(OTHERS) ? own.departed.getOrDefault(name, 0.0) : 0))
                 .tags(tags)
                 .register(registry)));
         made.add(Gauge.builder(

@@ -193,4 +193,27 @@ class ConsoleTest extends Pair {
 
         expect("pre").containsText("Error 229");
     }
+
+    @Test
+    void aScriptEndsWithItsPageAndNothingThatIsCutOffCommits() {
+        a.broker.execute(
+                "CREATE QUEUE W CREATE QUEUE Large; SEND TO QUEUE Large (CAST(REPLICATE(CAST('x' AS varchar(max)), 100000) AS varbinary(max)))");
+        page.navigate(console.newLink());
+        press(AriaRole.LINK, "Statements");
+        page.fill("textarea", "RECEIVE message_body FROM Large");
+        press(AriaRole.BUTTON, "Run");
+        expect("pre").containsText("stay in their queue");
+        assertThat(a.value("SELECT COUNT(*) FROM Large")).isEqualTo(1L);
+
+        page.fill("textarea", "WAITFOR (RECEIVE CAST(message_body AS varchar(9)) FROM W)");
+        press(AriaRole.BUTTON, "Run");
+        expect("main").containsText("Running");
+        page.reload();
+        a.broker.execute("SEND TO QUEUE W ('kept')");
+        await().until(() -> a.port.call(new Request.ListTransactions()).isEmpty());
+        page.fill("textarea", "WAITFOR (RECEIVE CAST(message_body AS varchar(9)) AS body FROM W)");
+        press(AriaRole.BUTTON, "Run");
+        expect("table").hasText("bodykept");
+        await().until(() -> a.value("SELECT COUNT(*) FROM W").equals(0L));
+    }
 }

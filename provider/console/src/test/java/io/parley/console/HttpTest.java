@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.List;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -94,5 +96,16 @@ class HttpTest {
         await().untilAsserted(() -> assertThat(
                         get("/metrics").lines().filter(line -> line.startsWith("parley_queue_messages{")))
                 .hasSize(Metrics.MAX_QUEUES + 1));
+    }
+
+    @Test
+    void theCountersOfOtherQueuesNeverFall() {
+        String sent = "parley_queue_enqueued_total{database=\"\",queue=\"(others)\"} ";
+        for (String total : List.of("1.0", "2.0")) {
+            try (JMSContext context = node.broker.connectionFactory().createContext()) {
+                context.createProducer().send(context.createTemporaryQueue(), "m");
+                await().untilAsserted(() -> assertThat(get("/metrics")).contains(sent + total));
+            }
+        }
     }
 }

@@ -19,7 +19,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks the caller's permissions. They are looked up at each request, so a REVOKE takes effect at once. */
 final class Access {
@@ -95,7 +97,9 @@ final class Access {
     }
 
     void browse(String database, String queue) {
-        if (!mayBrowse(database, queue)) {
+        if (queue.equalsIgnoreCase(CLIENT_QUEUE)) {
+            requireDatabase(database);
+        } else if (!mayBrowse(database, queue)) {
             receive(database, queue);
         }
     }
@@ -166,14 +170,39 @@ final class Access {
         }
     }
 
-    /** The built-in initiator's queue is everybody's, so its dialogs belong to those who may send on them. */
+    /** The built-in initiator's queue is everybody's, so each of its dialogs belongs to the login that began it. */
     void dialog(Endpoint endpoint) {
         String queue = endpoint.lane.group.info.queue();
-        if (queue.equals(CLIENT_QUEUE)) {
+        if (!queue.equals(CLIENT_QUEUE)) {
+            receive(endpoint.info.database(), queue);
+        } else if (owns(endpoint) || controls(endpoint.info.database())) {
             require(Permission.SEND, endpoint.info.database(), Kind.SERVICE, endpoint.info.farService());
         } else {
-            receive(endpoint.info.database(), queue);
+            throw denied("use another login's dialog", "GRANT CONTROL");
         }
+    }
+
+    /** The owner of a dialog that the caller begins. */
+    @Nullable
+    String ownerFor(DialogSpec dialog) {
+        return core.state.format > 1 && dialog.from().equals(BuiltIns.CLIENT_SERVICE) ? owner() : null;
+    }
+
+    /** Which of a queue's lanes the caller may receive from; null for all. */
+    @Nullable
+    Predicate<Lane> lanesOf(String database, String queue) {
+        return !queue.equals(CLIENT_QUEUE) || controls(database)
+                ? null
+                : lane -> lane.endpoint != null && owns(lane.endpoint);
+    }
+
+    private boolean owns(Endpoint endpoint) {
+        return endpoint.info.owner() == null || endpoint.info.owner().equals(owner());
+    }
+
+    /** With its id, so that a later login of the same name inherits nothing. */
+    private String owner() {
+        return core.caller.login() == null ? "" : core.caller.loginId() + " " + core.caller.login();
     }
 
     void receive(String database, String queue) {

@@ -56,6 +56,7 @@ final class Applier {
         on(Change.Prepared.class, this::prepared);
         on(Change.Resolved.class, this::resolved);
         on(Change.FormatRaised.class, change -> core.state.format = change.format());
+        on(Change.Delivering.class, change -> core.deliveries.apply(change));
         on(Change.Joined.class, this::joined);
         on(Change.MarkerCommitted.class, this::markerCommitted);
         on(Change.Decided.class, change -> core.state.decided.put(change.branch(), change));
@@ -106,6 +107,7 @@ final class Applier {
         core.state.definedBytes -= weight(core.state.catalog.find(change.database(), change.kind(), change.name()));
         core.state.catalog.set(change.database(), change.kind(), change.name(), null);
         if (change.kind() == Kind.QUEUE) {
+            core.deliveries.forget(core.state.queue(change.database(), Kind.QUEUE.key(change.name())));
             core.state.forgetIfDropped(change.database(), change.name());
         }
         core.state.catalogVersion++;
@@ -228,11 +230,12 @@ final class Applier {
     private void bind(Endpoint endpoint, boolean sends) {
         if (endpoint.info.managed() && endpoint.info.initiator()) {
             Line line = core.state.line(endpoint.info.line());
+            Line.Lead lead = line.leadOf(endpoint.info.owner());
             if (sends) {
-                line.dialog = endpoint;
-                line.nextHandle = null;
-            } else if (line.dialog == endpoint) {
-                line.dialog = null;
+                lead.dialog = endpoint;
+                lead.nextHandle = null;
+            } else if (lead.dialog == endpoint) {
+                lead.dialog = null;
             }
             core.state.dropIfUnused(line);
         }
@@ -241,6 +244,10 @@ final class Applier {
     private void rowAdded(Change.RowAdded change) {
         Lane lane = lane(change.lane());
         lane.add(change.shelf(), change.row());
+        if (change.shelf() == Shelf.READY) {
+            lane.group.queue.pacing.lastOrder =
+                    Math.max(lane.group.queue.pacing.lastOrder, change.row().order());
+        }
         core.state.rows++;
         count(lane, change.shelf(), change.row().payload().lengthBytes(), 1);
         if (lane.endpoint == null) {
@@ -260,6 +267,7 @@ final class Applier {
 
     private void rowReturned(Change.RowReturned change) {
         requireNonNull(lane(change.lane()).rows(change.shelf())).countDelivery(change.order());
+        core.deliveries.returned(lane(change.lane()), change.order());
     }
 
     private void clear(Lane lane, Shelf shelf) {
@@ -347,8 +355,8 @@ final class Applier {
         } else if (operation instanceof Operation.Send send) {
             touch(send.handle());
         } else if (operation instanceof Operation.SendManaged send) {
-            Endpoint dialog = core.state.line(send.line()).dialog;
-            touch(dialog == null ? send.handle() : dialog.handle());
+            touch(send.handle());
+            core.state.line(send.line()).dialogs().forEach(dialog -> touch(dialog.handle()));
         }
     }
 
@@ -360,6 +368,13 @@ final class Applier {
 
     private void count(Lane lane, Shelf shelf, int lengthBytes, int sign) {
         core.quotas.count(lane, shelf, lengthBytes, sign);
+        Line line = shelf == Shelf.OUTBOUND && sign < 0 && lane.endpoint != null
+                ? core.state.lines.get(lane.endpoint.info.line())
+                : null;
+        if (line != null && line.leads.size() > 1) {
+            // The key's next message may be on another login's dialog.
+            line.dialogs().forEach(core.agenda::touch);
+        }
         requireNonNull(lane.account).add((long) sign * Weights.MESSAGE, (long) sign * lengthBytes);
     }
 

@@ -129,7 +129,7 @@ final class Arrivals {
                 transfer,
                 null,
                 payload.body() != 0,
-                () -> payload,
+                () -> transfer.type().equals(BuiltIns.LOST) ? Damage.NOTICE : payload,
                 () -> core.state.bodies.verdict(payload.body()),
                 database,
                 unchecked));
@@ -290,7 +290,8 @@ final class Arrivals {
                 terms.managed(),
                 terms.key(),
                 false,
-                parcel == null ? null : new EndpointInfo.Reach(parcel.link().peer, null, parcel.secret()))));
+                parcel == null ? null : new EndpointInfo.Reach(parcel.link().peer, null, parcel.secret()),
+                null)));
         Endpoint endpoint = requireNonNull(core.state.endpoint(handle));
         core.trace.conversation("Dialog Created", endpoint);
         long settled = arrival.database == null ? 0 : Progress.SETTLED_LOCALLY;
@@ -324,7 +325,8 @@ final class Arrivals {
         if (queue != null && !queue.enabled()) {
             return refusal(frame, Receives.disabled(queue).getMessage());
         }
-        if (frame.type().equals(BuiltIns.END_DIALOG)) {
+        if (frame.type().equals(BuiltIns.END_DIALOG)
+                || (frame.type().equals(BuiltIns.LOST) && frame.terms().managed())) {
             return admit.get();
         }
         String full = queue == null ? null : core.quotas.whyFull(database, queue);
@@ -419,6 +421,8 @@ final class Arrivals {
         core.trace.conversation(last ? "Received END CONVERSATION" : "Received Sequenced Message", endpoint);
         if (last && endpoint.info.managed()) {
             progress = progress.withFlag(Progress.FAR_ENDED);
+        } else if (payload.type().equals(BuiltIns.LOST)) {
+            core.damage.noticed(endpoint);
         } else {
             core.addRow(endpoint, Shelf.READY, payload, progress.received());
             core.retirement.used(endpoint);

@@ -59,6 +59,15 @@ final class BodyCounts {
         return rests.isEmpty() ? List.of() : rests.getOrDefault(body, List.of());
     }
 
+    /** The body that a piece is part of. */
+    long firstOf(long piece) {
+        return rests.entrySet().stream()
+                .filter(each -> each.getValue().contains(piece))
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElse(piece);
+    }
+
     List<Long> pieces(long body) {
         List<Long> rest = rests.isEmpty() ? null : rests.get(body);
         return rest != null

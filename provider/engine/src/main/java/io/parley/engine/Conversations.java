@@ -45,7 +45,8 @@ final class Conversations {
         }
         Group group = lockOrCreate(groupId, from, call, Errors.GROUP_OF_OTHER_SERVICE);
         UUID handle = core.host.newId();
-        EndpointInfo info = initiator(call.catalog(), handle, request.dialog(), group.info, null);
+        EndpointInfo info = initiator(
+                call.catalog(), handle, request.dialog(), group.info, null, core.access.ownerFor(request.dialog()));
         core.staging.stage(call.transaction(), new Operation.Open(info, group.info));
         return core.queries.of(requireNonNull(core.state.endpoints.get(handle)), true);
     }
@@ -69,7 +70,13 @@ final class Conversations {
     }
 
     /** @param line the key's line if the dialog is managed */
-    EndpointInfo initiator(Catalog catalog, UUID handle, DialogSpec dialog, GroupInfo group, @Nullable UUID line) {
+    EndpointInfo initiator(
+            Catalog catalog,
+            UUID handle,
+            DialogSpec dialog,
+            GroupInfo group,
+            @Nullable UUID line,
+            @Nullable String owner) {
         return new EndpointInfo(
                 handle,
                 core.host.newId(),
@@ -87,7 +94,8 @@ final class Conversations {
                 line != null,
                 line == null ? null : group.key(),
                 dialog.encrypted(),
-                null);
+                null,
+                owner);
     }
 
     Done end(Request.End request, Call call) {

@@ -50,6 +50,9 @@ final class Core {
     final Suspects suspects = new Suspects(this);
     final Replies replies = new Replies(this);
     final Holders holders = new Holders(this);
+    final Deployments deployments = new Deployments(this);
+    final Damage damage = new Damage(this);
+    final Deliveries deliveries = new Deliveries(this);
     final Access access = new Access(this);
     final Callers callers = new Callers(this);
     final Claims claims = new Claims(this);
@@ -77,6 +80,7 @@ final class Core {
 
     long nowMillis;
     long turn;
+    long startedMillis;
 
     /** Whose request is running; the broker's own process in between. */
     Caller caller = Caller.LOCAL;

@@ -33,7 +33,16 @@ final class DeadLetters {
         keep(new GroupInfo(State.derive("dead", source, reason), home, QUEUE, null, key, false, reason), payload);
     }
 
-    Lane keep(GroupInfo info, Payload payload) {
+    /** For letters that may be very many. They share one group, and so take no more heap than any message without a key. */
+    Lane keepTogether(String database, String reason, Payload payload) {
+        return keep(groupOf(database, reason), payload);
+    }
+
+    static GroupInfo groupOf(String database, String reason) {
+        return new GroupInfo(State.derive("dead", database, reason), database, QUEUE, null, null, true, reason);
+    }
+
+    private Lane keep(GroupInfo info, Payload payload) {
         Group known = core.state.groups.get(info.id());
         if (known == null || !known.durable) {
             core.host.warn("Messages went to queue " + BuiltIns.DEAD_LETTERS + " in database '" + info.database()

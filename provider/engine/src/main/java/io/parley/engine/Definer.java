@@ -83,11 +83,11 @@ final class Definer {
     Request.Done define(Request.Define request, Call call) {
         core.access.requireDatabase(call.database());
         core.locks.acquire(core.locks.catalog, call.transaction(), call.waiter());
-        run(request.statement(), request.alone(), call);
+        run(request.statement(), request.alone(), false, call);
         return Request.Done.DONE;
     }
 
-    private void run(Statement statement, boolean alone, Call first) {
+    private void run(Statement statement, boolean alone, boolean ofFile, Call first) {
         // Each of several statements sees what the one before has staged.
         Call call = new Call(
                 first.transaction(), first.database(), first.transaction().catalog(core.state), first.waiter());
@@ -110,27 +110,31 @@ final class Definer {
                     && queue.poison().equals(((Definition.Queue) entry.definition()).poison());
             put(entry.with(stored ? next : core.formats.storable(next)), call);
         } else if (statement instanceof Statement.Drop drop) {
-            drop(drop, homeOf(drop.kind(), alone, call), call);
+            drop(drop, homeOf(drop.kind(), alone, call), ofFile, call);
         } else if (statement instanceof Statement.DropIfExists maybe) {
             String home = homeOf(maybe.drop().kind(), alone, call);
             if (call.catalog().find(home, maybe.drop().kind(), maybe.drop().name()) != null) {
-                drop(maybe.drop(), home, call);
+                drop(maybe.drop(), home, ofFile, call);
             }
         } else if (statement instanceof Statement.ResetBroker reset) {
             reset(reset, homeOf(Kind.DATABASE, alone, call), call);
         } else if (statement instanceof Statement.Several several) {
             int staged = call.transaction().operations.size();
             try {
-                several.statements().forEach(each -> run(each, alone, call));
+                several.statements().forEach(each -> run(each, alone, ofFile, call));
             } catch (BrokerException e) {
                 call.transaction().unstage(staged);
                 throw e;
             }
         } else if (statement instanceof Statement.Permit permit) {
             permit.grants().forEach(grant -> permit(grant, permit.granted(), call));
+        } else if (statement instanceof Statement.DeployPermit permit) {
+            if (core.deployments.isNew(permit, call)) {
+                permit(permit.grant(), permit.granted(), call);
+            }
         } else if (statement instanceof Statement.Once once
                 && call.catalog().find(call.database(), Kind.DEPLOYED_STEP, once.digest()) == null) {
-            run(once.statement(), alone, call);
+            run(once.statement(), alone, true, call);
             stage(new Entry(call.database(), nextId(), new Definition.DeployedStep(once.digest()), null), call);
         }
     }
@@ -199,8 +203,11 @@ final class Definer {
     }
 
     private void deploy(Definition wanted, String home, Call call) {
+        if (core.deployments.wasDropped(wanted, home, call)) {
+            return;
+        }
         if (call.catalog().find(home, wanted.kind(), wanted.name()) == null) {
-            create(wanted, wanted, home, call);
+            create(wanted, wanted instanceof Definition.Certificate ? null : wanted, home, call);
             return;
         }
         Entry entry = changeable(home, wanted.kind(), wanted.name(), Errors.ALTER_NOT_FOUND, call);
@@ -210,9 +217,9 @@ final class Definer {
         }
     }
 
-    private void drop(Statement.Drop drop, String home, Call call) {
-        Definition definition = changeable(home, drop.kind(), drop.name(), Errors.DROP_NOT_FOUND, call)
-                .definition();
+    private void drop(Statement.Drop drop, String home, boolean ofFile, Call call) {
+        Entry dropped = changeable(home, drop.kind(), drop.name(), Errors.DROP_NOT_FOUND, call);
+        Definition definition = dropped.definition();
         DefinitionRules.checkUnused(definition, call.catalog(), home);
         SecurityRules.checkUnused(definition, call.catalog(), home);
         if (definition instanceof Definition.DataSource) {
@@ -232,6 +239,9 @@ final class Definer {
             }
         }
         core.staging.stage(call.transaction(), new Operation.Drop(home, drop.kind(), definition.name()));
+        if (!ofFile) {
+            core.deployments.dropped(dropped, call);
+        }
     }
 
     private void reset(Statement.ResetBroker reset, String home, Call call) {

@@ -75,7 +75,7 @@ final class DynamicRouting {
         GroupInfo group = Groups.of(
                 core.host.newId(), database, requireNonNull(catalog.service(database, BuiltIns.BROKER_SERVICE)), null);
         Endpoint dialog = requireNonNull(core.performer.open(
-                core.conversations.initiator(catalog, core.host.newId(), spec, group, null), group));
+                core.conversations.initiator(catalog, core.host.newId(), spec, group, null, null), group));
         String type = BuiltIns.CONFIGURATION + "/" + what;
         String body = "<" + what + " xmlns=\"" + type + "\"><SERVICE_NAME>" + ErrorBody.escape(service)
                 + "</SERVICE_NAME></" + what + ">";

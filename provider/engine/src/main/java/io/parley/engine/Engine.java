@@ -43,16 +43,27 @@ public final class Engine {
             core.definer.bootstrap();
             core.history.start();
             core.formats.raise();
-            core.retirement.start();
+            core.startedMillis = nowMillis;
             core.joins.start();
             core.state.bodies.recovered();
             core.bodies.dropUnlogged();
             core.claims.dropLeftovers();
+            core.deliveries.start();
             core.state.groups.values().forEach(core.agenda::touch);
             core.state.endpoints.values().forEach(core.agenda::touch);
             core.transportCatalog.changed();
             core.links.keepRoutes();
         });
+    }
+
+    /** Call before a clean close, so that the next start takes no message for delivered that was not. */
+    public void stop(long nowMillis) {
+        turn(nowMillis, core.deliveries::stop);
+    }
+
+    /** A piece of content has failed its checksum. */
+    public void damaged(long nowMillis, long piece, String finding) {
+        turn(nowMillis, () -> core.damage.found(piece, finding));
     }
 
     public UUID instance() {
@@ -174,7 +185,7 @@ public final class Engine {
 
     /** The records that rebuild today's state. Taking it copies references and arrays; any thread may then read it. */
     public Iterator<Change> snapshot() {
-        return Snapshot.of(core.state);
+        return Snapshot.of(core.state, core.deliveries.records());
     }
 
     private void turn(long nowMillis, Runnable command) {

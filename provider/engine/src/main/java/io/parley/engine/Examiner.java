@@ -82,12 +82,25 @@ final class Examiner {
         core.access.requireServerState();
         Map<QueueState, Long> troubledSince = new HashMap<>();
         List<Health.Parked> parked = new ArrayList<>();
-        core.state.troubled.stream().limit(Health.MAX_ROWS).forEach(group -> {
-            troubledSince.merge(group.queue, oldestOf(group), Math::min);
-            if (core.access.controls(group.info.database())) {
-                parked.add(new Health.Parked(group.info.database(), core.queries.failing(group)));
-            }
-        });
+        // Those that need an operator come first.
+        List<Group> failing = core.state.troubled.stream()
+                .filter(group ->
+                        requireNonNull(group.trouble).parked() || group.trouble.failures() >= Health.LOUD_FAILURES)
+                .toList();
+        Stream.of(
+                        failing.stream()
+                                .filter(group -> requireNonNull(group.trouble).parked()),
+                        failing.stream(),
+                        core.state.troubled.stream())
+                .flatMap(groups -> groups.limit(Health.MAX_ROWS))
+                .distinct()
+                .limit(Health.MAX_ROWS)
+                .forEach(group -> {
+                    troubledSince.merge(group.queue, oldestOf(group), Math::min);
+                    if (core.access.controls(group.info.database())) {
+                        parked.add(new Health.Parked(group.info.database(), core.queries.failing(group)));
+                    }
+                });
         List<Health.Load> queues = new ArrayList<>();
         long outbound = 0;
         for (Definition.Database each : core.state.catalog.databases()) {
@@ -123,7 +136,7 @@ final class Examiner {
                 Health.Disk.NONE,
                 List.of(),
                 core.shares.report(),
-                core.state.troubled.size());
+                failing.size());
     }
 
     private Health.Load loadOf(String database, Definition.Queue queue, QueueState state, long troubledSince) {
@@ -136,6 +149,7 @@ final class Examiner {
                 || state.ready > state.offers.size()
                 || !state.sieves.isEmpty()
                 || state.pacing.isOn()
+                || state.receipts > 0
                 || core.nowMillis - state.lastConsumedMillis < 60_000;
         return new Health.Load(
                 database,
@@ -144,7 +158,8 @@ final class Examiner {
                 oldest == Long.MAX_VALUE ? 0 : oldest,
                 state.returned,
                 readers,
-                listened);
+                listened,
+                core.topics.describe(database, queue.name()));
     }
 
     private static long oldestOf(Group group) {

@@ -76,6 +76,7 @@ final class Leases {
             }
             core.staging.stage(held, new Operation.Consume(lane.id, Shelf.READY, row.order()));
             call.waiter().restOn(Math.max(row.order(), group.releasedStamp));
+            core.deliveries.note(lane, Shelf.READY, row, call);
             run.add(core.queries.of(definition.name(), lane, Delivery.Status.READY, row, true));
         }
         return held == null ? got : new Request.Received(got.source(), got.group(), got.messages(), held.id, run);

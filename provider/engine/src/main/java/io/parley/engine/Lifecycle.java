@@ -252,8 +252,9 @@ final class Lifecycle {
     }
 
     private long expire(Endpoint endpoint) {
-        if (endpoint.info.expiresAtMillis() > core.nowMillis) {
-            return endpoint.info.expiresAtMillis();
+        long endMillis = core.deadlines.graceEnd(endpoint.info.expiresAtMillis(), endpoint.info.expiresAtMillis());
+        if (endMillis > core.nowMillis) {
+            return endMillis;
         }
         boolean over = endpoint.state() == DialogState.ERROR
                 || (endpoint.progress.has(Progress.FAR_ENDED) && endpoint.lane.size(Shelf.OUTBOUND) == 0);

@@ -3,7 +3,11 @@ package io.parley.engine;
 import io.parley.engine.log.Operation;
 import io.parley.engine.port.Branch;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,13 +23,23 @@ final class Line {
     /** Sends and ends of open transactions. */
     int staged;
 
-    /** The managed dialog that takes this line's messages. */
-    @Nullable
-    Endpoint dialog;
+    /** The managed dialogs that take its messages: one for each login that sends, so that replies stay apart. */
+    final List<Lead> leads = new ArrayList<>(1);
 
-    /** The handle promised to senders while there is no such dialog. */
-    @Nullable
-    UUID nextHandle;
+    /** One owner's dialog or, while there is none, the handle that its senders were promised. */
+    static final class Lead {
+        final @Nullable String owner;
+
+        @Nullable
+        Endpoint dialog;
+
+        @Nullable
+        UUID nextHandle;
+
+        Lead(@Nullable String owner) {
+            this.owner = owner;
+        }
+    }
 
     static final class Place {
         final Operation operation;
@@ -45,5 +59,28 @@ final class Line {
 
     boolean isBusy() {
         return staged > 0 || !places.isEmpty();
+    }
+
+    Lead leadOf(@Nullable String owner) {
+        for (Lead lead : leads) {
+            if (Objects.equals(lead.owner, owner)) {
+                return lead;
+            }
+        }
+        leads.add(new Lead(owner));
+        return leads.get(leads.size() - 1);
+    }
+
+    boolean hasDialog() {
+        for (Lead lead : leads) {
+            if (lead.dialog != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    Stream<Endpoint> dialogs() {
+        return leads.stream().flatMap(lead -> Stream.ofNullable(lead.dialog));
     }
 }

@@ -160,7 +160,7 @@ final class Notifications {
                 entry.database(),
                 requireNonNull(catalog.service(entry.database(), BuiltIns.EVENT_SERVICE)),
                 null);
-        return core.performer.open(core.conversations.initiator(catalog, handle, spec, group, null), group);
+        return core.performer.open(core.conversations.initiator(catalog, handle, spec, group, null, null), group);
     }
 
     private String body(QueueEvent event, String database, Definition.Queue queue) {

@@ -10,6 +10,11 @@ import java.util.Set;
 final class Pacing {
     private static final int FREE_FAILURES = 32;
     private static final long STEP_MILLIS = 2;
+
+    /** Further failures allowed once a sample has succeeded, since that shows that there is no outage. */
+    private static final int SAMPLE_CREDIT = 1000;
+
+    private static final double GOLDEN_RATIO = 1.618033988749895;
     private static final long MIN_CAP_MILLIS = 100;
     private static final long MAX_CAP_MILLIS = 1000;
 
@@ -21,7 +26,14 @@ final class Pacing {
 
     private final Pace fresh = new Pace();
     private final Pace retries = new Pace();
-    private boolean newestNext;
+    private boolean otherNext;
+    private boolean sampling;
+    private long sampledOrder;
+
+    /** The order of the latest arrival. Groups that yield rank later still, and are not worth sampling. */
+    long lastOrder;
+
+    private long samples;
 
     private static final class Pace {
         long failures;
@@ -29,14 +41,30 @@ final class Pacing {
     }
 
     boolean isOn() {
-        return fresh.failures > FREE_FAILURES || retries.failures > FREE_FAILURES;
+        return sampling || fresh.failures > FREE_FAILURES || retries.failures > FREE_FAILURES;
     }
 
     void failed(boolean retry) {
         (retry ? retries : fresh).failures++;
     }
 
-    void succeeded() {
+    void sampled(long order) {
+        sampledOrder = order;
+    }
+
+    void succeeded(long order) {
+        boolean sample = order == sampledOrder;
+        reset();
+        if (sample) {
+            sampling = true;
+            fresh.failures = -SAMPLE_CREDIT;
+            retries.failures = -SAMPLE_CREDIT;
+        }
+    }
+
+    void reset() {
+        sampling = false;
+        sampledOrder = 0;
         fresh.failures = 0;
         fresh.nextMillis = 0;
         retries.failures = 0;
@@ -55,9 +83,14 @@ final class Pacing {
         pace.nextMillis = nowMillis + Math.min(capMillis, STEP_MILLIS * (pace.failures - FREE_FAILURES));
     }
 
-    /** Every other first delivery is the newest message, so that a run of bad ones cannot hide the good ones behind it. */
-    boolean turnsToNewest() {
-        newestNext = !newestNext;
-        return newestNext && fresh.failures > FREE_FAILURES;
+    /** Every other first delivery is from further back, so that a run of bad messages cannot hide the good ones. */
+    boolean turnsAway() {
+        otherNext = !otherNext;
+        return otherNext && (sampling || fresh.failures > FREE_FAILURES);
+    }
+
+    /** Where in the queue that is, from 0 to 1: at the end, and every other time at points that spread evenly. */
+    double nextPlace() {
+        return ++samples % 2 == 0 ? 1 : samples * GOLDEN_RATIO / 2 % 1;
     }
 }

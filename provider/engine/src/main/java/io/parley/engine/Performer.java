@@ -115,7 +115,7 @@ final class Performer {
             return;
         }
         core.emit(new Change.RowRemoved(lane.id, consume.shelf(), consume.order()));
-        core.poison.consumed(lane.group);
+        core.poison.consumed(lane.group, consume.order());
         if (lane.endpoint != null) {
             retain(lane.endpoint, Shelf.RETAINED, row.payload(), row.sequence());
             core.retirement.used(lane.endpoint);
@@ -161,16 +161,18 @@ final class Performer {
 
     private void send(Operation.SendManaged send) {
         Line line = core.state.lines.get(send.line());
-        Endpoint endpoint = line == null ? null : line.dialog;
+        Endpoint endpoint = line == null ? null : line.leadOf(send.owner()).dialog;
         if (endpoint == null) {
             UUID handle = core.state.endpoints.containsKey(send.handle()) ? core.host.newId() : send.handle();
             Definition.Service from =
                     core.state.catalog.service(send.database(), send.dialog().from());
             if (from != null) {
-                UUID id = send.key() == null ? send.line() : Groups.keyed(send.database(), from, send.key());
+                UUID shared = send.key() == null ? send.line() : Groups.keyed(send.database(), from, send.key());
+                UUID id = send.owner() == null || send.owner().isEmpty() ? shared : State.derive(shared, send.owner());
                 GroupInfo group = Groups.of(id, send.database(), from, send.key());
                 endpoint = open(
-                        core.conversations.initiator(core.state.catalog, handle, send.dialog(), group, send.line()),
+                        core.conversations.initiator(
+                                core.state.catalog, handle, send.dialog(), group, send.line(), send.owner()),
                         group);
             }
         }

@@ -60,11 +60,11 @@ final class Poison {
         this.core = core;
     }
 
-    void consumed(Group group) {
+    void consumed(Group group, long order) {
         QueueState queue = group.queue;
         queue.rollbacks = 0;
         queue.lastConsumedMillis = core.nowMillis;
-        queue.pacing.succeeded();
+        queue.pacing.succeeded(order);
         if (!queue.pacing.yielding.isEmpty()) {
             queue.pacing.yielding.forEach(each -> {
                 each.yieldStamp = 0;
@@ -80,7 +80,7 @@ final class Poison {
     /** A queue has been altered, so its parked groups may be free to go on. */
     void redefined(QueueState queue) {
         queue.rollbacks = 0;
-        queue.pacing.succeeded();
+        queue.pacing.reset();
         if (queue.troubled > 0) {
             core.state.troubled.stream().filter(group -> group.queue == queue).forEach(core.agenda::touch);
         }
@@ -88,6 +88,26 @@ final class Poison {
 
     /** Counts the receives among operations that were rolled back. */
     void returned(Transaction transaction, List<Operation> operations, Blame blame, @Nullable String given) {
+        boolean failed = blame == Blame.FAILED || blame == Blame.RECOVERED;
+        returned(
+                operations,
+                blame,
+                transaction.byStatement,
+                Stream.of(transaction.owner.cause, failed ? transaction.refusal : null, given)
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElse(
+                                blame == Blame.RECOVERED
+                                        ? "its session called recover()"
+                                        : failed ? "the transaction was rolled back" : LOST));
+    }
+
+    /** A delivery was in progress when the broker crashed. */
+    void interrupted(Operation.Consume consume) {
+        returned(List.of(consume), Blame.INTERRUPTED, false, "the broker's process ended during its delivery");
+    }
+
+    private void returned(List<Operation> operations, Blame blame, boolean statement, String cause) {
         core.selections.returned(operations);
         Map<QueueState, List<Return>> byQueue = new LinkedHashMap<>();
         for (Operation operation : blame == Blame.UNSEEN ? List.<Operation>of() : operations) {
@@ -100,20 +120,14 @@ final class Poison {
                                     lane,
                                     consume.shelf(),
                                     requireNonNull(lane.find(consume.shelf(), consume.order()))));
-                    if (blame == Blame.FAILED) {
+                    if (blame != Blame.INTERRUPTED) {
                         lane.group.returned++;
                         lane.group.queue.returned++;
                     }
                 }
             }
         }
-        if (!byQueue.isEmpty()) {
-            String cause = Stream.of(transaction.owner.cause, blame == Blame.FAILED ? transaction.refusal : null, given)
-                    .filter(Objects::nonNull)
-                    .findFirst()
-                    .orElse(blame == Blame.FAILED ? "the transaction was rolled back" : LOST);
-            byQueue.values().forEach(returns -> judge(returns, blame, transaction.byStatement, cause));
-        }
+        byQueue.values().forEach(returns -> judge(returns, blame, statement, cause));
     }
 
     /** Gives the cause of a failure that has been counted already. */
@@ -143,7 +157,23 @@ final class Poison {
             return;
         }
         PoisonAction action = queue.poison().action();
-        if (Suspects.applyTo(queue, statement)) {
+        if (blame == Blame.RECOVERED) {
+            if (action != PoisonAction.RETRY && action != PoisonAction.DEFAULT) {
+                judge(returns, Blame.FAILED, statement, cause);
+            } else if (Suspects.isSuspect(first.row)) {
+                // The session itself waits, so that nothing overtakes. This only makes it seen.
+                core.emit(new Change.GroupTroubled(
+                        group.id,
+                        new Trouble(
+                                first.row.deliveries(),
+                                0,
+                                false,
+                                kept(cause, group),
+                                first.lane.id,
+                                first.row.order())));
+                warn(group, first.row.deliveries(), false, cause);
+            }
+        } else if (Suspects.applyTo(queue, statement)) {
             if (blame == Blame.FAILED) {
                 group.queue.pacing.failed(first.row.deliveries() > 1);
             }
@@ -193,7 +223,7 @@ final class Poison {
         PoisonHandling handling = queue.poison();
         Group group = groupOf(failure.lane);
         Row row = failure.row;
-        int failures = group.trouble != null
+        int failures = group.trouble != null && !group.info.shared()
                 ? group.trouble.failures() + 1
                 : group.info.shared() || !proven ? row.deliveries() : 1;
         boolean exhausted = proven && failures >= handling.maxAttempts();
@@ -206,7 +236,9 @@ final class Poison {
         boolean parked = exhausted && handling.action() == PoisonAction.PARK;
         UUID lane = failure.lane.id;
         if (group.info.shared()) {
-            group = parked || failures > IMMEDIATE_RETRIES ? isolate(failure.lane, row) : null;
+            group = parked || failures > IMMEDIATE_RETRIES || group.queue.pacing.isOn()
+                    ? isolate(failure.lane, row)
+                    : null;
             if (group == null) {
                 return;
             }
@@ -325,7 +357,12 @@ final class Poison {
     }
 
     Request.Done mend(Request.Mend request, Call call) {
-        Group group = core.groups.lock(request.group(), call);
+        Group group = core.state.groups.get(request.group());
+        if (group != null && group.info.shared() && group.info.database().equals(call.database())) {
+            core.access.receive(call.database(), group.info.queue());
+        } else {
+            group = core.groups.lock(request.group(), call);
+        }
         if (group.trouble == null) {
             throw new BrokerException(
                     Errors.BAD_ARGUMENT,

@@ -67,7 +67,7 @@ final class Queries {
                 row.payload().type(),
                 row.priority(),
                 row.timeMillis(),
-                row.deliveries(),
+                Math.max(row.deliveries(), row.order() <= lane.group.queue.doubtful ? 1 : 0),
                 group.deadLetterReason(),
                 lane.id,
                 core.state.bodies.pieces(row.payload().body()),

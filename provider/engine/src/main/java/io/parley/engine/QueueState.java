@@ -41,6 +41,12 @@ final class QueueState {
 
     long lastWarnedMillis;
 
+    /** How many of its messages open transactions have. */
+    int receipts;
+
+    /** The order up to which they may have been delivered before a crash. */
+    long doubtful;
+
     /** How many of its groups are failing, and how many of those are one message without a key. */
     int troubled;
 

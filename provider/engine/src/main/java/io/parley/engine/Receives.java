@@ -19,6 +19,8 @@ import io.parley.engine.port.Request.Received;
 import io.parley.engine.port.Source;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** RECEIVE and GET CONVERSATION GROUP. */
@@ -32,7 +34,8 @@ final class Receives {
             @Nullable Group group,
             @Nullable Lane lane,
             @Nullable Sieve sieve,
-            boolean dialogs) {}
+            boolean dialogs,
+            @Nullable Predicate<Lane> permitted) {}
 
     private record Next(Shelf shelf, Row row) {}
 
@@ -61,7 +64,7 @@ final class Receives {
             Source source = request.sources().get(index);
             Scope scope = resolve(source, call);
             waiter.heldBackBy = null;
-            if (scope.group == null && scope.sieve == null) {
+            if (scope.group == null && scope.sieve == null && scope.permitted == null) {
                 scope.queue.lastSweptMillis = core.nowMillis;
             }
             if (!scope.definition.enabled()) {
@@ -95,7 +98,9 @@ final class Receives {
             waiter.watch(
                     scope.sieve != null
                             ? scope.sieve.waiters
-                            : scope.group == null ? scope.queue.waiters : scope.group.waiters);
+                            : scope.group != null
+                                    ? scope.group.waiters
+                                    : scope.permitted == null ? scope.queue.waiters : scope.queue.heldBack);
         }
         if (waits && deadlineMillis != Alarms.NEVER) {
             if (waiter.commitFirstMillis <= core.nowMillis) {
@@ -122,6 +127,7 @@ final class Receives {
                 return null;
             }
             if (scope.group == null
+                    && scope.permitted == null
                     && scope.queue.pacing.isOn()
                     && !request.statement()
                     && call.transaction().receipts == 0) {
@@ -151,7 +157,10 @@ final class Receives {
                 lane != null;
                 lane = core.selections.dialog(sieve, scope, call)) {
             Received got = receive(
-                    index, new Scope(scope.definition, scope.queue, lane.group, lane, null, true), request, call);
+                    index,
+                    new Scope(scope.definition, scope.queue, lane.group, lane, null, true, scope.permitted),
+                    request,
+                    call);
             if (got != null || call.waiter().heldBackBy != null) {
                 return got;
             }
@@ -206,16 +215,23 @@ final class Receives {
         }
         QueueState state = core.state.queue(call.database(), key);
         if (source.selector() == null) {
-            return new Scope(queue, state, group, lane, null, false);
+            return new Scope(queue, state, group, lane, null, false, core.access.lanesOf(call.database(), key));
         }
         boolean dialogs = core.sends.serviceOn(key, call) != null;
-        return new Scope(queue, state, group, lane, core.selections.sieve(state, source.selector(), dialogs), dialogs);
+        return new Scope(
+                queue,
+                state,
+                group,
+                lane,
+                core.selections.sieve(state, source.selector(), dialogs),
+                dialogs,
+                core.access.lanesOf(call.database(), key));
     }
 
     /** The group with the best message, once the system messages in front of it are answered. */
     private @Nullable Group choose(Scope scope, Source source, Transaction transaction) {
         while (true) {
-            Group group = scope.group == null ? transaction.owner.best(scope.queue) : scope.group;
+            Group group = scope.group == null ? best(scope, transaction) : scope.group;
             Lane lane = group == null ? null : laneOf(group, scope);
             if (group == null || lane == null) {
                 return null;
@@ -229,9 +245,24 @@ final class Receives {
         }
     }
 
+    private static @Nullable Group best(Scope scope, Transaction transaction) {
+        Predicate<Lane> permitted = scope.permitted;
+        return permitted == null
+                ? transaction.owner.best(scope.queue)
+                : Stream.of(transaction.owner.offers(scope.queue), scope.queue.offers)
+                        .flatMap(groups -> groups.stream()
+                                .filter(group -> group.firstLane(permitted) != null)
+                                .limit(1))
+                        .min(Ranked.BEST_FIRST)
+                        .orElse(null);
+    }
+
     private static @Nullable Lane laneOf(Group group, Scope scope) {
         if (group.isResting()) {
             return null;
+        }
+        if (scope.lane == null && scope.permitted != null) {
+            return group.firstLane(scope.permitted);
         }
         return scope.lane == null ? group.bestLane() : scope.lane.isOffered() ? scope.lane : null;
     }
@@ -273,8 +304,8 @@ final class Receives {
         Lane lane = null;
         long bytes = 0;
         while (messages.size() < max) {
-            // One dialog is emptied before the next begins (RCV-3).
-            lane = lane != null && lane.isOffered() ? lane : laneOf(group, scope);
+            // One dialog is emptied before the next begins (RCV-3), but a key's dialogs keep the key's order.
+            lane = lane != null && lane.isOffered() && group.info.key() == null ? lane : laneOf(group, scope);
             if (lane == null) {
                 break;
             }
@@ -313,6 +344,7 @@ final class Receives {
         core.staging.stage(call.transaction(), new Operation.Consume(lane.id, next.shelf, next.row.order()));
         call.transaction().tookSuspect |= Suspects.isSuspect(next.row);
         call.waiter().restOn(next.row.order());
+        core.deliveries.note(lane, next.shelf, next.row, call);
         return core.queries.of(scope.definition.name(), lane, Delivery.Status.READY, next.row, true);
     }
 }

@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.engine.Requests.Call;
 import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Kind;
 import io.parley.engine.log.Change;
-import io.parley.engine.log.GroupInfo;
 import io.parley.engine.log.Operation;
 import io.parley.engine.log.Payload;
 import io.parley.engine.log.Row;
@@ -21,7 +19,6 @@ final class Replies {
     /** For each of the two reasons, in each database. */
     private static final int MAX_KEPT = 100_000;
 
-    private static final String QUEUE = Kind.QUEUE.key(BuiltIns.DEAD_LETTERS);
     private static final int PRIORITY = 4;
     private static final String LATE = "It was a reply, and its dialog or temporary destination had gone.";
     private static final String UNREAD = "It was a reply that nobody received from " + BuiltIns.CLIENT_QUEUE
@@ -58,7 +55,8 @@ final class Replies {
 
     void stageLate(Payload payload, Call call) {
         core.staging.stage(
-                call.transaction(), new Operation.Enqueue(groupOf(call.database(), LATE), payload, PRIORITY));
+                call.transaction(),
+                new Operation.Enqueue(DeadLetters.groupOf(call.database(), LATE), payload, PRIORITY));
     }
 
     void keepLate(String database, Payload payload) {
@@ -83,16 +81,11 @@ final class Replies {
         return lane.size(Shelf.READY) == 0 ? Alarms.NEVER : core.nowMillis;
     }
 
-    /** They share one group, and so take no more heap than any message without a key. */
-    private static GroupInfo groupOf(String database, String reason) {
-        return new GroupInfo(State.derive("dead", database, reason), database, QUEUE, null, null, true, reason);
-    }
-
     private void keep(String database, String reason, Payload payload) {
         if (core.state.catalog.database(database) == null) {
             return;
         }
-        Lane lane = core.deadLetters.keep(groupOf(database, reason), payload);
+        Lane lane = core.deadLetters.keepTogether(database, reason, payload);
         Account account = requireNonNull(lane.account);
         // Two for one while it is short of room, so that it gives some back.
         boolean large =

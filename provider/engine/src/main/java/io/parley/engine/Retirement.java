@@ -30,16 +30,12 @@ final class Retirement {
     private final Core core;
     private final ArrayDeque<Endpoint> unswept = new ArrayDeque<>();
     private Alarms.@Nullable Alarm sweep;
-    private long startedMillis;
+
     private int pressure;
     private long pressedMillis;
 
     Retirement(Core core) {
         this.core = core;
-    }
-
-    void start() {
-        startedMillis = core.nowMillis;
     }
 
     /** Whether dialogs take so much of the heap that the idle and the closed ones must go early (LIM-2). */
@@ -95,11 +91,14 @@ final class Retirement {
             // A restart forgets when it was last used.
             endpoint.activeMillis = core.nowMillis;
         }
-        long patienceMillis = Math.min(core.settings.idleMillis(), PATIENCE_MILLIS[pressure]);
+        // One service's backlog must not hurry another's dialogs.
+        boolean large = requireNonNull(endpoint.lane.account).heapBytes > core.shares.freeBytes() / 4;
+        long allowedMillis = PATIENCE_MILLIS[large ? pressure : Math.min(pressure, 1)];
+        long patienceMillis = Math.min(core.settings.idleMillis(), allowedMillis);
         if (endpoint.lane.size(Shelf.READY) > 0 && endpoint.info.service().equals(BuiltIns.CLIENT_SERVICE)) {
-            long waitMillis = Math.max(Math.min(MIN_REPLY_MILLIS, PATIENCE_MILLIS[pressure]), patienceMillis);
-            long sinceMillis = core.nowMillis - startedMillis < waitMillis
-                    ? startedMillis
+            long waitMillis = Math.max(Math.min(MIN_REPLY_MILLIS, allowedMillis), patienceMillis);
+            long sinceMillis = core.nowMillis - core.startedMillis < waitMillis
+                    ? core.startedMillis
                     : core.replies.keepUnread(endpoint, core.nowMillis - waitMillis);
             if (sinceMillis != Alarms.NEVER) {
                 return sinceMillis + waitMillis;
@@ -115,6 +114,11 @@ final class Retirement {
                 && !(endpoint.info.initiator() && core.state.instance.equals(endpoint.info.farInstance()))) {
             if (endpoint.activeMillis + patienceMillis > core.nowMillis) {
                 return endpoint.activeMillis + patienceMillis;
+            }
+            Endpoint far = core.state.conversations.get(endpoint.addressee().far());
+            if (!endpoint.lane.group.waiters.isEmpty() || (far != null && !far.lane.group.waiters.isEmpty())) {
+                // Somebody is waiting for a reply.
+                return Math.min(retire(endpoint), core.nowMillis + patienceMillis);
             }
             close(endpoint);
         }

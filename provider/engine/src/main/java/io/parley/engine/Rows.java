@@ -140,10 +140,11 @@ final class Rows {
         return scan == tail ? null : row(scan);
     }
 
-    /** The newest row that is unclaimed and was never delivered, among the last few. */
+    /** A row that is unclaimed and was never delivered, among a few up to a place between 0 and 1. */
     @Nullable
-    Row lastUndelivered(int among) {
-        for (int index = tail - 1; index >= Math.max(head, tail - among); index--) {
+    Row undelivered(double place, int among) {
+        int from = Math.min(tail - 1, head + Math.max(among, (int) (place * (tail - head))));
+        for (int index = from; index >= Math.max(head, from - among); index--) {
             if (!marked(index, CLAIMED | REMOVED) && row(index).deliveries() == 0) {
                 return row(index);
             }

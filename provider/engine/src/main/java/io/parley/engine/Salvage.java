@@ -120,7 +120,7 @@ public final class Salvage {
         disableBrokers();
         core.state.bodies.sweep();
         core.state.bodies.recovered();
-        return Snapshot.of(core.state);
+        return Snapshot.of(core.state, core.deliveries.records());
     }
 
     /** How many messages it holds. */

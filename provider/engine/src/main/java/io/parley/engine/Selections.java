@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -72,8 +73,15 @@ final class Selections {
     /** The best plain row that matches. Null if there is none, or none yet: then the waiter may be marked as owed. */
     Sieve.@Nullable Found row(Sieve sieve, Receives.Scope scope, Call call) {
         while (true) {
-            Sieve.Found found = sieve.best((lane, row) ->
-                    lane.isOffered() && isAvailable(lane.group, scope, call) && isDue(row, call.waiter()));
+            BiPredicate<Lane, Row> available = (lane, row) ->
+                    lane.isOffered() && isAvailable(lane.group, scope, call) && isDue(row, call.waiter());
+            Pacing pacing = scope.queue().pacing;
+            // The oldest are the ones that fail, and would take every turn.
+            Sieve.Found found = !pacing.isOn()
+                    ? null
+                    : sieve.best(available.and((lane, row) ->
+                            lane.group.trouble == null && pacing.nextMillis(row.deliveries() > 0) <= core.nowMillis));
+            found = found == null ? sieve.best(available) : found;
             long unjudged = sieve.unjudgedBefore(found);
             if (unjudged != 0) {
                 ask(sieve);
@@ -92,6 +100,7 @@ final class Selections {
     @Nullable
     Lane dialog(Sieve sieve, Receives.Scope scope, Call call) {
         Predicate<Lane> matches = lane -> lane.endpoint != null
+                && (scope.permitted() == null || scope.permitted().test(lane))
                 && (scope.lane() == null || scope.lane() == lane)
                 && sieve.selector.matches(Delivery.factsOf(
                         lane.group.id, lane.group.info.key(), core.queries.of(lane.endpoint, true))::get);

@@ -152,6 +152,7 @@ final class Sends {
                                 payload.dueAtMillis(),
                                 payload.expiresAtMillis(),
                                 false),
+                        null,
                         call);
             }
         }
@@ -195,7 +196,7 @@ final class Sends {
         checkType(target.dialog().contract(), request.type(), true, call);
         checkRetention(from.queue(), call);
         admit(core.shares.ofService(call.database(), target.dialog().to()), call);
-        return sendManaged(target, store(request, request.type(), call), call);
+        return sendManaged(target, store(request, request.type(), call), core.access.ownerFor(target.dialog()), call);
     }
 
     UUID lineOf(String database, DialogSpec dialog, @Nullable String key, String scope) {
@@ -211,15 +212,17 @@ final class Sends {
                 key == null ? scope : null);
     }
 
-    private UUID sendManaged(Target.ToService target, Payload payload, Call call) {
+    private UUID sendManaged(Target.ToService target, Payload payload, @Nullable String owner, Call call) {
         Line line = core.state.line(lineOf(call.database(), target.dialog(), target.key(), target.scope()));
-        if (line.dialog == null && line.nextHandle == null) {
-            line.nextHandle = core.host.newId();
+        Line.Lead lead = line.leadOf(owner);
+        if (lead.dialog == null && lead.nextHandle == null) {
+            lead.nextHandle = core.host.newId();
         }
-        UUID handle = line.dialog == null ? requireNonNull(line.nextHandle) : line.dialog.handle();
+        UUID handle = lead.dialog == null ? requireNonNull(lead.nextHandle) : lead.dialog.handle();
         core.staging.stage(
                 call.transaction(),
-                new Operation.SendManaged(line.id, call.database(), target.dialog(), target.key(), handle, payload));
+                new Operation.SendManaged(
+                        line.id, call.database(), target.dialog(), target.key(), handle, payload, owner));
         return handle;
     }
 

@@ -29,6 +29,7 @@ final class Shares {
     private static final int DRAINING_FACTOR = 4;
 
     private static final int MAX_REPORTED = 20;
+    private static final long RECENT_MILLIS = 5000;
 
     /** What open transactions have received. It has a budget of its own, so that it refuses nobody's sends. */
     long receipts;
@@ -37,6 +38,8 @@ final class Shares {
     private final Map<Account.Name, Account> accounts = new HashMap<>();
     private int pruneAt = 1024;
     private long refusedSends;
+    private long refusedMillis;
+    private String lastRefusal = "";
 
     Shares(Core core) {
         this.core = core;
@@ -79,6 +82,11 @@ final class Shares {
 
     BrokerException refused(BrokerException refusal) {
         refusedSends++;
+        if (core.nowMillis - refusedMillis >= RECENT_MILLIS) {
+            core.host.warn("A send was refused. " + refusal.getMessage());
+        }
+        refusedMillis = core.nowMillis;
+        lastRefusal = refusal.getMessage();
         return refusal;
     }
 
@@ -158,6 +166,9 @@ final class Shares {
                 .sorted()
                 .limit(MAX_REPORTED)
                 .forEach(refusals::add);
+        if (refusals.isEmpty() && core.nowMillis - refusedMillis < RECENT_MILLIS && refusedSends > 0) {
+            refusals.add("A send has just been refused. " + lastRefusal);
+        }
         return new Health.Room(
                 core.state.estimateBytes(),
                 core.settings.memoryBytes(),

@@ -19,7 +19,7 @@ final class Snapshot implements Iterator<Change> {
         this.parts = parts.iterator();
     }
 
-    static Iterator<Change> of(State state) {
+    static Iterator<Change> of(State state, List<Change.Delivering> deliveries) {
         TypeNames types = state.typeNames.copy();
         List<Object> parts = new ArrayList<>();
         parts.add(new Change.InstanceCreated(state.instance));
@@ -33,6 +33,7 @@ final class Snapshot implements Iterator<Change> {
         parts.addAll(state.epochs);
         state.marks.forEach((peer, mark) -> parts.add(new Change.PeerSeen(peer, mark)));
         parts.addAll(state.receipts.all());
+        parts.addAll(deliveries);
         parts.addAll(state.bodies.continuations());
         for (Group group : state.groups.values()) {
             if (group.durable) {

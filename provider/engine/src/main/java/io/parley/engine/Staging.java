@@ -42,12 +42,16 @@ final class Staging {
 
     /** Counts the heap that an operation takes, and what its commit will add. */
     private Runnable charge(Transaction transaction, Operation operation) {
-        if (operation instanceof Operation.Consume) {
+        if (operation instanceof Operation.Consume consume) {
+            Lane lane = core.state.lane(consume.lane());
+            QueueState queue = lane == null ? new QueueState() : lane.group.queue;
             transaction.receipts++;
             core.shares.receipts++;
+            queue.receipts++;
             return () -> {
                 transaction.receipts--;
                 core.shares.receipts--;
+                queue.receipts--;
             };
         } else if (operation instanceof Operation.Enqueue enqueue) {
             GroupInfo group = enqueue.group();
@@ -60,7 +64,7 @@ final class Staging {
             Line line = core.state.line(send.line());
             return charge(
                     core.shares.ofService(send.database(), send.dialog().to()),
-                    line.dialog == null && line.staged == 0 ? 2 * Weights.sideOf(send.key()) : 0,
+                    !line.hasDialog() && line.staged == 0 ? 2 * Weights.sideOf(send.key()) : 0,
                     send.payload().lengthBytes());
         } else if (operation instanceof Operation.Open open) {
             return charge(core.shares.of(open.endpoint()), Weights.sideOf(null), 0);
@@ -155,9 +159,14 @@ final class Staging {
         return () -> {
             line.staged--;
             core.state.dropIfUnused(line);
-            Endpoint endpoint = line.dialog == null ? core.state.endpoint(handle) : line.dialog;
+            Endpoint endpoint = core.state.endpoint(handle);
             if (endpoint != null) {
                 core.agenda.touch(endpoint);
+            }
+            for (Line.Lead lead : line.leads) {
+                if (lead.dialog != null) {
+                    core.agenda.touch(lead.dialog);
+                }
             }
         };
     }

@@ -143,7 +143,7 @@ final class State {
     }
 
     void dropIfUnused(Line line) {
-        if (!line.isBusy() && line.dialog == null) {
+        if (!line.isBusy() && !line.hasDialog()) {
             lines.remove(line.id, line);
         }
     }

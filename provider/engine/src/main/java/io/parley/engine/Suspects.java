@@ -9,6 +9,7 @@ import io.parley.engine.catalog.PoisonAction;
 import io.parley.engine.log.Operation;
 import io.parley.engine.log.Row;
 import io.parley.engine.log.Shelf;
+import java.util.NavigableSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ final class Suspects {
     /** So that a reader who asks again at once does not spin. */
     private static final long BREATH_MILLIS = 20;
 
-    private static final int NEWEST_SEARCHED = 64;
+    private static final int SEARCHED = 64;
 
     private final Core core;
 
@@ -81,9 +82,19 @@ final class Suspects {
         QueueState queue = best.queue;
         boolean retry = row.deliveries() > 0;
         long freshMillis = queue.pacing.nextMillis(false);
-        if (freshMillis <= core.nowMillis && (retry || queue.pacing.turnsToNewest())) {
-            Choice other = undelivered(queue, retry && !queue.pacing.turnsToNewest());
+        boolean away = freshMillis <= core.nowMillis && queue.pacing.turnsAway();
+        if (away || (freshMillis <= core.nowMillis && retry)) {
+            Choice other = undelivered(queue, away ? queue.pacing.nextPlace() : 0);
             if (other != null) {
+                if (away) {
+                    queue.pacing.sampled(
+                            other.row() != null
+                                    ? other.row().order()
+                                    : requireNonNull(
+                                                    requireNonNull(other.group().bestLane())
+                                                            .next(Shelf.READY))
+                                            .order());
+                }
                 queue.pacing.delivered(false, queue.troubled, core.nowMillis);
                 return other;
             }
@@ -110,23 +121,40 @@ final class Suspects {
         call.waiter().heldBackBy = queue;
     }
 
-    /** A message that has not been delivered yet, from near either end of the queue. */
-    private @Nullable Choice undelivered(QueueState queue, boolean frontFirst) {
-        Stream<Group> front = queue.offers.stream().limit(NEWEST_SEARCHED);
-        Stream<Group> back = queue.offers.descendingSet().stream().limit(NEWEST_SEARCHED);
-        for (Group group : (frontFirst ? Stream.concat(front, back) : Stream.concat(back, front)).toList()) {
-            Lane lane = requireNonNull(group.bestLane());
-            Row row = lane.next(Shelf.READY);
-            if (row != null && group.info.shared() && !(frontFirst && row.deliveries() == 0)) {
-                row = requireNonNull(lane.rows(Shelf.READY)).lastUndelivered(NEWEST_SEARCHED);
-            }
-            if (row != null
-                    && row.deliveries() == 0
-                    && !row.payload().isExpiredAt(core.nowMillis)
-                    && !BuiltIns.isSystemType(row.payload().type())) {
-                return new Choice(group, group.info.shared() ? row : null);
-            }
+    /** A message that has not been delivered yet: near a place in the queue, or else near either end. */
+    private @Nullable Choice undelivered(QueueState queue, double place) {
+        if (queue.offers.isEmpty()) {
+            return null;
         }
-        return null;
+        @SuppressWarnings("unchecked") // it is only searched, by a comparator of Ranked
+        NavigableSet<Ranked> offers = (NavigableSet<Ranked>) (NavigableSet<? extends Ranked>) queue.offers;
+        Ranked point = new Ranked(State.NO_ID) {};
+        point.rankPriority = offers.first().rankPriority;
+        point.rankOrder =
+                offers.first().rankOrder + (long) (place * (queue.pacing.lastOrder - offers.first().rankOrder));
+        return Stream.of(
+                        place < 1
+                                ? offers.tailSet(point)
+                                : offers.headSet(point, true).descendingSet(),
+                        offers.descendingSet(),
+                        offers)
+                .flatMap(each -> each.stream().limit(SEARCHED))
+                .flatMap(group -> Stream.ofNullable(undelivered((Group) group, place)))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private @Nullable Choice undelivered(Group group, double place) {
+        Lane lane = requireNonNull(group.bestLane());
+        Row row = lane.next(Shelf.READY);
+        if (row != null && group.info.shared() && (place > 0 || row.deliveries() > 0)) {
+            row = requireNonNull(lane.rows(Shelf.READY)).undelivered(place, SEARCHED);
+        }
+        return row == null
+                        || row.deliveries() > 0
+                        || row.payload().isExpiredAt(core.nowMillis)
+                        || BuiltIns.isSystemType(row.payload().type())
+                ? null
+                : new Choice(group, group.info.shared() ? row : null);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.catalog.Kind;
 import io.parley.engine.catalog.Names;
+import io.parley.engine.log.Change;
 import io.parley.engine.log.Shelf;
 import io.parley.engine.port.BrokerException;
 import io.parley.engine.port.ErrorBody;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -105,10 +107,19 @@ final class Topics {
                 request.durable(),
                 request.clientId(),
                 request.name() == null ? request.claim() : request.name());
+        Subscriber known = request.name() == null ? null : named.get(identity);
+        known = known == null && request.formerName() != null ? inherit(request, database, topic) : known;
         // Other terms mean another queue, so that nothing sent under the old ones can commit into it.
-        String queue = Names.subscription(State.derive(
-                identity, Kind.TOPIC.key(topic), request.shared(), request.selector(), request.ignoredOrigin()));
-        Subscriber known = request.name() == null ? ofQueue(database, queue) : named.get(identity);
+        String queue = known != null && hasTerms(known.definition, topic, request)
+                ? known.definition.name()
+                : freeName(
+                        database,
+                        State.derive(
+                                identity,
+                                Kind.TOPIC.key(topic),
+                                request.shared(),
+                                request.selector(),
+                                request.ignoredOrigin()));
         if (known != null) {
             checkJoin(known, request.shared(), queue);
         }
@@ -152,7 +163,7 @@ final class Topics {
         if (core.state.catalog.find(database, Kind.SUBSCRIPTION, name) instanceof Definition.Subscription subscription
                 && subscription.dialog() != null) {
             Line line = core.state.lines.get(core.sends.lineOf(database, subscription.dialog(), null, name));
-            Endpoint dialog = line == null ? null : line.dialog;
+            Endpoint dialog = line == null ? null : line.dialogs().findFirst().orElse(null);
             if (dialog != null && dialog.lane.size(Shelf.OUTBOUND) > 0) {
                 core.clear(dialog.lane, Shelf.OUTBOUND);
                 core.lifecycle.end(
@@ -183,6 +194,45 @@ final class Topics {
                     subscriber, "has a consumer, or messages that are not acknowledged. Close and finish those first.");
         }
         core.effects.dropNow(database, Kind.SUBSCRIPTION, queue);
+    }
+
+    private static boolean hasTerms(Definition.Subscription known, String topic, Request.Subscribe request) {
+        return Kind.TOPIC.key(known.topic()).equals(Kind.TOPIC.key(topic))
+                && known.shared() == request.shared()
+                && Objects.equals(known.selector(), request.selector())
+                && Objects.equals(known.ignoredOrigin(), request.ignoredOrigin());
+    }
+
+    /** A subscription that has been renamed keeps its queue. */
+    private String freeName(String database, UUID id) {
+        return core.state.catalog.queue(database, Names.subscription(id)) == null
+                ? Names.subscription(id)
+                : freeName(database, State.derive(id));
+    }
+
+    private @Nullable Subscriber inherit(Request.Subscribe request, String database, String topic) {
+        Subscriber former = named.get(
+                identity(database, request.durable(), request.clientId(), requireNonNull(request.formerName())));
+        if (former == null || !former.consumers.isEmpty() || !hasTerms(former.definition, topic, request)) {
+            return null;
+        }
+        core.access.use(former);
+        Definition.Subscription was = former.definition;
+        core.emit(new Change.Dropped(database, Kind.SUBSCRIPTION, was.name()));
+        core.definer.defineNow(
+                database,
+                new Definition.Subscription(
+                        was.name(),
+                        was.topic(),
+                        was.clientId(),
+                        request.name(),
+                        was.durable(),
+                        was.shared(),
+                        was.selector(),
+                        was.ignoredOrigin(),
+                        was.owner(),
+                        null));
+        return ofQueue(database, was.name());
     }
 
     private void checkJoin(Subscriber known, boolean shared, String queue) {

@@ -3,6 +3,7 @@ package io.parley.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.engine.Check.Verdict;
+import io.parley.engine.catalog.BuiltIns;
 import io.parley.engine.catalog.Definition;
 import io.parley.engine.link.Frame;
 import io.parley.engine.log.Change;
@@ -126,6 +127,7 @@ final class Transmitter {
                 || flight.hold != null
                 || row == null
                 || !hasWork(endpoint)
+                || waitsForItsKey(endpoint, row)
                 || flight.messages >= (probing && flight.fragmentsGot == 0 ? 1 : WINDOW)
                 || flight.bytes >= WINDOW_BYTES) {
             return;
@@ -140,7 +142,7 @@ final class Transmitter {
         core.nextHops.pin(endpoint, flight, link);
         flight.attempt = core.turn;
         flight.token = endpoint.info.secret() == null ? null : link.token;
-        long body = row.payload().body();
+        long body = core.damage.isLost(row) ? 0 : row.payload().body();
         int fragment = fragments == 0 ? 0 : flight.fragmentsSent++;
         if (fragments == 0) {
             endpoint.lane.claim(Shelf.OUTBOUND, row.order(), true);
@@ -330,6 +332,9 @@ final class Transmitter {
                 return;
             }
             Row row = requireNonNull(endpoint.lane.first(Shelf.OUTBOUND));
+            if (waitsForItsKey(endpoint, row)) {
+                return;
+            }
             core.arrivals.deliverHere(
                     transfer(endpoint, row, endpoint.info.farBroker(), 0, 0), row.payload(), database, check -> {
                         delay(endpoint, flight, "The first message is being validated.");
@@ -362,6 +367,21 @@ final class Transmitter {
                 });
     }
 
+    /** Whether another login's dialog has an earlier message of the same key that has not arrived. */
+    private boolean waitsForItsKey(Endpoint endpoint, Row row) {
+        Line line = endpoint.info.managed() && endpoint.info.key() != null
+                ? core.state.lines.get(endpoint.info.line())
+                : null;
+        return line != null
+                && line.leads.size() > 1
+                && line.dialogs()
+                        .anyMatch(other -> other != endpoint
+                                && hasWork(other)
+                                && requireNonNull(other.lane.first(Shelf.OUTBOUND))
+                                                .order()
+                                        < row.order());
+    }
+
     private Frame.Transfer transfer(Endpoint endpoint, Row row, @Nullable UUID toBroker, int fragment, int fragments) {
         EndpointInfo info = endpoint.info;
         Payload payload = row.payload();
@@ -379,7 +399,7 @@ final class Transmitter {
                 toBroker,
                 terms,
                 row.sequence(),
-                row.payload().type(),
+                core.damage.isLost(row) ? BuiltIns.LOST : row.payload().type(),
                 endpoint.progress.has(Progress.FIRST_ACKED),
                 core.state.stamp,
                 endpoint.progress.received(),
@@ -393,7 +413,7 @@ final class Transmitter {
 
     private int fragmentsOf(Row row) {
         int pieces = 1 + core.state.bodies.rest(row.payload().body()).size();
-        return pieces > WHOLE_PIECES ? pieces : 0;
+        return pieces > WHOLE_PIECES && !core.damage.isLost(row) ? pieces : 0;
     }
 
     private void delay(Endpoint endpoint, Flight flight, String reason) {

@@ -126,6 +126,11 @@ public record Client(
         return new Client(port, otherDatabase, autoCreate, prefetch, sendAhead, classes, otherId);
     }
 
+    /** The same settings, on another port. */
+    public Client with(Port other) {
+        return new Client(other, database, autoCreate, prefetch, sendAhead, classes, clientId);
+    }
+
     /** Another claim on the same broker, to be closed by itself. */
     public Client share(String otherDatabase) {
         return new Client(port.share(), otherDatabase, autoCreate, prefetch, sendAhead, classes, clientId);

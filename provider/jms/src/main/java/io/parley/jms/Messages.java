@@ -31,7 +31,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -75,7 +74,11 @@ public final class Messages {
         MessageBodies.Body body = MessageBodies.of(message);
         Destination to = message.getJMSDestination();
         Destination replyTo = message.getJMSReplyTo();
-        boolean implied = message instanceof ParleyMessage own && Objects.equals(replyTo, own.impliedReplyTo);
+        // On a dialog, the receiver's own handle takes the place of the one that the message came with.
+        boolean implied = message instanceof ParleyMessage own
+                && replyTo != null
+                && (to == null || (!isTopic(to) && ParleyQueue.of(to).isDialog()))
+                && (replyTo.equals(own.impliedReplyTo) || replyTo.equals(to));
         Header header = new Header(
                 body.type(),
                 body.isPresent(),
@@ -189,9 +192,9 @@ public final class Messages {
         message.setJMSPriority(header.priority());
         message.setJMSDeliveryMode(header.persistent() ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT);
         message.setJMSRedelivered(delivery.deliveries() > 0);
-        message.impliedReplyTo = dialog == null ? null : ParleyQueue.ofDialog(dialog.handle());
+        ParleyQueue implied = dialog == null ? null : ParleyQueue.ofDialog(dialog.handle());
         Destination replyTo = header.replyTo() == null
-                ? message.impliedReplyTo
+                ? implied
                 : Temporaries.named(header.replyTo(), header.replyToTopic(), temporaries);
         if (replyTo instanceof ParleyQueue queue) {
             queue.takesReplies = true;
@@ -199,6 +202,7 @@ public final class Messages {
             topic.takesReplies = true;
         }
         message.setJMSReplyTo(replyTo);
+        message.impliedReplyTo = implied;
     }
 
     private static void addFacts(Map<String, @Nullable Object> properties, Delivery delivery, Content content) {

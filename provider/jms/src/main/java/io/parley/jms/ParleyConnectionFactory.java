@@ -163,9 +163,7 @@ public final class ParleyConnectionFactory
             ParleyConnection connection = new ParleyConnection(open(user, password), null, domain);
             Client client = connection.client;
             try {
-                if (user != null && !user.isEmpty()) {
-                    client.port().authenticate(user, password);
-                }
+
                 client.port().call(new Request.Use(client.database()));
                 if (client.clientId() != null) {
                     connection.setClientID(client.clientId());
@@ -186,7 +184,10 @@ public final class ParleyConnectionFactory
         }
         synchronized (this) {
             kept = kept == null ? Client.open(url) : kept;
-            return kept.share(requireNonNullElse(database, kept.database()));
+            return (user == null || user.isEmpty()
+                            ? kept.with(kept.port().share())
+                            : kept.with(kept.port().shareAs(user, password)))
+                    .as(requireNonNullElse(database, kept.database()), kept.clientId());
         }
     }
 }

@@ -188,6 +188,7 @@ class ParleyMessage implements Message, DialogsSource {
 
     @Override
     public void setJMSReplyTo(@Nullable Destination value) {
+        impliedReplyTo = null;
         replyTo = value;
     }
 

@@ -71,6 +71,10 @@ public class ParleyQueue implements Queue, Serializable {
         return name;
     }
 
+    boolean isDialog() {
+        return name.startsWith(SERVICE) || name.startsWith(DIALOG);
+    }
+
     public Source source(boolean autoCreate) {
         Source source = meaning().source;
         return autoCreate && source.queue() != null

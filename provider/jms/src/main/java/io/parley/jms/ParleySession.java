@@ -113,7 +113,11 @@ class ParleySession implements SessionForms {
     void acknowledge() {
         checkOpen();
         if (mode == CLIENT_ACKNOWLEDGE) {
-            work.commit();
+            receiver.between(() -> {
+                work.commit();
+                return true;
+            });
+            receiver.backOff(false);
         }
     }
 
@@ -177,7 +181,10 @@ class ParleySession implements SessionForms {
 
     @Override
     public void recover() throws JMSException {
-        end(false, "recover", () -> work.rollback(Blame.FAILED, null));
+        end(false, "recover", () -> {
+            receiver.backOff(work.hasWork());
+            work.rollback(Blame.RECOVERED, null);
+        });
     }
 
     @Override
@@ -344,7 +351,10 @@ class ParleySession implements SessionForms {
             if (transacted) {
                 sender.async.awaitCompleted(method);
             }
-            action.run();
+            receiver.<JMSException>between(() -> {
+                action.run();
+                return true;
+            });
         });
     }
 }

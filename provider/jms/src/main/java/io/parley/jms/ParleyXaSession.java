@@ -44,6 +44,12 @@ final class ParleyXaSession extends ParleySession implements XAQueueSession, XAT
     }
 
     @Override
+    public int getAcknowledgeMode() throws JMSException {
+        Failures.classicRun(this::checkOpen);
+        return SESSION_TRANSACTED;
+    }
+
+    @Override
     public void commit() throws JMSException {
         throw managedElsewhere();
     }

@@ -24,6 +24,10 @@ final class Receiver {
     /** How long a receive whose own time is over still waits for a lost connection. */
     private static final long BLIP_NANOS = 2_000_000_000;
 
+    private static final int IMMEDIATE_RECOVERIES = 2;
+    private static final long FIRST_DELAY_MILLIS = 500;
+    private static final long MAX_DELAY_MILLIS = 20_000;
+
     private final Client client;
     private final SessionWork work;
     private final ParleySession session;
@@ -35,6 +39,15 @@ final class Receiver {
 
     /** Above 1 while a listener receives through its own session. */
     private int depth;
+
+    /** Whether a message may be in the transaction that the application has not been given yet. */
+    private boolean pending;
+
+    /** How many threads are ending the transaction; see {@link #between}. */
+    private int ending;
+
+    private int recoveries;
+    private long resumeNanos = System.nanoTime();
 
     /** What a receive got, with the messages read. */
     record Got(int source, UUID group, List<ParleyMessage> messages, long transaction, boolean prefetched) {}
@@ -56,6 +69,11 @@ final class Receiver {
     /** What to do with a delivery before it counts as over. */
     interface Taker<T extends @Nullable Object> {
         T take(Got got) throws JMSException;
+    }
+
+    /** Ends the session's transaction. */
+    interface Ending<E extends Exception> {
+        boolean run() throws E;
     }
 
     private record Asked(CompletableFuture<Request.Received> answer, long transaction, boolean prefetched) {}
@@ -104,6 +122,37 @@ final class Receiver {
         }
     }
 
+    /**
+     * Ends the transaction while it has only messages that the application has been given. A worker thread may acknowledge
+     * while the listener's thread is already receiving the next.
+     */
+    <E extends Exception> void between(Ending<E> end) throws E {
+        synchronized (this) {
+            ending++;
+            if (pending && deliverer != Thread.currentThread()) {
+                disturb();
+                Waits.awaitWhile(this, () -> pending);
+            }
+        }
+        try {
+            end.run();
+        } finally {
+            synchronized (this) {
+                ending--;
+                notifyAll();
+            }
+        }
+    }
+
+    /** After each recover() in a row the session waits longer, as a failing group would. */
+    synchronized void backOff(boolean again) {
+        recoveries = again ? recoveries + 1 : 0;
+        long delayMillis = recoveries <= IMMEDIATE_RECOVERIES
+                ? 0
+                : Math.min(MAX_DELAY_MILLIS, FIRST_DELAY_MILLIS << Math.min(recoveries - IMMEDIATE_RECOVERIES - 1, 10));
+        resumeNanos = System.nanoTime() + delayMillis * 1_000_000;
+    }
+
     /** Makes a waiting receive look at its conditions again. */
     synchronized void disturb() {
         if (waitingIn != Request.NO_TRANSACTION) {
@@ -131,6 +180,7 @@ final class Receiver {
             work.prefetched.keep(received, wish.sources, generation);
             List<ParleyMessage> messages = read(received, asked.transaction);
             work.received();
+            handOver();
             taker.take(new Got(received.source(), received.group(), messages, asked.transaction, asked.prefetched));
             return !acknowledges() || acknowledge();
         } catch (JMSException | RuntimeException e) {
@@ -158,7 +208,11 @@ final class Receiver {
 
     private boolean acknowledge() {
         try {
+            boolean had = work.hasWork();
             work.commit();
+            if (had) {
+                backOff(false);
+            }
             return true;
         } catch (BrokerException e) {
             if (e.number() != Errors.ROLLED_BACK && e.number() != Errors.OUTCOME_UNKNOWN) {
@@ -170,12 +224,21 @@ final class Receiver {
     }
 
     private synchronized @Nullable Asked ask(Wish wish, long startNanos) throws JMSException {
-        while (wish.wanted.getAsBoolean() && (wish.sources.isEmpty() || (wish.consumer && !session.isStarted()))) {
+        while (wish.wanted.getAsBoolean()) {
+            long restMillis = recoveries == 0 ? 0 : (resumeNanos - System.nanoTime()) / 1_000_000;
             long leftMillis = leftMillis(wish, startNanos);
-            if (leftMillis == 0) {
+            if (ending > 0) {
+                sleep(0);
+            } else if (restMillis <= 0 && !wish.sources.isEmpty() && (!wish.consumer || session.isStarted())) {
+                break;
+            } else if (leftMillis == 0) {
                 return null;
+            } else {
+                sleep(
+                        restMillis > 0 && (leftMillis < 0 || restMillis < leftMillis)
+                                ? restMillis
+                                : Math.max(0, leftMillis));
             }
-            sleep(Math.max(0, leftMillis));
         }
         if (!wish.wanted.getAsBoolean()) {
             return null;
@@ -186,6 +249,7 @@ final class Receiver {
         waitingIn = leased == null ? transaction : Request.NO_TRANSACTION;
         deliverer = Thread.currentThread();
         depth++;
+        pending = true;
         return new Asked(
                 leased != null
                         ? CompletableFuture.completedFuture(leased)
@@ -222,7 +286,15 @@ final class Receiver {
         return depth == 1 && work.acknowledgesItself();
     }
 
+    private synchronized void handOver() {
+        pending = false;
+        if (ending > 0) {
+            notifyAll();
+        }
+    }
+
     private synchronized void finish() {
+        handOver();
         waitingIn = Request.NO_TRANSACTION;
         if (--depth == 0) {
             deliverer = null;

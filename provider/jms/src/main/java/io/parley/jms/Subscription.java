@@ -43,6 +43,7 @@ record Subscription(@Nullable String name, boolean durable, boolean shared, bool
                 durable,
                 shared,
                 selector,
-                noLocal ? connection.origin() : null);
+                noLocal ? connection.origin() : null,
+                null);
     }
 }

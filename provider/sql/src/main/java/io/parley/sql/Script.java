@@ -11,12 +11,15 @@ import io.parley.engine.port.Errors;
 import io.parley.engine.port.Execution;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +69,7 @@ public final class Script {
 
     /**
      * The statements of a deployed file, in a form that can run again and again. An ALTER of an object that the file
-     * creates becomes part of that definition; any other ALTER or DROP runs once; GRANT, REVOKE and the statements on keys run each time.
+     * creates becomes part of that definition; any other ALTER or DROP runs once; the statements on keys run each time.
      */
     public static List<Step> parseDeployed(
             String origin, byte[] file, String database, Function<String, @Nullable String> variables, Hasher hasher) {
@@ -91,7 +94,10 @@ public final class Script {
                                             + "' twice. Remove one.");
                 }
                 steps.add(step.with(new Statement.Deploy(definition)));
-            } else if (step.statement() instanceof Statement.Permit || step.statement() instanceof Statement.Keyed) {
+            } else if (step.statement() instanceof Statement.Permit permit) {
+                permit.grants()
+                        .forEach(grant -> steps.add(step.with(new Statement.DeployPermit(grant, permit.granted()))));
+            } else if (step.statement() instanceof Statement.Keyed) {
                 steps.add(step);
             } else if (earlier != null) {
                 fold(steps, earlier, step);
@@ -99,7 +105,21 @@ public final class Script {
                 steps.add(step.with(new Statement.Once(step.digest(), step.statement())));
             }
         }
-        return inDependencyOrder(steps);
+        return inDependencyOrder(withLastWords(steps));
+    }
+
+    /** Of several statements on one permission, the last is the file's word. */
+    private static List<Step> withLastWords(List<Step> steps) {
+        Set<List<Object>> seen = new HashSet<>();
+        ArrayDeque<Step> kept = new ArrayDeque<>();
+        for (int i = steps.size() - 1; i >= 0; i--) {
+            Step step = steps.get(i);
+            if (!(step.statement() instanceof Statement.DeployPermit permit)
+                    || seen.add(identity(step, Kind.GRANT, permit.grant().name()))) {
+                kept.addFirst(step);
+            }
+        }
+        return List.copyOf(kept);
     }
 
     private static void fold(List<Step> steps, int index, Step alter) {

@@ -23,12 +23,17 @@ public final class StoreException extends IOException {
                 + ". Stop that broker, connect to it, or choose another directory.");
     }
 
-    static StoreException damaged(Path file, long offset, String cause) {
+    public static StoreException damaged(Path file, long offset, String cause) {
         return new StoreException(file + " is damaged at offset " + offset + ": " + cause + "." + REMEDY);
     }
 
-    static StoreException missing(Path file, String content) {
+    public static StoreException missing(Path file, String content) {
         return new StoreException(file + " is missing, with " + content + "." + REMEDY);
+    }
+
+    /** Whether bytes are wrong or missing, so that another try cannot help. */
+    public boolean isDamage() {
+        return String.valueOf(getMessage()).endsWith(REMEDY);
     }
 
     /** The message without its next step. */

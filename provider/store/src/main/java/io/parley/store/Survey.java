@@ -31,12 +31,21 @@ public final class Survey implements Closeable {
 
     /** Locks the directory, unless no broker can run on it: a backup, or one that is read-only. */
     public Survey(Path dir, Damage damage, Progress progress) throws IOException {
+        this(dir, damage, progress, true);
+    }
+
+    /** For the checkpoint of a node of a cluster, whose log is elsewhere. */
+    public static Survey ofCheckpoint(Path dir, Damage damage, Progress progress) throws IOException {
+        return new Survey(dir, damage, progress, false);
+    }
+
+    private Survey(Path dir, Damage damage, Progress progress, boolean locks) throws IOException {
         this.dir = dir;
         this.damage = damage;
         this.progress = progress;
-        Marker.CLUSTER.refuse(dir);
+
         Format.refuseNewer(dir);
-        lock = Marker.BACKUP.isIn(dir) || !Files.isWritable(dir) ? () -> {} : DirectoryLock.take(dir);
+        lock = !locks || Marker.BACKUP.isIn(dir) || !Files.isWritable(dir) ? () -> {} : DirectoryLock.take(dir);
     }
 
     /** Feeds the snapshot's chunks, and then each later batch. */

@@ -3,6 +3,7 @@ package io.parley.rar.server;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.database.Source;
+import jakarta.resource.spi.endpoint.MessageEndpointFactory;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -10,6 +11,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -95,6 +97,21 @@ public interface AppServer {
      */
     default @Nullable Runnable recoverWith(Supplier<XAResource[]> resources) {
         return null;
+    }
+
+    /** The destination that a bean's mappedName or, on Payara, its deployment descriptors give; or null. */
+    static @Nullable String mappedName(MessageEndpointFactory factory) {
+        String described = new Inside(factory).is(".ConnectorMessageBeanClient")
+                ? Payara.destinationOf(new Inside(factory))
+                : null;
+        return Stream.concat(
+                        Stream.ofNullable(described),
+                        Stream.of(factory.getEndpointClass().getAnnotations())
+                                .filter(each -> each.annotationType().getName().equals("jakarta.ejb.MessageDriven"))
+                                .map(each -> new Inside(each).call("mappedName").as(String.class)))
+                .filter(name -> !name.isBlank())
+                .findFirst()
+                .orElse(null);
     }
 
     /** Null for a server that is neither WildFly nor Payara.

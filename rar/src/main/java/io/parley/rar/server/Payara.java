@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
 
 /** Payara's transaction service and connector pools. */
 final class Payara implements AppServer {
@@ -240,5 +241,16 @@ final class Payara implements AppServer {
         } catch (Inside.Thrown completed) {
             return -1;
         }
+    }
+
+    /** A destination link leads to a message destination, which has a JNDI name of its own. */
+    static @Nullable String destinationOf(Inside factory) {
+        Inside bean = factory.field("descriptor_");
+        Inside linked = bean.call("getMessageDestination");
+        Inside name = (linked.isNull() ? bean : linked).call("getJndiName");
+        return name.isNull()
+                        || name.as(String.class).equals(bean.call("getName").value())
+                ? null
+                : name.as(String.class);
     }
 }

@@ -43,8 +43,13 @@ final class InstanceCheck {
     }
     /** The first retries are at once, and no news. */
     static void failing(Side side, String database, Request.FailingGroup group) {
-        String who = "Group " + group.group() + (group.key() == null ? "" : " (key '" + group.key() + "')")
-                + " on queue '" + group.queue() + "'";
+        String who = "Group " + group.group() + (group.key() == null ? "" : " (key '" + group.key() + "')") + " on "
+                + side.health.queues().stream()
+                        .filter(row -> row.database().equals(database)
+                                && row.queue().name().equals(group.queue()))
+                        .map(Health.Load::title)
+                        .findFirst()
+                        .orElse("queue '" + group.queue() + "'");
         String mend = "ALTER CONVERSATION GROUP '" + group.group() + "' ";
         if (group.parked()) {
             side.error(
@@ -89,6 +94,12 @@ final class InstanceCheck {
                 .filter(each -> each.group().parked() || each.group().failures() >= Health.LOUD_FAILURES)
                 .limit(MAX_GROUPS)
                 .forEach(each -> failing(side, each.database(), each.group()));
+        if (health.failingGroups() > MAX_GROUPS) {
+            side.error(
+                    "group-failing",
+                    "In all, " + health.failingGroups()
+                            + " groups are failing or parked. See sys.failing_groups in each database.");
+        }
         health.waiting().stream()
                 .filter(each -> isOld(each.oldestMillis()))
                 .forEach(each -> side.error(
@@ -145,8 +156,9 @@ final class InstanceCheck {
     private void checkQueue(Health.Load row) {
         Definition.Queue queue = row.queue();
         side.checkQueue(row.database(), queue);
-        String waiting = "Queue '" + queue.name() + "' in database '" + row.database() + "' has "
-                + row.load().messages() + " messages";
+        String waiting =
+                Character.toUpperCase(row.title().charAt(0)) + row.title().substring(1) + " in database '"
+                        + row.database() + "' has " + row.load().messages() + " messages";
         Definition.Activation activation = requireNonNullElse(queue.activation(), Definition.Activation.UNSET);
         String alter = "ALTER QUEUE " + Quoting.name(queue.name()) + " WITH ACTIVATION (";
         if (queue.name().equals(BuiltIns.DEAD_LETTERS) && row.load().messages() > 0) {

@@ -14,7 +14,17 @@ export async function ask(route, fields = {}) {
 export const askIfAllowed = (route, fields) =>
   ask(route, fields).catch((error) => (error.status === 403 ? null : Promise.reject(error)));
 
-export const run = (text, database = session.database) => ask("sql", { database, text });
+// Asking for more tells the broker that the output so far has been shown. A script ends when nobody asks.
+export async function run(text, database = session.database, { show = () => {}, wanted = () => true } = {}) {
+  const outputs = await ask("sql", { database, text });
+  while (outputs.at(-1)?.more) {
+    const script = outputs.pop().more;
+    if (!wanted()) break;
+    show(outputs);
+    outputs.push(...(await ask("more", { script })));
+  }
+  return outputs;
+}
 
 export async function rows(text, database) {
   const outputs = await run(text, database);

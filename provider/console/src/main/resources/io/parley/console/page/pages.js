@@ -205,7 +205,8 @@ function resultsOf(outputs) {
 
 async function statements() {
   const results = html("div", { "aria-live": "polite" });
-  const go = async () => swap(results, resultsOf(await run(text.value)));
+  const show = (outputs) => swap(results, outputs.length ? resultsOf(outputs) : note("Running…"));
+  const go = async () => swap(results, resultsOf(await run(text.value, session.database, { show, wanted: () => results.isConnected })));
   const text = html("textarea", {
     rows: 8, spellcheck: "false", "aria-label": "Script", placeholder: "SELECT name FROM sys.services",
     oninput: () => (session.script = text.value),

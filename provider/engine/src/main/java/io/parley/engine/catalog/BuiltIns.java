@@ -29,6 +29,9 @@ public final class BuiltIns {
     public static final String END_DIALOG = BROKER + "EndDialog";
     public static final String DIALOG_TIMER = BROKER + "DialogTimer";
 
+    /** Travels in place of a message that damage has destroyed. No application sees it. */
+    public static final String LOST = "//parley/Lost";
+
     public static final String BROKER_SERVICE = BROKER + "ServiceBroker";
     public static final String CONFIGURATION_SERVICE = "SQL/ServiceBroker/BrokerConfiguration";
     public static final String EVENT = NOTIFICATIONS + "EventNotification";
@@ -81,7 +84,7 @@ public final class BuiltIns {
     }
 
     public static boolean isSystemType(String type) {
-        return type.equals(ERROR) || type.equals(END_DIALOG) || type.equals(DIALOG_TIMER);
+        return type.equals(ERROR) || type.equals(END_DIALOG) || type.equals(DIALOG_TIMER) || type.equals(LOST);
     }
 
     private static Usage xml(String name, SentBy sentBy) {

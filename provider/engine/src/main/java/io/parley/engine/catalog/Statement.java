@@ -34,6 +34,9 @@ public sealed interface Statement {
     /** A statement of a deployed file that runs only the first time its digest is seen. */
     record Once(String digest, Statement statement) implements Statement {}
 
+    /** A permission in a deployed file. It runs when the file says something new about it. */
+    record DeployPermit(Definition.Grant grant, boolean granted) implements Statement {}
+
     /** GRANT and DENY, or else REVOKE. Each does no harm a second time. */
     record Permit(List<Definition.Grant> grants, boolean granted) implements Statement {}
 }

@@ -65,6 +65,7 @@ public final class Codec<T> {
             Method accessor,
             Shape shape,
             boolean nullable,
+            boolean appended,
             @Nullable Object absent) {}
 
     private static Shape shapeOf(Type type) {
@@ -192,24 +193,33 @@ public final class Codec<T> {
                 component.getAccessor(),
                 shapeOf(component.getGenericType()),
                 component.getAnnotatedType().isAnnotationPresent(Nullable.class),
+                component.isAnnotationPresent(Appended.class),
                 absent);
     }
 
     private static void writeFields(Object record, Field[] fields, ByteWriter out) {
-        out.writeByte(fields.length);
-        for (Field field : fields) {
-            Object value;
-            try {
-                value = field.accessor.invoke(record, NO_ARGUMENTS);
-            } catch (ReflectiveOperationException e) {
-                throw new IllegalArgumentException("cannot read " + field.accessor, e);
-            }
+        int count = fields.length;
+        while (count > 0 && fields[count - 1].appended && valueOf(fields[count - 1], record) == null) {
+            count--;
+        }
+        out.writeByte(count);
+        for (int i = 0; i < count; i++) {
+            Field field = fields[i];
+            Object value = valueOf(field, record);
             if (field.nullable) {
                 out.writeByte(value == null ? 0 : 1);
             }
             if (value != null || !field.nullable) {
                 field.shape.writer.accept(requireNonNull(value, field.accessor.getName()), out);
             }
+        }
+    }
+
+    private static @Nullable Object valueOf(Field field, Object record) {
+        try {
+            return field.accessor.invoke(record, NO_ARGUMENTS);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalArgumentException("cannot read " + field.accessor, e);
         }
     }
 

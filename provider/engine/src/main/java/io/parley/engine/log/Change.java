@@ -150,6 +150,23 @@ public sealed interface Change {
     @Tag(31)
     record Joined(Branch branch, Join join, @Nullable Boolean committed, boolean unsure) implements Change {}
 
+    /**
+     * How far a queue's messages may have been delivered.
+     *
+     * @param doubtful the order up to which they may have been, before a crash
+     * @param through the same for this run; 0 while none is out
+     * @param lane with the shelf and order, the row whose delivery called for this record
+     */
+    @Tag(33)
+    record Delivering(
+            String database,
+            String queue,
+            long doubtful,
+            long through,
+            @Nullable UUID lane,
+            Shelf shelf,
+            long order) implements Change {}
+
     /** A database committed a marker, and has lost history if it ever denies that. */
     @Tag(32)
     record MarkerCommitted(Join.Latest latest, @Nullable String login) implements Change {}

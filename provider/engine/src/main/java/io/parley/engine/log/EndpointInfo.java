@@ -1,5 +1,6 @@
 package io.parley.engine.log;
 
+import io.parley.engine.codec.Appended;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param farInstance the instance that holds the other endpoint or, until the first answer, that was sent its first message
  * @param line what its sends wait in: its handle or, for the initiator of a managed dialog, its key's line
  * @param managed whether the brokers, not the applications, open and retire the dialog
+ * @param owner whose replies it takes, if it is from the built-in initiator and was begun in format 2
  */
 public record EndpointInfo(
         UUID handle,
@@ -27,9 +29,9 @@ public record EndpointInfo(
         boolean managed,
         @Nullable String key,
         boolean encrypted,
-        @Nullable Reach reach) {
-    /**
-     * How its far side in another instance is reached.
+        @Nullable Reach reach,
+        @Appended @Nullable String owner) {
+    /** How its far side in another instance is reached.
      *
      * @param peer that instance together with the logins on the way to it
      * @param broker the one that routing chose, if the dialog names none
@@ -90,6 +92,7 @@ public record EndpointInfo(
                 managed,
                 key,
                 encrypted,
-                way);
+                way,
+                owner);
     }
 }

@@ -2,6 +2,7 @@ package io.parley.engine.log;
 
 import io.parley.engine.catalog.Entry;
 import io.parley.engine.catalog.Kind;
+import io.parley.engine.codec.Appended;
 import io.parley.engine.codec.Tag;
 import io.parley.engine.port.DialogSpec;
 import io.parley.engine.port.ErrorBody;
@@ -42,7 +43,9 @@ public sealed interface Operation {
             DialogSpec dialog,
             @Nullable String key,
             UUID handle,
-            Payload payload) implements Operation {
+            Payload payload,
+            @Appended @Nullable String owner)
+            implements Operation {
         @Override
         public long body() {
             return payload.body();

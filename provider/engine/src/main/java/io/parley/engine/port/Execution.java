@@ -12,6 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * @param lender a transaction whose group locks its own transactions may share
  * @param parts the text, which may come from several files
  * @param stopsAtError whether the first error that nothing catches ends it
+ * @param confirms whether its caller knows {@link Output.Confirm}
  */
 public record Execution(
         UUID session,
@@ -22,7 +23,8 @@ public record Execution(
         String database,
         List<Part> parts,
         boolean stopsAtError,
-        boolean skipsUnsupported) {
+        boolean skipsUnsupported,
+        boolean confirms) {
 
     private static final AtomicLong LAST_SESSION = new AtomicLong();
 
@@ -40,10 +42,12 @@ public record Execution(
                 database,
                 List.of(new Part(origin, 1, text)),
                 true,
-                false);
+                false,
+                true);
     }
 
     public Execution within(long outer, long lending) {
-        return new Execution(session, first, last, outer, lending, database, parts, stopsAtError, skipsUnsupported);
+        return new Execution(
+                session, first, last, outer, lending, database, parts, stopsAtError, skipsUnsupported, confirms);
     }
 }

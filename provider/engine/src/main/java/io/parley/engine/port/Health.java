@@ -49,7 +49,8 @@ public record Health(
             long oldestMillis,
             long rollbacks,
             int readers,
-            boolean listened) {}
+            boolean listened,
+            String title) {}
 
     /** Dialogs with messages in the transmission queue. */
     public record Waiting(

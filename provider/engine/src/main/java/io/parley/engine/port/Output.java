@@ -42,6 +42,10 @@ public sealed interface Output {
         public static final int FATAL = 20;
     }
 
+    /** Received rows are about to be committed. A listener that has not kept all so far cancels before it returns. */
+    @Tag(6)
+    record Confirm() implements Output {}
+
     /** The last of all: where the session stands. */
     @Tag(5)
     record Ended(String database, int transactions) implements Output {}

@@ -29,6 +29,7 @@ public interface Port extends AutoCloseable {
     default List<Output> execute(Execution execution) {
         List<Output> outputs = new ArrayList<>();
         execute(execution, outputs::add);
+        outputs.removeIf(Output.Confirm.class::isInstance);
         for (Output output : outputs) {
             if (output instanceof Output.Failure failure) {
                 throw new BrokerException(failure.number(), failure.message());
@@ -46,8 +47,10 @@ public interface Port extends AutoCloseable {
     /** Changes whenever open transactions are lost: with a connection, or in a restart. */
     long generation();
 
-    /** Checks a login that was not checked when the port was opened. */
-    default void authenticate(String user, @Nullable String password) {}
+    /** Like {@link #share}, with the rights of a login. A port over the network has had its login from the start. */
+    default Port shareAs(String user, @Nullable String password) {
+        return share();
+    }
 
     /** A port to a broker in this process with the rights of a login. It needs no closing. */
     default Port as(String user, String password) {

@@ -75,7 +75,9 @@ public sealed interface Request<R> {
         /** The application saw them and is not at fault. */
         INTERRUPTED,
         /** The application never saw them. */
-        UNSEEN
+        UNSEEN,
+        /** The application wants them again, in the same order. */
+        RECOVERED
     }
 
     /** Rolls back; harmless if the transaction is gone. */
@@ -318,7 +320,10 @@ public sealed interface Request<R> {
     @Tag(28)
     record CreateTemporary(UUID claim, String database, boolean topic) implements Claim<Done> {}
 
-    /** Joins a subscription, creating it if need be, and answers with its queue. One without a name is private. */
+    /** Joins a subscription, creating it if need be, and answers with its queue. One without a name is private.
+     *
+     * @param formerName a subscription with the same terms, which becomes this one if there is none yet
+     */
     @Tag(29)
     record Subscribe(
             UUID claim,
@@ -330,7 +335,8 @@ public sealed interface Request<R> {
             boolean durable,
             boolean shared,
             @Nullable String selector,
-            @Nullable String ignoredOrigin)
+            @Nullable String ignoredOrigin,
+            @Nullable String formerName)
             implements Claim<String> {}
 
     /** Gives up a claim; harmless if it is gone. */

@@ -212,6 +212,8 @@ final class ConversationCommands extends BrokerSqlBaseVisitor<Long> {
                     .messages();
             if (messages.isEmpty()) {
                 work.pulse();
+            } else {
+                work.noteReceipt();
             }
             try {
                 return rows.deliver(messages);

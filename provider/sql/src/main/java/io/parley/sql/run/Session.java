@@ -44,6 +44,7 @@ public final class Session implements AutoCloseable {
     Consumer<Output> listener = output -> {};
 
     private @Nullable Relational relational;
+    private boolean unconfirmed;
 
     public Session(long id, Backend backend, Memory memory, Execution first) {
         this.id = id;
@@ -66,7 +67,16 @@ public final class Session implements AutoCloseable {
     /** Its last output says where the session stands. */
     public void run(Execution next, Consumer<Output> output) {
         execution = next;
-        listener = output;
+        listener = each -> {
+            unconfirmed |= each instanceof Output.Values || each instanceof Output.Notice;
+            output.accept(each);
+        };
+        work.confirm = () -> {
+            if (unconfirmed && next.confirms()) {
+                output.accept(new Output.Confirm());
+            }
+            unconfirmed = false;
+        };
         try {
             Sqlcmd reader = new Sqlcmd(null, null);
             next.parts().forEach(reader::read);

@@ -24,6 +24,10 @@ final class Work implements Sources {
     volatile boolean cancelled;
     long lockTimeoutMillis = -1;
 
+    /** Runs before a commit of received messages. */
+    Runnable confirm = () -> {};
+
+    private boolean received;
     private final Backend backend;
     private final long outer;
     private final long lender;
@@ -84,6 +88,9 @@ final class Work implements Sources {
                     "COMMIT has no BEGIN TRANSACTION."
                             + (count() > 0 ? " The JMS session's transaction is the session's to end." : ""));
         }
+        if (depth == 1 && hasOwn()) {
+            confirmReceipt();
+        }
         if (--depth == 0 && hasOwn()) {
             call(new Request.Commit(detach()));
         }
@@ -134,7 +141,7 @@ final class Work implements Sources {
         own = call(new Request.Begin(lender, false));
         try {
             R result = statement.apply(own);
-            pulse();
+            confirmReceipt();
             call(new Request.Commit(detach()));
             return result;
         } catch (RuntimeException e) {
@@ -195,6 +202,17 @@ final class Work implements Sources {
         return backend.forwarded();
     }
 
+    void noteReceipt() {
+        received = true;
+    }
+
+    private void confirmReceipt() {
+        if (received) {
+            confirm.run();
+        }
+        pulse();
+    }
+
     /** True if it told the broker to stop waiting. */
     private boolean await(CompletableFuture<?> answer, long transaction) {
         boolean impatient = false;
@@ -228,6 +246,7 @@ final class Work implements Sources {
     private long detach() {
         long transaction = own;
         own = Request.NO_TRANSACTION;
+        received = false;
         return transaction;
     }
 
