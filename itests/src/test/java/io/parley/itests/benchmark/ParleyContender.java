@@ -67,7 +67,7 @@ record ParleyContender(String queue) implements Contender {
                     directory.resolve(name),
                     Map.of("listen", listen, "anonymous", "on"),
                     List.of(),
-                    new Membership(name, nodes, false, null, null, null)));
+                    new Membership(name, nodes, false, null, null, null, null)));
         }
         Side side = new Side(Parley.connectionFactory(url.toString()), queue);
         return new Running(side, side, parts);
