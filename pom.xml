@@ -62,8 +62,24 @@
       </dependency>
       <dependency>
         <groupId>io.parley</groupId>
+        <artifactId>parley-protocol</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.parley</groupId>
+        <artifactId>parley-content</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.parley</groupId>
         <artifactId>parley-engine</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.parley</groupId>
+        <artifactId>parley-engine</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
       </dependency>
       <dependency>
         <groupId>io.parley</groupId>

@@ -14,12 +14,14 @@
 
   <modules>
     <module>api</module>
-    <module>engine</module>
+    <module>protocol</module>
     <module>database</module>
     <module>store</module>
     <module>cluster</module>
     <module>wire</module>
     <module>sql</module>
+    <module>content</module>
+    <module>engine</module>
     <module>jms</module>
     <module>broker</module>
     <module>console</module>

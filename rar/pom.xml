@@ -103,6 +103,7 @@
                 <ignoreMissingClasses>true</ignoreMissingClasses>
                 <excludes>
                   <exclude>io.parley.api.spi</exclude>
+                  <exclude>io.parley.jms</exclude>
                 </excludes>
                 <!-- Applications implement only the functional interfaces, which cannot gain a method and compile. -->
                 <overrideCompatibilityChangeParameters>

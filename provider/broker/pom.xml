@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>io.parley</groupId>
+      <artifactId>parley-content</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
       <artifactId>parley-store</artifactId>
     </dependency>
     <dependency>
@@ -45,6 +49,12 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-engine</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>
-      <artifactId>parley-engine</artifactId>
+      <artifactId>parley-protocol</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -18,8 +18,46 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-protocol</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.carrotsearch</groupId>
       <artifactId>hppc</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-content</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-store</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The broker's fuzz tests drive the simulated instance. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

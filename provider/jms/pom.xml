@@ -27,7 +27,7 @@
     </dependency>
     <dependency>
       <groupId>io.parley</groupId>
-      <artifactId>parley-engine</artifactId>
+      <artifactId>parley-protocol</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

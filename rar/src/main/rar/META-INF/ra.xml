@@ -81,7 +81,7 @@
         <connectionfactory-interface>jakarta.jms.ConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.parley.rar.ContainerConnectionFactory</connectionfactory-impl-class>
         <connection-interface>jakarta.jms.Connection</connection-interface>
-        <connection-impl-class>io.parley.jms.ParleyConnection</connection-impl-class>
+        <connection-impl-class>io.parley.jms.session.ParleyConnection</connection-impl-class>
       </connection-definition>
       <connection-definition>
         <managedconnectionfactory-class>io.parley.rar.ParleyManagedConnectionFactory$ForQueues</managedconnectionfactory-class>
@@ -109,7 +109,7 @@
         <connectionfactory-interface>jakarta.jms.QueueConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.parley.rar.ContainerConnectionFactory</connectionfactory-impl-class>
         <connection-interface>jakarta.jms.QueueConnection</connection-interface>
-        <connection-impl-class>io.parley.jms.ParleyConnection</connection-impl-class>
+        <connection-impl-class>io.parley.jms.session.ParleyConnection</connection-impl-class>
       </connection-definition>
       <connection-definition>
         <managedconnectionfactory-class>io.parley.rar.ParleyManagedConnectionFactory$ForTopics</managedconnectionfactory-class>
@@ -137,7 +137,7 @@
         <connectionfactory-interface>jakarta.jms.TopicConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.parley.rar.ContainerConnectionFactory</connectionfactory-impl-class>
         <connection-interface>jakarta.jms.TopicConnection</connection-interface>
-        <connection-impl-class>io.parley.jms.ParleyConnection</connection-impl-class>
+        <connection-impl-class>io.parley.jms.session.ParleyConnection</connection-impl-class>
       </connection-definition>
       <transaction-support>XATransaction</transaction-support>
       <authentication-mechanism>

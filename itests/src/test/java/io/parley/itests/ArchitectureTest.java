@@ -1,81 +1,143 @@
 package io.parley.itests;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
-            .importPackages("io.parley");
+            .importPackages("io.parley")
+            .that(resideOutsideOfPackage("io.parley.examples.."));
+
+    /** From the bottom up. */
+    private static final List<String> ENGINE = List.of(
+            "log",
+            "host",
+            "table",
+            "state",
+            "turn",
+            "access",
+            "capacity",
+            "group",
+            "link",
+            "dialog",
+            "transmission",
+            "queue",
+            "commit",
+            "transaction",
+            "definition",
+            "messaging",
+            "inspect",
+            "recovery");
+
+    @ParameterizedTest
+    @CsvSource({
+        "api, ''",
+        "protocol, ''",
+        "store, ''",
+        "wire, ''",
+        "engine, protocol",
+        "database, protocol",
+        "sql, protocol",
+        "console, protocol",
+        "cluster, store",
+        "content, protocol sql wire",
+        "jms, api protocol database",
+        "jndi, protocol jms",
+        "broker, api protocol engine database store cluster wire sql content jms",
+        "rar, api protocol database jms console",
+        "cli, api protocol store cluster sql jms broker console"
+    })
+    void aModuleUsesOnlyThese(String module, String used) {
+        List<String> allowed = Stream.of((module + " " + used).split(" "))
+                .map(each -> "io.parley." + each + "..")
+                .toList();
+        allowOnly("io.parley." + module + "..", allowed);
+    }
 
     @Test
-    void dependenciesPointOneWay() {
-        layeredArchitecture()
-                .consideringOnlyDependenciesInLayers()
-                .layer("api")
-                .definedBy("io.parley.api..")
-                .layer("engine")
-                .definedBy("io.parley.engine..")
-                .layer("database")
-                .definedBy("io.parley.database..")
-                .layer("store")
-                .definedBy("io.parley.store..")
-                .layer("cluster")
-                .definedBy("io.parley.cluster..")
-                .layer("wire")
-                .definedBy("io.parley.wire..")
-                .layer("sql")
-                .definedBy("io.parley.sql..")
-                .layer("jms")
-                .definedBy("io.parley.jms..", "io.parley.jndi..")
-                .layer("broker")
-                .definedBy("io.parley.broker..")
-                .layer("console")
-                .definedBy("io.parley.console..")
-                .layer("cli")
-                .definedBy("io.parley.cli..")
-                .whereLayer("console")
-                .mayOnlyAccessLayers("engine")
-                .whereLayer("api")
-                .mayNotAccessAnyLayer()
-                .whereLayer("engine")
-                .mayOnlyAccessLayers("api")
-                .whereLayer("store")
-                .mayNotAccessAnyLayer()
-                .whereLayer("cluster")
-                .mayOnlyAccessLayers("store")
-                .whereLayer("wire")
-                .mayNotAccessAnyLayer()
-                .whereLayer("sql")
-                .mayOnlyAccessLayers("engine")
-                .whereLayer("jms")
-                .mayOnlyAccessLayers("api", "engine", "database")
-                .whereLayer("database")
-                .mayOnlyAccessLayers("engine")
-                .whereLayer("broker")
-                .mayOnlyBeAccessedByLayers("cli")
-                .whereLayer("cli")
-                .mayNotBeAccessedByAnyLayer()
+    void aPackageOfTheEngineUsesOnlyThoseBelowIt() {
+        List<String> allowed = new ArrayList<>(List.of("io.parley.protocol.."));
+        for (String name : ENGINE) {
+            allowed.add("io.parley.engine." + name);
+            allowOnly("io.parley.engine." + name, allowed);
+        }
+        assertThat(CLASSES.getPackage("io.parley.engine").getSubpackages())
+                .map(JavaPackage::getRelativeName)
+                .containsExactlyInAnyOrderElementsOf(ENGINE);
+    }
+
+    /** The API and its SPI are one contract, and each names the other's types. */
+    @Test
+    void noPackageIsInACycle() {
+        slices().matching("io.parley.(**)")
+                .should()
+                .beFreeOfCycles()
+                .ignoreDependency(resideInAPackage("io.parley.api.spi"), resideInAPackage("io.parley.api"))
                 .check(CLASSES);
     }
 
     @Test
-    void clientsKnowOnlyThePort() {
+    void eachPackageSaysWhatItIsForAndStaysSmall() {
+        topLevel()
+                .filter(type -> !type.getSimpleName().startsWith("BrokerSql"))
+                .collect(Collectors.groupingBy(JavaClass::getPackage))
+                .forEach((home, types) -> {
+                    assertThat(home.tryGetPackageInfo()).as(home.getName()).isPresent();
+                    assertThat(types).as(home.getName()).hasSizeLessThanOrEqualTo(30);
+                });
+    }
+
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(topLevel().map(JavaClass::getSimpleName)).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void noPartOfTheEngineIsGivenAllTheOthers() {
+        classes()
+                .that()
+                .haveSimpleName("Wiring")
+                .should()
+                .onlyHaveDependentClassesThat()
+                .haveNameMatching("io[.]parley[.]engine[.](Engine|Salvage|Wiring).*")
+                .check(CLASSES);
+    }
+
+    private static Stream<JavaClass> topLevel() {
+        return CLASSES.stream()
+                .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"));
+    }
+
+    private static void allowOnly(String home, List<String> allowed) {
         noClasses()
                 .that()
-                .resideInAnyPackage("io.parley.jms..", "io.parley.jndi..", "io.parley.sql..", "io.parley.database..")
+                .resideInAPackage(home)
                 .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage("io.parley.engine", "io.parley.engine.log", "io.parley.engine.link")
+                .dependOnClassesThat(
+                        resideInAPackage("io.parley..").and(resideOutsideOfPackages(allowed.toArray(String[]::new))))
                 .check(CLASSES);
     }
 
@@ -84,12 +146,11 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideInAnyPackage(
-                        "io.parley.engine",
-                        "io.parley.engine.log",
-                        "io.parley.engine.link",
-                        "io.parley.engine.catalog",
-                        "io.parley.engine.client",
-                        "io.parley.engine.codec")
+                        "io.parley.engine..",
+                        "io.parley.protocol.link",
+                        "io.parley.protocol.catalog",
+                        "io.parley.protocol.client",
+                        "io.parley.protocol.codec")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(
@@ -109,7 +170,7 @@ class ArchitectureTest {
     void theEngineHasNoClockOrRandomness() {
         noClasses()
                 .that()
-                .resideInAPackage("io.parley.engine..")
+                .resideInAnyPackage("io.parley.engine..", "io.parley.protocol..")
                 .should()
                 .callMethod(System.class, "currentTimeMillis")
                 .orShould()
@@ -134,8 +195,6 @@ class ArchitectureTest {
         Map.of(
                         "org.apache.activemq.artemis.core..",
                         "io.parley.store..",
-                        "org.apache.activemq.artemis.selector..",
-                        "io.parley.broker..",
                         "picocli..",
                         "io.parley.cli..",
                         "org.bouncycastle..",

@@ -2,10 +2,10 @@ package io.parley.rar;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.NearMiss;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.NearMiss;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.lang.annotation.Annotation;
 import java.util.HashMap;
 import java.util.List;

@@ -3,19 +3,19 @@ package io.parley.rar;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.api.BatchListener;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import io.parley.engine.port.Request.Blame;
-import io.parley.engine.port.Source;
-import io.parley.jms.Client;
 import io.parley.jms.Failures;
 import io.parley.jms.ParleyQueue;
 import io.parley.jms.ParleyTopic;
 import io.parley.jms.activation.Feed;
 import io.parley.jms.activation.Handler;
 import io.parley.jms.activation.Monitor;
+import io.parley.jms.client.Client;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.Request.Blame;
+import io.parley.protocol.Source;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
 import jakarta.resource.ResourceException;
@@ -37,7 +37,7 @@ final class Bean implements Handler {
 
     private final Container container;
     private final MessageEndpointFactory factory;
-    private final Terms terms;
+    private final ActivationTerms terms;
     private final Monitor monitor;
     private final boolean batches;
     private final UUID claim = UUID.randomUUID();
@@ -45,7 +45,7 @@ final class Bean implements Handler {
     /** Its topic's subscription, which the port renews after a lost connection. Guarded by this. */
     private @Nullable Feed subscribed;
 
-    Bean(Container container, MessageEndpointFactory factory, Terms terms) {
+    Bean(Container container, MessageEndpointFactory factory, ActivationTerms terms) {
         this.container = container;
         this.factory = factory;
         this.terms = terms;

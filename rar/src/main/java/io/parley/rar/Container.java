@@ -2,9 +2,9 @@ package io.parley.rar;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
 import io.parley.jms.activation.Starter;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.rar.server.AppServer;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.BootstrapContext;
@@ -34,9 +34,9 @@ final class Container {
 
     // All null in a server that is neither WildFly nor Payara.
     final @Nullable AppServer server;
-    final @Nullable Home home;
+    final @Nullable AdapterDirectory home;
     final @Nullable Databases databases;
-    final @Nullable Settler settler;
+    final @Nullable BranchResolver settler;
 
     private final BootstrapContext context;
     private final @Nullable Runnable endRecovery;
@@ -72,9 +72,9 @@ final class Container {
                 databases = null;
                 settler = null;
             } else {
-                home = new Home(server.home());
+                home = new AdapterDirectory(server.home());
                 databases = new Databases(server, home.id, nonAtomic);
-                settler = new Settler(connections, server, home, jta);
+                settler = new BranchResolver(connections, server, home, jta);
                 if (ServerSetup.hasSharedNodeId()) {
                     server.identifyAs(home.id);
                 }
@@ -109,7 +109,7 @@ final class Container {
 
     void activate(MessageEndpointFactory factory, ParleyActivationSpec spec) throws ResourceException {
         try {
-            Bean bean = new Bean(this, factory, Terms.of(spec, factory));
+            Bean bean = new Bean(this, factory, ActivationTerms.of(spec, factory));
             if (Stream.of(beans.values().toArray(new Bean[0])).anyMatch(bean::clashesWith)) {
                 throw ActivationProperties.wrong(
                         "subscriptionName is needed, since another durable bean has the same application, module and class.");

@@ -1,10 +1,10 @@
 package io.parley.rar;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
 import io.parley.jms.Domain;
 import io.parley.jms.Failures;
-import io.parley.jms.ParleyConnection;
+import io.parley.jms.session.ParleyConnection;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;

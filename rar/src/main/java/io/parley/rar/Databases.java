@@ -2,14 +2,14 @@ package io.parley.rar;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.database.BrokerLine;
+import io.parley.database.BrokerChannel;
+import io.parley.database.MaintenanceSession;
 import io.parley.database.MarkerWriter;
 import io.parley.database.OpenTransaction;
-import io.parley.database.Visit;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Join;
-import io.parley.engine.port.Port;
+import io.parley.protocol.Join;
+import io.parley.protocol.Port;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.rar.server.AppServer;
 import io.parley.rar.server.AppServer.Participant;
 import io.parley.rar.server.AppServer.Role;
@@ -70,10 +70,10 @@ final class Databases {
                                 + name + ", and has " + String.join(" and ", others)
                                 + " too. Split it, or make every data source in it an XA one" + ACCEPT + name + ".");
             }
-            BrokerLine line = BrokerLine.over(port);
+            BrokerChannel line = BrokerChannel.over(port);
             OpenTransaction rows = requireNonNull(written.get(name));
             Join.Marker marker = writers.computeIfAbsent(List.of(line.broker(), name), any -> new MarkerWriter(name))
-                    .write(line, rows, () -> Visit.open(line, null, name, server.source(name)));
+                    .write(line, rows, () -> MaintenanceSession.open(line, null, name, server.source(name)));
             if (marker != null) {
                 return new Plan(marker, rows);
             }

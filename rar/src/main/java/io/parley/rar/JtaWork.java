@@ -2,13 +2,13 @@ package io.parley.rar;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.port.Branch;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Join;
-import io.parley.engine.port.JoinRequest;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import io.parley.jms.Lender;
+import io.parley.jms.transaction.CurrentDelivery;
+import io.parley.protocol.Branch;
+import io.parley.protocol.Join;
+import io.parley.protocol.JoinRequest;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.error.BrokerException;
 import io.parley.rar.server.AppServer;
 import io.parley.rar.server.AppServer.Ending;
 import jakarta.transaction.Status;
@@ -65,8 +65,8 @@ final class JtaWork implements Synchronization {
      * before another resource, and the next reader must not see that one's stale state.
      */
     long keeper(Port port) {
-        return Lender.current() != Request.NO_TRANSACTION
-                ? Lender.current()
+        return CurrentDelivery.current() != Request.NO_TRANSACTION
+                ? CurrentDelivery.current()
                 : holds.computeIfAbsent(port, any -> port.call(new Request.Begin(Request.NO_TRANSACTION, true)));
     }
 

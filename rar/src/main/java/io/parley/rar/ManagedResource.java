@@ -2,14 +2,14 @@ package io.parley.rar;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.port.Branch;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
 import io.parley.jms.Failures;
-import io.parley.jms.Lender;
-import io.parley.jms.ParleyXaResource;
+import io.parley.jms.transaction.CurrentDelivery;
+import io.parley.jms.transaction.ParleyXaResource;
+import io.parley.protocol.Branch;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -273,7 +273,7 @@ final class ManagedResource implements XAResource {
 
     private long lender() {
         JtaWork work = enlisted;
-        return work == null ? Lender.current() : work.keeper(port());
+        return work == null ? CurrentDelivery.current() : work.keeper(port());
     }
 
     private synchronized long transaction() {

@@ -1,11 +1,11 @@
 package io.parley.rar;
 
-import io.parley.engine.port.Branch;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
 import io.parley.jms.activation.Starter;
+import io.parley.protocol.Branch;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;

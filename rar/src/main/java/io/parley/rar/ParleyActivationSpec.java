@@ -1,6 +1,6 @@
 package io.parley.rar;
 
-import io.parley.engine.port.BrokerException;
+import io.parley.protocol.error.BrokerException;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.InvalidPropertyException;
 import jakarta.resource.spi.ResourceAdapter;

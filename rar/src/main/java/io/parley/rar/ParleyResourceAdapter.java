@@ -1,11 +1,11 @@
 package io.parley.rar;
 
 import io.parley.console.Console;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Port;
-import io.parley.jms.Client;
+import io.parley.jms.client.Client;
 import io.parley.jms.remote.RemotePorts;
+import io.parley.protocol.Port;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.BootstrapContext;

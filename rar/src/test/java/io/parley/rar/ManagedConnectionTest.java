@@ -8,10 +8,10 @@ import static org.awaitility.Awaitility.await;
 
 import io.parley.api.EmbeddedBroker;
 import io.parley.broker.Directories;
-import io.parley.engine.port.Branch;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import io.parley.jms.ParleyXaResource;
+import io.parley.jms.transaction.ParleyXaResource;
+import io.parley.protocol.Branch;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;

@@ -41,11 +41,11 @@ final class Bank implements AutoCloseable {
             <data-source><name>java:app/%s</name><class-name>%s</class-name><url>%s</url><user>sa</user><password>sa</password></data-source>""";
 
     final Database database;
-    final AppServer server;
+    final ServerUnderTest server;
 
     private final Path directory;
     private final Placement placement;
-    private final int brokerPort = AppServer.freePort();
+    private final int brokerPort = ServerUnderTest.freePort();
     private final ExecutorService callers = Executors.newCachedThreadPool();
     private ServerProcess broker;
     private Cluster cluster;
@@ -72,7 +72,7 @@ final class Bank implements AutoCloseable {
         this.placement = placement;
         this.directory = directory;
         database = new Database(access, true);
-        server = AppServer.of(platform, database);
+        server = ServerUnderTest.of(platform, database);
     }
 
     Bank open(String... settings) throws Exception {
@@ -115,7 +115,7 @@ final class Bank implements AutoCloseable {
     }
 
     String parley(String command) throws IOException {
-        return AppServer.parley(
+        return ServerUnderTest.parley(
                 placement == Placement.EMBEDDED
                         ? List.of(command, "--data", server.data().toString())
                         : List.of(command, "--url", url()));
@@ -166,7 +166,7 @@ final class Bank implements AutoCloseable {
 
     /** Each key has a receipt for each deposit, once and in order. A question mark says that it may have none. */
     void awaitBalanced(List<String> keys) {
-        await().atMost(AppServer.PATIENCE)
+        await().atMost(ServerUnderTest.PATIENCE)
                 .pollInterval(Duration.ofMillis(500))
                 .ignoreExceptionsInstanceOf(IOException.class)
                 .untilAsserted(() -> {
@@ -241,7 +241,7 @@ final class Bank implements AutoCloseable {
                 server.start();
                 if (fault == Fault.SERVER_AND_BROKER) {
                     // The other resources are recovered without it.
-                    await().atMost(AppServer.PATIENCE)
+                    await().atMost(ServerUnderTest.PATIENCE)
                             .until(() -> database.server
                                     .query("SELECT gid FROM pg_prepared_xacts")
                                     .isEmpty());

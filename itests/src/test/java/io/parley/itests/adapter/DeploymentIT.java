@@ -43,14 +43,14 @@ class DeploymentIT {
     private static final int REDEPLOYMENTS = Integer.getInteger("redeployments", 5);
 
     private static Database database;
-    private static AppServer server;
+    private static ServerUnderTest server;
 
     DeploymentIT(Platform platform) {}
 
     @BeforeParameterizedClassInvocation
     static void installIntoARunningServer(Platform platform) throws IOException {
         database = new Database();
-        server = AppServer.of(platform, database);
+        server = ServerUnderTest.of(platform, database);
         server.start();
         server.install();
     }
@@ -80,19 +80,22 @@ class DeploymentIT {
     @Test
     void eachBeanReadsWhatItNamesAndHasItsOwnSubscription() throws Exception {
         server.deploy(server.export(Deployments.war("named-1.0", "CREATE TOPIC Bulletins CREATE QUEUE Parcels")
-                .addPackage(Readers.class.getPackage())));
+                .addPackage(Readers.class.getPackage())
+                .setManifest(new StringAsset("Manifest-Version: 1.0\nDependencies: deployment.parley.rar\n"))));
         server.undeploy("named-1.0.war");
         sql("SEND TO TOPIC Bulletins ('1') SEND TO TOPIC Bulletins ('2') SEND TO QUEUE Parcels ('3')");
         server.deploy(server.export(Deployments.war("named-1.0", "CREATE TOPIC Bulletins CREATE QUEUE Parcels")
-                .addPackage(Readers.class.getPackage())));
-        await().atMost(AppServer.PATIENCE)
+                .addPackage(Readers.class.getPackage())
+                .setManifest(new StringAsset("Manifest-Version: 1.0\nDependencies: deployment.parley.rar\n"))));
+        await().atMost(ServerUnderTest.PATIENCE)
                 .untilAsserted(() -> assertThat(sql("SELECT name, messages FROM sys.dm_broker_queue_stats"))
                         .contains("SeenByFirst,2", "SeenBySecond,2", "SeenByMapped,1"));
         server.undeploy("named-1.0.war");
     }
 
     private static String sql(String text) throws IOException {
-        return AppServer.parley(List.of("sql", "--data", server.data().toString(), "--format", "csv", "-Q", text));
+        return ServerUnderTest.parley(
+                List.of("sql", "--data", server.data().toString(), "--format", "csv", "-Q", text));
     }
 
     @Test
@@ -126,13 +129,14 @@ class DeploymentIT {
                 .addAsWebInfResource(
                         new StringAsset(Deployments.text("glassfish-ejb-jar.xml")), "glassfish-ejb-jar.xml");
         server.deployEar(server.export(ShrinkWrap.create(EnterpriseArchive.class, "shop.ear")
-                .addAsModule(AppServer.RAR.toFile())
+                .addAsModule(ServerUnderTest.RAR.toFile())
                 .addAsModule(war)));
 
         assertThat(server.get("/shop/echo")).isEqualTo("echo of hello");
         assertThat(server.base.resolve("shop/manifest")).exists();
         for (String path : List.of("/", "/uPlot.min.css", "/metrics", "/health/ready")) {
-            assertThat(server.send(AppServer.request(server.consolePort, path)).statusCode())
+            assertThat(server.send(ServerUnderTest.request(server.consolePort, path))
+                            .statusCode())
                     .as(path)
                     .isEqualTo(200);
         }
@@ -151,14 +155,14 @@ class DeploymentIT {
             }
             server.redeployAdapter(probe);
         }
-        await().atMost(AppServer.PATIENCE)
+        await().atMost(ServerUnderTest.PATIENCE)
                 .untilAsserted(() -> assertThat(server.get("/probe/totals"))
                         .isEqualTo(Collections.nCopies(5, REDEPLOYMENTS).toString()));
         assertThat(threads()).containsOnlyOnce("\"parley-log\"").containsOnlyOnce("activation.Starter.run");
 
         server.undeploy("probe.war");
         server.stopAdapter();
-        await().atMost(AppServer.PATIENCE)
+        await().atMost(ServerUnderTest.PATIENCE)
                 .untilAsserted(() -> assertThat(threads().lines())
                         .noneMatch(line -> line.startsWith("\"parley-") || line.contains("io.parley.")));
         assertThat(openFiles()).noneMatch(file -> file.startsWith(server.data().toString()));
@@ -174,7 +178,7 @@ class DeploymentIT {
     }
 
     private static void post(String application, String letter) throws IOException, InterruptedException {
-        assertThat(server.send(AppServer.request(server.httpPort, "/" + application + "/letters")
+        assertThat(server.send(ServerUnderTest.request(server.httpPort, "/" + application + "/letters")
                                 .POST(HttpRequest.BodyPublishers.ofString(letter)))
                         .statusCode())
                 .isEqualTo(200);

@@ -23,7 +23,7 @@ class FailoverIT {
     void aBeanInWildFlyCountsEachMessageOnceThroughItsLeadersDeath(@TempDir Path directory) throws Exception {
         try (Cluster cluster = new Cluster(directory).start();
                 Database database = new Database();
-                AppServer server = AppServer.of(Platform.WILDFLY, database)) {
+                ServerUnderTest server = ServerUnderTest.of(Platform.WILDFLY, database)) {
             server.install("url=" + cluster.url());
             server.start();
             server.deploy(server.export(Deployments.probe()));
@@ -39,17 +39,17 @@ class FailoverIT {
             }
             Cluster.Node leader = cluster.leaderBut(null);
             cluster.execute("ALTER QUEUE CounterQueue WITH ACTIVATION (STATUS = ON)");
-            await().atMost(AppServer.PATIENCE)
+            await().atMost(ServerUnderTest.PATIENCE)
                     .pollInterval(Duration.ofMillis(10))
                     .until(() -> RemoteBrokerIT.total(server) >= MESSAGES / 5);
             leader.kill();
             assertThat(RemoteBrokerIT.total(server)).isLessThan(MESSAGES);
-            await().atMost(AppServer.PATIENCE)
+            await().atMost(ServerUnderTest.PATIENCE)
                     .ignoreExceptions()
                     .until(() -> cluster.execute("SELECT TOP (1) status FROM CounterQueue")
                             .rows()
                             .isEmpty());
-            await().atMost(AppServer.PATIENCE)
+            await().atMost(ServerUnderTest.PATIENCE)
                     .untilAsserted(
                             () -> assertThat(RemoteBrokerIT.total(server)).isEqualTo(MESSAGES));
         }

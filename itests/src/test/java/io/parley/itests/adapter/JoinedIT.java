@@ -36,7 +36,7 @@ class JoinedIT {
             bank.survive(Fault.CUT);
             bank.survive(Fault.DATABASE);
             bank.survive(Fault.SERVER_AND_DATABASE);
-            await().atMost(AppServer.PATIENCE)
+            await().atMost(ServerUnderTest.PATIENCE)
                     .until(() -> bank.sql("SELECT marker FROM parley_commits").isEmpty());
         }
     }
@@ -134,7 +134,7 @@ class JoinedIT {
                 .query(
                         "SELECT pid FROM pg_stat_activity WHERE state = 'idle in transaction' AND backend_xid IS NOT NULL AND xact_start < now() - interval '3 s'")
                 .get(0);
-        await().atMost(AppServer.PATIENCE)
+        await().atMost(ServerUnderTest.PATIENCE)
                 .untilAsserted(
                         () -> assertThat(bank.parley("in-doubt")).contains("pg_terminate_backend(" + session + ")"));
         // The COMMIT arrives at last.

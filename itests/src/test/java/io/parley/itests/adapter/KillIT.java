@@ -22,7 +22,7 @@ class KillIT {
     void rowsAndMessagesAgreeAndKeepTheirOrder(Platform platform) throws Exception {
         ExecutorService callers = Executors.newCachedThreadPool();
         try (Database database = new Database();
-                AppServer server = AppServer.of(platform, database)) {
+                ServerUnderTest server = ServerUnderTest.of(platform, database)) {
             server.install();
             server.start();
             server.deploy(server.export(Deployments.probe()));
@@ -34,7 +34,7 @@ class KillIT {
             }
             keys("rowFirst", "messageFirst")
                     .forEach(key -> callers.submit(() -> server.get("/probe/transact?body=1&key=" + key)));
-            await().atMost(AppServer.PATIENCE)
+            await().atMost(ServerUnderTest.PATIENCE)
                     .until(() -> server.get("/probe/stalled").equals("15"));
 
             // Parley waits from its own prepare until the database has committed: at two to four gates of each kind,
@@ -47,7 +47,7 @@ class KillIT {
             server.kill();
             assertThat(inDoubt(server)).hasSize(waiting);
             server.start();
-            await().atMost(AppServer.PATIENCE)
+            await().atMost(ServerUnderTest.PATIENCE)
                     .ignoreExceptions()
                     .until(() -> server.get("/probe/stalled").equals("0"));
             for (String key : keys("rowFirst", "messageFirst")) {
@@ -57,14 +57,14 @@ class KillIT {
             for (String key : keys("inbound", "rowFirst", "messageFirst")) {
                 String expected =
                         key.startsWith("inbound") || DECIDED.stream().anyMatch(key::endsWith) ? "[1, 2]" : "[2]";
-                await().atMost(AppServer.PATIENCE)
+                await().atMost(ServerUnderTest.PATIENCE)
                         .untilAsserted(() -> assertThat(List.of(
                                         server.get("/probe/rows?key=row-" + key),
                                         server.get("/probe/rows?key=message-" + key)))
                                 .as(key)
                                 .containsOnly(expected));
             }
-            await().atMost(AppServer.PATIENCE).until(() -> inDoubt(server).isEmpty());
+            await().atMost(ServerUnderTest.PATIENCE).until(() -> inDoubt(server).isEmpty());
             assertThat(server.log()).doesNotContain("XA recovery is not set up");
         } finally {
             callers.shutdownNow();
@@ -78,8 +78,9 @@ class KillIT {
                 .toList();
     }
 
-    private static List<String> inDoubt(AppServer server) throws IOException {
-        return AppServer.parley(List.of("in-doubt", "--data", server.data().toString()))
+    private static List<String> inDoubt(ServerUnderTest server) throws IOException {
+        return ServerUnderTest.parley(
+                        List.of("in-doubt", "--data", server.data().toString()))
                 .lines()
                 .filter(line -> line.contains(" since "))
                 .toList();

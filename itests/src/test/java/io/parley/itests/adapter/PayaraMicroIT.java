@@ -23,7 +23,7 @@ class PayaraMicroIT {
 
     @Test
     void aBeanAnswersAndTheLackOfRecoveryIsReported(@TempDir Path directory) throws Exception {
-        int port = AppServer.freePort();
+        int port = ServerUnderTest.freePort();
         try (ZipFile jar = new ZipFile(JAR.toFile())) {
             String stock = new String(
                     jar.getInputStream(jar.getEntry("MICRO-INF/domain/domain.xml"))
@@ -43,7 +43,7 @@ class PayaraMicroIT {
             create-connector-connection-pool --raname parley --connectiondefinition jakarta.jms.ConnectionFactory --transactionsupport XATransaction parley
             create-connector-resource --poolname parley shop/ConnectionFactory
             deploy shop.war
-            """.formatted(AppServer.RAR));
+            """.formatted(ServerUnderTest.RAR));
         File log = directory.resolve("log").toFile();
         Process micro = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -66,12 +66,12 @@ class PayaraMicroIT {
                 .redirectOutput(log)
                 .start();
         try {
-            await().atMost(AppServer.PATIENCE)
+            await().atMost(ServerUnderTest.PATIENCE)
                     .failFast(() -> !micro.isAlive())
                     .until(() -> Files.readString(log.toPath()).contains("ready in"));
 
             HttpResponse<String> answer = HttpClient.newHttpClient()
-                    .send(AppServer.request(port, "/shop/echo").build(), HttpResponse.BodyHandlers.ofString());
+                    .send(ServerUnderTest.request(port, "/shop/echo").build(), HttpResponse.BodyHandlers.ofString());
             assertThat(answer.body()).as(Files.readString(log.toPath())).isEqualTo("echo of hello");
             assertThat(log)
                     .content()

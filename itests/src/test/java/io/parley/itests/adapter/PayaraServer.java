@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 
 /** Payara Server on its stock domain. */
-final class PayaraServer extends AppServer {
+final class PayaraServer extends ServerUnderTest {
     private static final Path HOME = BUILD.resolve("payara");
 
     private final PayaraDomain domain;
@@ -83,7 +83,7 @@ final class PayaraServer extends AppServer {
 
     @Override
     void undeploy(String name) throws IOException, InterruptedException {
-        run("undeploy", "DEFAULT", name.substring(0, name.indexOf('.')));
+        run("undeploy", "DEFAULT", name.substring(0, name.lastIndexOf('.')));
     }
 
     @Override

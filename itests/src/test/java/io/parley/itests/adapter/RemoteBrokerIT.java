@@ -27,7 +27,7 @@ class RemoteBrokerIT {
     @ParameterizedTest
     @EnumSource(Platform.class)
     void deliveryResumesUnaidedAndCountsEachMessageOnce(Platform platform, @TempDir Path directory) throws Exception {
-        int port = AppServer.freePort();
+        int port = ServerUnderTest.freePort();
         try (EmbeddedBroker filling = EmbeddedBroker.open(directory.resolve("data"));
                 JMSContext context = filling.connectionFactory().createContext()) {
             filling.deploy(getClass().getResource("/adapter/probe.sql"));
@@ -38,12 +38,12 @@ class RemoteBrokerIT {
                             .send(context.createQueue("service:Counter"), "1"));
         }
         try (Database database = new Database();
-                AppServer server = AppServer.of(platform, database)) {
+                ServerUnderTest server = ServerUnderTest.of(platform, database)) {
             server.install("url=tcp://127.0.0.1:" + port + "?reconnectTimeout=1s");
             server.start();
             server.deploy(server.export(Deployments.probe()));
-            await().atMost(AppServer.PATIENCE).until(() -> server.log().contains("Counter cannot deliver"));
-            AppServer.parley(List.of(
+            await().atMost(ServerUnderTest.PATIENCE).until(() -> server.log().contains("Counter cannot deliver"));
+            ServerUnderTest.parley(List.of(
                     "sql",
                     "--data",
                     directory.resolve("data").toString(),
@@ -55,7 +55,7 @@ class RemoteBrokerIT {
                 int wanted = kill * KEYS * EACH / 5;
                 try (ServerProcess broker = ServerProcess.anonymous(directory, "128m", port)) {
                     broker.url();
-                    await().atMost(AppServer.PATIENCE)
+                    await().atMost(ServerUnderTest.PATIENCE)
                             .pollInterval(Duration.ofMillis(10))
                             .until(() -> total(server) >= wanted);
                 }
@@ -63,16 +63,16 @@ class RemoteBrokerIT {
             }
             try (ServerProcess broker = ServerProcess.anonymous(directory, "128m", port);
                     JMSContext context = Parley.connectionFactory(broker.url()).createContext()) {
-                await().atMost(AppServer.PATIENCE)
+                await().atMost(ServerUnderTest.PATIENCE)
                         .until(() ->
                                 Dialogs.of(context).browse("CounterQueue", 1).isEmpty());
-                await().atMost(AppServer.PATIENCE)
+                await().atMost(ServerUnderTest.PATIENCE)
                         .untilAsserted(() -> assertThat(total(server)).isEqualTo(KEYS * EACH));
             }
         }
     }
 
-    static int total(AppServer server) throws IOException, InterruptedException {
+    static int total(ServerUnderTest server) throws IOException, InterruptedException {
         return Pattern.compile("\\d+")
                 .matcher(server.get("/probe/totals"))
                 .results()

@@ -26,7 +26,7 @@ public class SuiteContainer implements DeployableContainer<SuiteContainer.Unconf
 
     private Database database;
     private EmbeddedBroker remote;
-    private AppServer server;
+    private ServerUnderTest server;
 
     public static class Unconfigured implements ContainerConfiguration {
         @Override
@@ -58,9 +58,9 @@ public class SuiteContainer implements DeployableContainer<SuiteContainer.Unconf
     public void start() throws LifecycleException {
         try {
             database = new Database();
-            server = AppServer.of(wanted.startsWith("WildFly") ? Platform.WILDFLY : Platform.PAYARA, database);
+            server = ServerUnderTest.of(wanted.startsWith("WildFly") ? Platform.WILDFLY : Platform.PAYARA, database);
             if (wanted.contains("Remote")) {
-                int port = AppServer.freePort();
+                int port = ServerUnderTest.freePort();
                 remote = EmbeddedBroker.open("file:" + server.base.resolve("remote") + "?listen=127.0.0.1:" + port);
                 remote.execute("CREATE LOGIN server WITH PASSWORD = 'a \"b\" \\ c:d=e' GRANT CONTROL SERVER TO server");
                 server.install(
@@ -81,7 +81,7 @@ public class SuiteContainer implements DeployableContainer<SuiteContainer.Unconf
     public void stop() throws LifecycleException {
         try (Database closedLast = database;
                 EmbeddedBroker closedNext = remote;
-                AppServer closedFirst = server) {
+                ServerUnderTest closedFirst = server) {
             database = null;
             remote = null;
             server = null;

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.wildfly.core.launcher.StandaloneCommandBuilder;
 
 /** WildFly on its stock {@code standalone.xml}. */
-final class WildFlyServer extends AppServer {
+final class WildFlyServer extends ServerUnderTest {
     private static final Path HOME = BUILD.resolve("wildfly");
     private static final String DATASOURCE = """
         <xa-datasource jndi-name="java:jboss/datasources/ExampleDS" pool-name="ExampleDS">

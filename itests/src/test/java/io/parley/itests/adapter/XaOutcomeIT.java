@@ -29,7 +29,7 @@ class XaOutcomeIT {
             assertThat(bank.survive(Fault.SERVER_AND_BROKER)).isEqualTo(20);
             if (platform == Platform.WILDFLY) {
                 // It can drop its record of a branch that has gone only if it knows the resource by name.
-                await().atMost(AppServer.PATIENCE)
+                await().atMost(ServerUnderTest.PATIENCE)
                         .ignoreExceptions()
                         .untilAsserted(() -> assertThat(recordsOf(bank.server))
                                 .noneMatch(each -> each.contains("#ARJUNA#") && each.contains("parley")));
@@ -72,7 +72,7 @@ class XaOutcomeIT {
         bank.awaitBalanced(keys);
     }
 
-    private static List<String> recordsOf(AppServer server) throws IOException {
+    private static List<String> recordsOf(ServerUnderTest server) throws IOException {
         List<String> records = new ArrayList<>();
         try (Stream<Path> files = Files.walk(server.base.resolve("data/tx-object-store/ShadowNoFileLockStore"))) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {

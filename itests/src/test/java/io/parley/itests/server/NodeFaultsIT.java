@@ -132,18 +132,18 @@ class NodeFaultsIT {
             for (int i = 0; i < 3; i++) {
                 mounted.add(Files.createDirectory(cluster.node(i).home.resolve("data"))
                         .toString());
-                Shell.run("mount", "-t", "tmpfs", "-o", "size=450m", "tmpfs", mounted.get(i));
+                Programs.run("mount", "-t", "tmpfs", "-o", "size=450m", "tmpfs", mounted.get(i));
             }
             cluster.start().execute("CREATE QUEUE Q");
             Cluster.Node full = leaderFirst(cluster).get(0);
-            Shell.run(
+            Programs.run(
                     "fallocate", "-l", "200m", full.home.resolve("data/filler").toString());
             cluster.leaderBut(full);
             send(cluster, 5);
             assertThat(count(cluster)).isEqualTo(5L);
         } finally {
             for (String disk : mounted) {
-                Shell.run("umount", "-l", disk);
+                Programs.run("umount", "-l", disk);
             }
         }
     }
@@ -158,12 +158,15 @@ class NodeFaultsIT {
         List<String> names = List.of("one", "two", "three");
         List<Process> nodes = new ArrayList<>();
         try {
-            Shell.run("sh", "-ec", "ip -n %1$s link add br type bridge; ip -n %1$s link set br up".formatted(hub));
+            Programs.run(
+                    "sh",
+                    "-ec",
+                    "ip -n %1$s link add name hub type bridge; ip -n %1$s link set dev hub up".formatted(hub));
             Files.writeString(
                     directory.resolve("cluster.key"), UUID.randomUUID().toString());
             for (String name : names) {
-                Shell.run("sh", "-ec", """
-ip netns add %1$s-%2$s; ip -n %1$s link add v%2$s type veth peer name eth netns %1$s-%2$s; ip -n %1$s link set v%2$s master br up
+                Programs.run("sh", "-ec", """
+ip netns add %1$s-%2$s; ip -n %1$s link add name v%2$s type veth peer name eth netns %1$s-%2$s; ip -n %1$s link set dev v%2$s master hub up
 ip -n %1$s-%2$s addr add 10.0.0.%3$d/24 dev eth; ip -n %1$s-%2$s link set eth up; ip -n %1$s-%2$s link set lo up
 """.formatted(hub, name, names.indexOf(name) + 1));
                 Files.write(

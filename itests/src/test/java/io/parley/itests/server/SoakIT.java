@@ -66,7 +66,7 @@ class SoakIT {
     void everythingArrivesOnceAndInOrderWithNobodysHelp(@TempDir Path directory) throws Exception {
         assumeTrue(System.getProperty("user.name").equals("root"), "only root can mount a disk");
         Path disk = Files.createDirectory(directory.resolve("disk"));
-        Shell.run("mount", "-t", "tmpfs", "-o", "size=600m", "tmpfs", disk.toString());
+        Programs.run("mount", "-t", "tmpfs", "-o", "size=600m", "tmpfs", disk.toString());
         int port = ServerProcess.freePort();
         try (DatabaseServer database = new DatabaseServer(DatabaseServer.Product.POSTGRESQL);
                 ServerProcess server = new ServerProcess(
@@ -116,14 +116,14 @@ class SoakIT {
         } finally {
             running = false;
             threads.shutdownNow();
-            Shell.run("umount", "-l", disk.toString());
+            Programs.run("umount", "-l", disk.toString());
         }
     }
 
     private record Footprint(long heapMebibytes, long threads, long files, long diskMebibytes) {
         static Footprint of(ServerProcess server, Path disk) throws IOException {
             String pid = Long.toString(server.process.pid());
-            String[] total = Shell.run(
+            String[] total = Programs.run(
                             Path.of(System.getProperty("java.home"), "bin", "jcmd")
                                     .toString(),
                             pid,
@@ -175,7 +175,7 @@ class SoakIT {
             }
             case 1 -> {
                 // To within the broker's reserve, or to the last block.
-                Shell.run(
+                Programs.run(
                         "fallocate",
                         "-l",
                         Long.toString(disk.toFile().getUsableSpace() - (random.nextBoolean() ? 100 << 20 : 1 << 20)),

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.parley.examples.tablesync.launcher.AppClient;
 import io.parley.examples.tablesync.launcher.Platform;
-import io.parley.examples.tablesync.launcher.Server;
+import io.parley.examples.tablesync.launcher.ServerInstance;
 import io.parley.examples.tablesync.launcher.Servers;
 import io.parley.examples.tablesync.launcher.Table;
 import java.io.IOException;
@@ -71,15 +71,15 @@ class CrashIT {
         }
     }
 
-    private static void sendWhileBIsDown(Server a, Server b) throws Exception {
+    private static void sendWhileBIsDown(ServerInstance a, ServerInstance b) throws Exception {
         b.stop();
-        awaitClosely(() -> b.state() == Server.State.STOPPED);
+        awaitClosely(() -> b.state() == ServerInstance.State.STOPPED);
         a.app().load(table(ROWS_WHILE_B_IS_DOWN));
         assertThat(a.app().tally()).isEqualTo(new AppClient.Tally(ROWS_WHILE_B_IS_DOWN, -1, -1));
         restart(b);
     }
 
-    private static void killBWhileItReceives(Server b) throws Exception {
+    private static void killBWhileItReceives(ServerInstance b) throws Exception {
         awaitClosely(() -> b.app().tally().arrived() >= 1_000);
         b.kill();
         restart(b);
@@ -88,7 +88,7 @@ class CrashIT {
         awaitClosely(() -> b.app().tally().arrived() >= arrived + 200);
     }
 
-    private static void killAWhileItSends(Server a) throws Exception {
+    private static void killAWhileItSends(ServerInstance a) throws Exception {
         FutureTask<Void> loading = new FutureTask<>(() -> {
             a.app().load(table(ROWS));
             return null;
@@ -105,7 +105,7 @@ class CrashIT {
         assertThat(tally.confirmed()).as("receipts on A").isBetween(1L, tally.sent() - 1);
     }
 
-    private static void restart(Server server) throws Exception {
+    private static void restart(ServerInstance server) throws Exception {
         server.start();
         server.awaitRunning();
     }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.examples.tablesync.launcher.Page;
 import io.parley.examples.tablesync.launcher.Platform;
-import io.parley.examples.tablesync.launcher.Server;
+import io.parley.examples.tablesync.launcher.ServerInstance;
 import io.parley.examples.tablesync.launcher.Servers;
 import java.io.IOException;
 import java.net.Socket;
@@ -41,12 +41,12 @@ class PageIT {
     void onlyThePageItselfControlsB() throws IOException {
         assertThat(post("/b/start", host, "other.example", "")).startsWith("HTTP/1.1 403");
         assertThat(post("/b/start", "other.example:80", "other.example:80", "")).startsWith("HTTP/1.1 403");
-        assertThat(servers.b().state()).isEqualTo(Server.State.STOPPED);
+        assertThat(servers.b().state()).isEqualTo(ServerInstance.State.STOPPED);
 
         assertThat(post("/b/start", host, host, "")).startsWith("HTTP/1.1 200");
-        assertThat(servers.b().state()).isEqualTo(Server.State.STARTING);
+        assertThat(servers.b().state()).isEqualTo(ServerInstance.State.STARTING);
         assertThat(post("/b/kill", host, host, "")).startsWith("HTTP/1.1 200");
-        assertThat(servers.b().state()).isEqualTo(Server.State.STOPPED);
+        assertThat(servers.b().state()).isEqualTo(ServerInstance.State.STOPPED);
     }
 
     @ParameterizedTest

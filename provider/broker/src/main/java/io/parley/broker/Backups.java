@@ -1,16 +1,17 @@
 package io.parley.broker;
 
+import io.parley.broker.storage.StandbyHost;
 import io.parley.cluster.LogFiles;
 import io.parley.engine.Salvage;
-import io.parley.engine.codec.FormatException;
 import io.parley.engine.log.Batches;
 import io.parley.engine.log.Change;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.codec.FormatException;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.store.Copies;
 import io.parley.store.Disk;
 import io.parley.store.Marker;
-import io.parley.store.Progress;
+import io.parley.store.ProgressListener;
 import io.parley.store.Store;
 import io.parley.store.StoreException;
 import io.parley.store.StoreSettings;
@@ -27,12 +28,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Backs up, restores, checks and salvages data directories. Failures are {@link BrokerException}s. */
 public final class Backups {
-    private final Progress progress;
+    private final ProgressListener progress;
     private final Consumer<String> findings;
     private boolean damaged;
 
     /** @param findings hears of each piece of damage, and each loss */
-    public Backups(Progress progress, Consumer<String> findings) {
+    public Backups(ProgressListener progress, Consumer<String> findings) {
         this.progress = progress;
         this.findings = findings;
     }

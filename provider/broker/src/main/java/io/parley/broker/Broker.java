@@ -1,7 +1,11 @@
 package io.parley.broker;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.broker.instance.Instance;
+import io.parley.broker.options.BrokerOptions;
+import io.parley.broker.storage.Storage;
+import io.parley.broker.storage.Threads;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;

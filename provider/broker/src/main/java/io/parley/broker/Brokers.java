@@ -1,9 +1,11 @@
 package io.parley.broker;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.PortProvider;
+import io.parley.broker.instance.Instance;
+import io.parley.broker.options.BrokerOptions;
+import io.parley.protocol.Port;
+import io.parley.protocol.PortProvider;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;

@@ -2,19 +2,26 @@ package io.parley.broker;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.cluster.Lobby;
+import io.parley.broker.instance.Instance;
+import io.parley.broker.options.BrokerOptions;
+import io.parley.broker.storage.ClusterStorage;
+import io.parley.broker.storage.DiskStorage;
+import io.parley.broker.storage.Standby;
+import io.parley.broker.storage.StandbyHost;
+import io.parley.broker.storage.Threads;
+import io.parley.cluster.EmptyNode;
 import io.parley.cluster.Membership;
 import io.parley.cluster.RaftLog;
 import io.parley.cluster.Replica;
-import io.parley.engine.Caller;
 import io.parley.engine.Engine;
-import io.parley.engine.Settings;
+import io.parley.engine.host.Caller;
+import io.parley.engine.host.EngineSettings;
 import io.parley.engine.log.Batches;
 import io.parley.engine.log.Change;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.JoinRequest;
-import io.parley.engine.port.Port;
+import io.parley.protocol.JoinRequest;
+import io.parley.protocol.Port;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.store.Disk;
 import io.parley.store.Marker;
 import io.parley.store.Store;
@@ -55,7 +62,7 @@ final class ClusterNode implements AutoCloseable {
     /** Damaged pieces for which this node has given up the lead once. */
     private final Set<Long> damaged = ConcurrentHashMap.newKeySet();
 
-    private volatile @Nullable Lobby lobby;
+    private volatile @Nullable EmptyNode lobby;
     private volatile @Nullable Replica current;
     private volatile @Nullable ClusterStorage leading;
     private boolean prepared;
@@ -67,8 +74,8 @@ final class ClusterNode implements AutoCloseable {
         this.prepare = prepare;
         try {
             convert();
-            if (Lobby.isNeeded(directory, membership)) {
-                lobby = new Lobby(directory, membership);
+            if (EmptyNode.isNeeded(directory, membership)) {
+                lobby = new EmptyNode(directory, membership);
             } else {
                 current = open();
             }
@@ -95,7 +102,7 @@ final class ClusterNode implements AutoCloseable {
         closing.countDown();
         Threads.join(thread);
         try {
-            Lobby waiting = lobby;
+            EmptyNode waiting = lobby;
             Replica running = current;
             if (waiting != null) {
                 waiting.close();
@@ -128,7 +135,7 @@ final class ClusterNode implements AutoCloseable {
                             + " holds a single instance. To make it a cluster, start it with only itself in --cluster, and then the other nodes with the whole list and --join.");
         }
         try (Store store = Store.open(directory, settings)) {
-            Engine engine = new Engine(new StandbyHost(store.bodies()), Settings.DEFAULTS, 1);
+            Engine engine = new Engine(new StandbyHost(store.bodies()), EngineSettings.DEFAULTS, 1);
             new DiskStorage(store).recover(engine);
             store.beginCheckpoint().publish(store.position(), Batches.chunks(engine.snapshot()));
             Replica.adopt(directory, store.position());
@@ -189,7 +196,7 @@ final class ClusterNode implements AutoCloseable {
         }
     }
 
-    private void awaitAdmission(Lobby waiting) throws IOException {
+    private void awaitAdmission(EmptyNode waiting) throws IOException {
         String told = "";
         for (long sinceNanos = System.nanoTime(); !waiting.admits(); ) {
             if (!waiting.status().equals(told) && System.nanoTime() - sinceNanos > TimeUnit.SECONDS.toNanos(5)) {
@@ -205,7 +212,7 @@ final class ClusterNode implements AutoCloseable {
     }
 
     private void playRole() throws IOException {
-        Lobby waiting = lobby;
+        EmptyNode waiting = lobby;
         if (waiting != null) {
             awaitAdmission(waiting);
             return;
@@ -310,7 +317,7 @@ final class ClusterNode implements AutoCloseable {
     }
 
     private String whyIdle() {
-        Lobby waiting = lobby;
+        EmptyNode waiting = lobby;
         Replica replica = current;
         if (replica == null) {
             return "Node " + membership.node() + " " + (waiting == null ? "is starting" : waiting.status()) + ".";

@@ -1,7 +1,9 @@
 package io.parley.broker;
 
-import io.parley.engine.port.Port;
+import io.parley.broker.instance.Instance;
+import io.parley.broker.options.BrokerOptions;
 import io.parley.jms.remote.ControlPorts;
+import io.parley.protocol.Port;
 import java.nio.file.Path;
 import java.util.Map;
 

@@ -2,16 +2,19 @@ package io.parley.broker;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.Caller;
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.port.Delivery;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Output;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import io.parley.engine.port.Standing;
+import io.parley.broker.instance.Deployer;
+import io.parley.broker.instance.Instance;
+import io.parley.broker.instance.Logins;
+import io.parley.engine.host.Caller;
+import io.parley.protocol.Delivery;
+import io.parley.protocol.Execution;
+import io.parley.protocol.HeldResources;
+import io.parley.protocol.Output;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Kind;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -27,7 +30,7 @@ final class EmbeddedPort implements Port {
     private final Supplier<Port> sharer;
     private final Runnable release;
     private final AtomicBoolean closed = new AtomicBoolean();
-    private final Standing standing = new Standing();
+    private final HeldResources standing = new HeldResources();
 
     /** The instance that knows this port's claims. */
     private volatile @Nullable Instance claimed;

@@ -1,15 +1,18 @@
 package io.parley.broker;
 
+import io.parley.broker.instance.Deployer;
+import io.parley.broker.instance.Instance;
+import io.parley.broker.options.BrokerOptions;
 import io.parley.cluster.Membership;
-import io.parley.engine.Caller;
-import io.parley.engine.catalog.Address;
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
+import io.parley.engine.host.Caller;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.Address;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;

@@ -1,6 +1,7 @@
 /**
- * The running instance: the threads that join engine, store and wire. It may touch all of those; only the command line
- * touches it.
+ * Opens brokers, servers and cluster nodes, keeps them running, and backs them up. It may use {@code instance},
+ * {@code options} and {@code storage}, and the modules {@code cluster}, {@code engine}, {@code jms}, {@code protocol}
+ * and {@code store}.
  */
 @NullMarked
 package io.parley.broker;

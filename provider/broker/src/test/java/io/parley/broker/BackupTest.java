@@ -6,8 +6,9 @@ import static org.assertj.core.api.Assertions.fail;
 import static org.awaitility.Awaitility.await;
 
 import io.parley.api.EmbeddedBroker;
+import io.parley.broker.options.BrokerOptions;
 import io.parley.store.Disk;
-import io.parley.store.Progress;
+import io.parley.store.ProgressListener;
 import io.parley.store.StoreSettings;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
@@ -27,7 +28,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(120)
 @Tag("slow")
 class BackupTest extends TwoSites {
-    private final Backups backups = new Backups(Progress.NONE, finding -> fail(finding));
+    private final Backups backups = new Backups(ProgressListener.NONE, finding -> fail(finding));
 
     @Test
     void aBackupUnderLoadHoldsWholeTransactionsAndAllThatWasAcknowledged() throws Exception {
@@ -111,7 +112,7 @@ class BackupTest extends TwoSites {
         backups.backUp(a.directory, backup);
         assertThatThrownBy(() -> EmbeddedBroker.open(backup)).hasMessageContaining("parley restore");
         Files.delete(backup.resolve("log/parley-1.log"));
-        assertThatThrownBy(() -> new Backups(Progress.NONE, any -> {}).restore(backup, directory.resolve("c")))
+        assertThatThrownBy(() -> new Backups(ProgressListener.NONE, any -> {}).restore(backup, directory.resolve("c")))
                 .hasMessageContaining("is damaged");
         assertThatThrownBy(() -> EmbeddedBroker.open(directory.resolve("c"))).hasMessageContaining("did not finish");
     }

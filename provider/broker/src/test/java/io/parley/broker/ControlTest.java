@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.parley.api.EmbeddedBroker;
 import io.parley.api.Parley;
-import io.parley.engine.client.ControlKey;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Port;
+import io.parley.protocol.Execution;
+import io.parley.protocol.Port;
+import io.parley.protocol.client.ControlKey;
 import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.parley.api.DialogMessage;
 import io.parley.api.Dialogs;
 import io.parley.api.EmbeddedBroker;
-import io.parley.store.Progress;
+import io.parley.store.ProgressListener;
 import io.parley.store.StoreException;
 import io.parley.store.Survey;
 import jakarta.jms.JMSContext;
@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("slow")
 class DamageTest {
     private final List<String> findings = new ArrayList<>();
-    private final Backups backups = new Backups(Progress.NONE, findings::add);
+    private final Backups backups = new Backups(ProgressListener.NONE, findings::add);
     private Path data;
     private Path saved;
 
@@ -56,7 +56,7 @@ class DamageTest {
     /** The records and bodies that can be read, and else the damage. */
     private List<Integer> survey(List<String> damage) throws IOException {
         List<Integer> read = new ArrayList<>();
-        try (Survey survey = new Survey(data, found -> damage.add(found.getMessage()), Progress.NONE)) {
+        try (Survey survey = new Survey(data, found -> damage.add(found.getMessage()), ProgressListener.NONE)) {
             survey.records(chunk -> read.add(Arrays.hashCode(chunk)));
             survey.bodies(any -> true, (id, bytes) -> read.add(Arrays.hashCode(bytes)));
         } catch (StoreException e) {

@@ -2,11 +2,13 @@ package io.parley.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.jms.AllowedClasses;
-import io.parley.jms.Client;
-import io.parley.jms.ParleyConnection;
+import io.parley.broker.storage.DiskStorage;
+import io.parley.broker.storage.Storage;
+import io.parley.jms.client.AllowedClasses;
+import io.parley.jms.client.Client;
+import io.parley.jms.session.ParleyConnection;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.store.Disk;
 import io.parley.store.Store;
 import io.parley.store.StoreSettings;

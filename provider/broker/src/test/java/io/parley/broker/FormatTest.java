@@ -3,17 +3,17 @@ package io.parley.broker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parley.engine.client.ClientCodec;
-import io.parley.engine.client.ClientFrame;
-import io.parley.engine.codec.Codec;
-import io.parley.engine.link.Packet;
 import io.parley.engine.log.Batches;
 import io.parley.engine.log.Change;
-import io.parley.engine.port.Content;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Request;
-import io.parley.store.Damage;
-import io.parley.store.Progress;
+import io.parley.protocol.Content;
+import io.parley.protocol.Execution;
+import io.parley.protocol.Request;
+import io.parley.protocol.client.ClientCodec;
+import io.parley.protocol.client.ClientFrame;
+import io.parley.protocol.codec.Codec;
+import io.parley.protocol.link.Packet;
+import io.parley.store.DamageHandler;
+import io.parley.store.ProgressListener;
 import io.parley.store.Survey;
 import java.io.IOException;
 import java.io.InputStream;
@@ -44,8 +44,8 @@ class FormatTest {
                 ClientFrame.Outputs.class,
                 Execution.class,
                 Content.Format.class,
-                Class.forName("io.parley.jms.Header"),
-                Class.forName("io.parley.jms.MessageBodies$Items"))) {
+                Class.forName("io.parley.jms.message.Header"),
+                Class.forName("io.parley.jms.message.MessageBodies$Items"))) {
             describe(root, layouts);
         }
         Codec.membersOf(Request.class)
@@ -76,7 +76,8 @@ class FormatTest {
     @Test
     void theLatestDirectoryHoldsEveryKindOfRecord(@TempDir Path directory) throws IOException {
         Set<Class<?>> kinds = new HashSet<>();
-        try (Survey survey = new Survey(Sample.unpack(Change.FORMAT, directory), Damage.REFUSE, Progress.NONE)) {
+        try (Survey survey =
+                new Survey(Sample.unpack(Change.FORMAT, directory), DamageHandler.REFUSE, ProgressListener.NONE)) {
             survey.records(chunk -> Batches.decode(chunk).forEach(change -> kinds.add(change.getClass())));
         }
         assertThat(kinds).containsAll(Codec.membersOf(Change.class));
@@ -101,9 +102,9 @@ class FormatTest {
                                         + field.getName())
                         : Codec.membersOf(raw).stream()
                                 .sorted(Comparator.comparingInt(
-                                        member -> member.getAnnotation(io.parley.engine.codec.Tag.class)
+                                        member -> member.getAnnotation(io.parley.protocol.codec.Tag.class)
                                                 .value()))
-                                .map(member -> member.getAnnotation(io.parley.engine.codec.Tag.class)
+                                .map(member -> member.getAnnotation(io.parley.protocol.codec.Tag.class)
                                                 .value() + " " + describe(member, layouts));
         String layout = parts.collect(Collectors.joining(", "));
         if (!layout.isEmpty()) {

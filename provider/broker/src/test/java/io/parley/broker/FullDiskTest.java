@@ -3,7 +3,8 @@ package io.parley.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.parley.engine.port.Request;
+import io.parley.broker.options.BrokerOptions;
+import io.parley.protocol.Request;
 import io.parley.store.Disk;
 import io.parley.store.StoreSettings;
 import jakarta.jms.JMSContext;

@@ -9,8 +9,11 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
 import io.parley.api.Dialogs;
-import io.parley.engine.port.Request;
-import io.parley.jms.ParleyConnection;
+import io.parley.broker.options.BrokerOptions;
+import io.parley.broker.storage.DiskStorage;
+import io.parley.broker.storage.Storage;
+import io.parley.jms.session.ParleyConnection;
+import io.parley.protocol.Request;
 import io.parley.store.Store;
 import io.parley.store.StoreSettings;
 import jakarta.jms.JMSConsumer;
@@ -61,7 +64,7 @@ class RecoveryTest {
                 }
 
                 @Override
-                long append(byte[] batch) throws IOException {
+                public long append(byte[] batch) throws IOException {
                     if (failNextWrite.getAndSet(false)) {
                         throw new IOException("Input/output error");
                     }

@@ -9,16 +9,18 @@ import io.parley.api.DialogMessage;
 import io.parley.api.Dialogs;
 import io.parley.api.FailingGroup;
 import io.parley.api.Parley;
+import io.parley.broker.storage.DiskStorage;
+import io.parley.broker.storage.StandbyHost;
 import io.parley.engine.Engine;
-import io.parley.engine.Settings;
-import io.parley.engine.catalog.BuiltIns;
+import io.parley.engine.host.EngineSettings;
 import io.parley.engine.log.Batches;
-import io.parley.engine.port.Content;
-import io.parley.engine.port.Join;
-import io.parley.engine.port.JoinRequest;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import io.parley.engine.port.Target;
+import io.parley.protocol.Content;
+import io.parley.protocol.Join;
+import io.parley.protocol.JoinRequest;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.Target;
+import io.parley.protocol.catalog.BuiltIns;
 import io.parley.store.Store;
 import io.parley.store.StoreSettings;
 import jakarta.jms.JMSContext;
@@ -169,7 +171,7 @@ public final class Sample {
         }
         Path directory = parent.resolve("site");
         try (Store store = Store.open(directory, StoreSettings.defaults())) {
-            Engine engine = new Engine(new StandbyHost(store.bodies()), Settings.DEFAULTS, 1);
+            Engine engine = new Engine(new StandbyHost(store.bodies()), EngineSettings.DEFAULTS, 1);
             new DiskStorage(store).recover(engine);
             store.beginCheckpoint().publish(store.position(), Batches.chunks(engine.snapshot()));
         }

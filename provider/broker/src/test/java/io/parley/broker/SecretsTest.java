@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.parley.api.Parley;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
 import jakarta.jms.ConnectionFactory;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;

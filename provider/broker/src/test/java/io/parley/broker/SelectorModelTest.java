@@ -2,6 +2,7 @@ package io.parley.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.content.selector.JmsSelector;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

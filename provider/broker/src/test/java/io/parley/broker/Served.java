@@ -10,30 +10,30 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A broker that clients reach in its process or over loopback, and the contexts that a test has opened. */
-final class Served implements AutoCloseable {
-    final int port;
-    final EmbeddedBroker broker;
+public final class Served implements AutoCloseable {
+    public final int port;
+    public final EmbeddedBroker broker;
 
     private final String location;
     private final List<JMSContext> contexts = new ArrayList<>();
 
-    Served(Path directory, String options) throws IOException {
+    public Served(Path directory, String options) throws IOException {
         port = Fixtures.freePort();
         location = "file:" + directory;
         broker = EmbeddedBroker.open(location + "?listen=127.0.0.1:" + port + options);
     }
 
     /** The scheme is {@code file}, {@code tcp} or {@code tls}. */
-    String url(String scheme) {
+    public String url(String scheme) {
         return scheme.equals("file") ? location : scheme + "://127.0.0.1:" + port;
     }
 
-    JMSContext context(String url, int mode) {
+    public JMSContext context(String url, int mode) {
         ConnectionFactory factory = url.equals(location) ? broker.connectionFactory() : Parley.connectionFactory(url);
         return keep(factory.createContext(mode));
     }
 
-    JMSContext keep(JMSContext context) {
+    public JMSContext keep(JMSContext context) {
         contexts.add(context);
         return context;
     }

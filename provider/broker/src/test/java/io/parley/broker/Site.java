@@ -12,13 +12,13 @@ import java.time.Duration;
 import java.util.List;
 
 /** A real broker with the shop's definitions and a free port for its endpoint. */
-final class Site implements AutoCloseable {
+public final class Site implements AutoCloseable {
     final String name;
     final Path directory;
-    final int port = Fixtures.freePort();
+    public final int port = Fixtures.freePort();
     private final String options;
     private EmbeddedBroker broker;
-    JMSContext context;
+    public JMSContext context;
 
     Site(Path parent, String name, String options) throws IOException {
         this.name = name;
@@ -37,7 +37,7 @@ final class Site implements AutoCloseable {
         return broker.connectionFactory().createContext(mode);
     }
 
-    void execute(String statements) {
+    public void execute(String statements) {
         broker.execute(statements);
     }
 
@@ -59,7 +59,7 @@ final class Site implements AutoCloseable {
                 + " GRANT SEND ON SERVICE::Shop TO public");
     }
 
-    Path certificate() {
+    public Path certificate() {
         return directory.resolveSibling(name + ".cer");
     }
 
@@ -73,19 +73,19 @@ final class Site implements AutoCloseable {
                 """.formatted(peer.name, peer.certificate()));
     }
 
-    String routeTo(int farPort) {
+    public String routeTo(int farPort) {
         return " ROUTE ToShop WITH SERVICE_NAME = 'Shop', ADDRESS = 'TCP://127.0.0.1:" + farPort + "'";
     }
 
-    void order(String... texts) {
+    public void order(String... texts) {
         Fixtures.send(context, "service:Shop?from=Buyer", "key", texts);
     }
 
-    List<String> orders(int count) {
+    public List<String> orders(int count) {
         return Fixtures.receive(context, "service:Shop", count);
     }
 
-    void awaitStatus(String... parts) {
+    public void awaitStatus(String... parts) {
         await().pollInterval(Duration.ofMillis(20))
                 .atMost(Duration.ofSeconds(30))
                 .untilAsserted(() -> assertThat(Dialogs.of(context).transmitting(1))

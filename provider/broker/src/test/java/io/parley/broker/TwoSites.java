@@ -13,12 +13,12 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Instance {@code a}, with a route to the shop on instance {@code b}. */
 @Timeout(120)
-abstract class TwoSites {
+public abstract class TwoSites {
     @TempDir
     Path directory;
 
-    Site a;
-    Site b;
+    public Site a;
+    public Site b;
 
     String optionsOf(String name) {
         return "";
@@ -37,7 +37,7 @@ abstract class TwoSites {
         b.close();
     }
 
-    void connect() {
+    public void connect() {
         a.secure();
         b.secure().trust(a);
         a.trust(b);

@@ -3,9 +3,10 @@ package io.parley.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.parley.engine.Check;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.port.Content;
+import io.parley.content.validation.Validator;
+import io.parley.protocol.Check;
+import io.parley.protocol.Content;
+import io.parley.protocol.catalog.Definition;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.Charset;

@@ -15,6 +15,7 @@ final class BackupCommand implements Runnable {
 
     @Override
     public void run() {
-        System.out.println("Backed up " + Meter.backups().backUp(data, backup) + " messages to " + backup + ".");
+        System.out.println(
+                "Backed up " + ProgressMeter.backups().backUp(data, backup) + " messages to " + backup + ".");
     }
 }

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.parley.console.diagnose.Diagnosis;
 import io.parley.console.diagnose.Finding;
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.codec.Json;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Port;
+import io.parley.protocol.Port;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.codec.Json;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.io.FileDescriptor;
 import java.io.PrintWriter;
 import java.util.List;
@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
         sortSynopsis = false)
 final class DiagnoseCommand implements Callable<Integer> {
     @Mixin
-    private Target target = new Target();
+    private BrokerTarget target = new BrokerTarget();
 
     @Option(
             names = {"-d", "--database"},

@@ -1,11 +1,11 @@
 package io.parley.cli;
 
-import io.parley.engine.port.Branch;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.InDoubt;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Branch;
+import io.parley.protocol.InDoubt;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
         sortSynopsis = false)
 final class InDoubtCommand implements Runnable {
     @Mixin
-    private Target target = new Target();
+    private BrokerTarget target = new BrokerTarget();
 
     @Option(names = "--commit", paramLabel = "XID", description = "Commit this branch.")
     private @Nullable String commit;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.cli.install.InstallCommand;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.io.BufferedWriter;
 import java.io.Console;
 import java.io.FileDescriptor;

@@ -2,13 +2,13 @@ package io.parley.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.catalog.Address;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Profile;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Execution;
+import io.parley.protocol.Port;
+import io.parley.protocol.Profile;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.Address;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
         sortSynopsis = false)
 final class PairCommand implements Runnable {
     @Mixin
-    private Target target = new Target();
+    private BrokerTarget target = new BrokerTarget();
 
     @Option(
             names = "--address",
@@ -79,7 +79,7 @@ final class PairCommand implements Runnable {
                     Errors.BAD_ARGUMENT,
                     "Give --to-data DIR or --to-url URL, and --to-address HOST:PORT or --address HOST:PORT.");
         }
-        Target other = secondTarget.target();
+        BrokerTarget other = secondTarget.target();
         try (Port one = target.open(!print);
                 Port two = other.open(!print)) {
             pair(

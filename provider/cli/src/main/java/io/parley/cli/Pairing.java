@@ -1,16 +1,16 @@
 package io.parley.cli;
 
-import static io.parley.engine.catalog.Quoting.name;
-import static io.parley.engine.catalog.Quoting.text;
+import static io.parley.protocol.catalog.Quoting.name;
+import static io.parley.protocol.catalog.Quoting.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.catalog.Address;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Profile;
+import io.parley.protocol.Profile;
+import io.parley.protocol.catalog.Address;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;

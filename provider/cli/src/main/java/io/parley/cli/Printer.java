@@ -2,10 +2,10 @@ package io.parley.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.codec.Json;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Output;
+import io.parley.protocol.Output;
+import io.parley.protocol.codec.Json;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -79,7 +79,7 @@ final class Printer implements Consumer<Output> {
         if (broken) {
             throw new BrokerException(
                     Errors.STORAGE,
-                    "The output could not be written, so the script was stopped and any open transaction rolled back.");
+                    "The output could not be written, so the script was stopped. Its open transaction was rolled back; statements that had committed stay so.");
         }
     }
 

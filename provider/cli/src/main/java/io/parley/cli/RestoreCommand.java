@@ -33,7 +33,7 @@ final class RestoreCommand implements Runnable {
 
     @Override
     public void run() {
-        System.out.println("Restored " + Meter.backups().restore(backup, data) + " messages to " + data + ".");
+        System.out.println("Restored " + ProgressMeter.backups().restore(backup, data) + " messages to " + data + ".");
         System.out.println(CHOICES);
     }
 }

@@ -2,8 +2,8 @@ package io.parley.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Port;
+import io.parley.protocol.Execution;
+import io.parley.protocol.Port;
 import java.io.FileDescriptor;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
         sortSynopsis = false)
 final class ScriptCommand implements Runnable {
     @Mixin
-    private Target target = new Target();
+    private BrokerTarget target = new BrokerTarget();
 
     @Option(
             names = {"-d", "--database"},

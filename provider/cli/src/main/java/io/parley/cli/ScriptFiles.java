@@ -1,9 +1,9 @@
 package io.parley.cli;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Limits;
+import io.parley.protocol.Execution;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import io.parley.sql.Position;
 import io.parley.sql.ScriptText;
 import io.parley.sql.Sqlcmd;

@@ -1,7 +1,7 @@
 package io.parley.cli;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -24,10 +24,10 @@ final class SecondTarget {
         return data != null || url != null;
     }
 
-    Target target() {
+    BrokerTarget target() {
         if (data != null && url != null) {
             throw new BrokerException(Errors.BAD_ARGUMENT, "Give --to-data DIR or --to-url URL, not both.");
         }
-        return Target.second(data, url, user);
+        return BrokerTarget.second(data, url, user);
     }
 }

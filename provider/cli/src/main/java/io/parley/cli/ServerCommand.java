@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.parley.broker.Server;
 import io.parley.console.Console;
-import io.parley.engine.catalog.NearMiss;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.catalog.NearMiss;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

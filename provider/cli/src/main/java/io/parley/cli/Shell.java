@@ -1,10 +1,10 @@
 package io.parley.cli;
 
-import io.parley.engine.catalog.Quoting;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Output;
-import io.parley.engine.port.Port;
+import io.parley.protocol.Execution;
+import io.parley.protocol.Output;
+import io.parley.protocol.Port;
+import io.parley.protocol.catalog.Quoting;
+import io.parley.protocol.error.BrokerException;
 import io.parley.sql.Sqlcmd;
 import io.parley.sql.Syntax;
 import io.parley.sql.run.Session;

@@ -2,10 +2,10 @@ package io.parley.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Port;
+import io.parley.protocol.Execution;
+import io.parley.protocol.Port;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.sql.Sqlcmd;
 import io.parley.sql.run.Session;
 import java.io.FileDescriptor;
@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
         sortSynopsis = false)
 final class SqlCommand implements Callable<Integer> {
     @Mixin
-    private Target target = new Target();
+    private BrokerTarget target = new BrokerTarget();
 
     @Option(
             names = {"-d", "--database"},

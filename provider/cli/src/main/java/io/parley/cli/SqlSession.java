@@ -1,11 +1,11 @@
 package io.parley.cli;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Output;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Execution;
+import io.parley.protocol.Output;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.sql.Sqlcmd;
 import java.util.List;
 import java.util.UUID;

@@ -1,9 +1,9 @@
 package io.parley.cli;
 
-import io.parley.engine.codec.Json;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import io.parley.engine.port.TraceEvent;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.TraceEvent;
+import io.parley.protocol.codec.Json;
 import java.io.FileDescriptor;
 import java.io.PrintWriter;
 import java.time.Instant;
@@ -26,7 +26,7 @@ final class TraceCommand implements Callable<Integer> {
     private static final long POLL_MILLIS = 100;
 
     @Mixin
-    private Target target = new Target();
+    private BrokerTarget target = new BrokerTarget();
 
     @Option(names = "--event", paramLabel = "NAME", split = ",", description = "Only these: ${COMPLETION-CANDIDATES}.")
     private List<TraceEvent.Kind> kinds = new ArrayList<>();

@@ -24,7 +24,7 @@ final class VerifyCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Backups backups = Meter.backups();
+        Backups backups = ProgressMeter.backups();
         long messages = backups.verify(data, salvage);
         if (salvage != null) {
             System.out.println("Salvaged " + messages + " messages to " + salvage + ".");

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.parley.engine.port.Port;
-import io.parley.jms.Client;
+import io.parley.jms.client.Client;
+import io.parley.protocol.Port;
 import io.parley.sql.Sqlcmd;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintWriter;

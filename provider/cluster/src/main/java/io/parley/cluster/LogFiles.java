@@ -2,7 +2,7 @@ package io.parley.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.store.Damage;
+import io.parley.store.DamageHandler;
 import io.parley.store.Disk;
 import io.parley.store.Log;
 import io.parley.store.StoreException;
@@ -84,18 +84,18 @@ public final class LogFiles {
     }
 
     /** Feeds the batches after a checkpoint, up to an index. The last of a stopped node may never have been committed. */
-    public static void read(Path dir, Log.Point after, long through, Consumer<byte[]> batches, Damage damage)
+    public static void read(Path dir, Log.Point after, long through, Consumer<byte[]> batches, DamageHandler damage)
             throws IOException {
-        Chain chain = new Chain(after);
+        PartAssembler chain = new PartAssembler(after);
         AtomicLong next = new AtomicLong(after.equals(Log.Point.ORIGIN) ? 0 : after.position() + 1);
         Consumer<LogEntryProto> reader = entry -> {
             if (entry.getIndex() >= next.get() && entry.getIndex() <= through) {
                 if (next.getAndSet(entry.getIndex() + 1) < entry.getIndex()) {
                     chain.skipGap();
                 }
-                Part part = entry.hasStateMachineLogEntry() ? Machine.partOf(entry) : null;
+                BatchPart part = entry.hasStateMachineLogEntry() ? RaftStateMachine.partOf(entry) : null;
                 byte[] whole = part == null ? null : chain.accept(entry.getIndex(), part);
-                if (part != null && whole != null && part.kind() == Part.BATCH) {
+                if (part != null && whole != null && part.kind() == BatchPart.BATCH) {
                     batches.accept(RaftLog.batchOf(whole));
                 }
             }
@@ -130,7 +130,7 @@ public final class LogFiles {
             throw new StoreException("Another node runs on " + dir + ". Stop it, or choose another directory.");
         }
         List<Segment> segments = Segment.of(dir);
-        requireThrough(dir, lastIndex(segments), closedAt(dir), Damage.REFUSE);
+        requireThrough(dir, lastIndex(segments), closedAt(dir), DamageHandler.REFUSE);
         if (!segments.isEmpty() && segments.get(segments.size() - 1).endIndex < 0) {
             segments.get(segments.size() - 1).repair(dir);
         }
@@ -148,7 +148,7 @@ public final class LogFiles {
     private static long lastIndex(List<Segment> segments) throws IOException {
         AtomicLong last = new AtomicLong(-1);
         for (Segment segment : segments.subList(Math.max(0, segments.size() - 2), segments.size())) {
-            segment.read(entry -> last.set(entry.getIndex()), Damage.REFUSE);
+            segment.read(entry -> last.set(entry.getIndex()), DamageHandler.REFUSE);
         }
         return last.get();
     }
@@ -160,7 +160,7 @@ public final class LogFiles {
         return text.matches("\\d{1,18}") ? Long.parseLong(text) : -1;
     }
 
-    private static void requireThrough(Path dir, long last, long wanted, Damage damage) throws StoreException {
+    private static void requireThrough(Path dir, long last, long wanted, DamageHandler damage) throws StoreException {
         if (last < wanted) {
             damage.found(StoreException.damaged(
                     Replica.storageOf(dir), 0, "the Raft log ends at entry " + last + ", and had " + wanted));

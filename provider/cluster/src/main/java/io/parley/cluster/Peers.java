@@ -87,7 +87,7 @@ final class Peers {
         }
     }
 
-    /** What a node's {@link Machine} answers; empty if it does not. */
+    /** What a node's {@link RaftStateMachine} answers; empty if it does not. */
     String query(RaftPeer node, String question) {
         try {
             Message answer = ask(

@@ -30,20 +30,20 @@ public final class RaftLog implements Log {
     }
 
     private final Replica replica;
-    private final Machine machine;
+    private final RaftStateMachine machine;
     private final Path dir;
     private final boolean leads;
     private final long generation;
     private final long epoch = new SecureRandom().nextLong();
     private final LongArrayList freed = new LongArrayList();
     private volatile Point last = Point.ORIGIN;
-    private Chain chain = new Chain(Point.ORIGIN);
+    private PartAssembler chain = new PartAssembler(Point.ORIGIN);
     private Consumer<byte[]> batches = batch -> {};
     private @Nullable Listener listener;
     private long readIndex;
     private boolean failed;
 
-    RaftLog(Replica replica, Machine machine, Path dir, boolean leads) {
+    RaftLog(Replica replica, RaftStateMachine machine, Path dir, boolean leads) {
         this.replica = replica;
         this.machine = machine;
         this.dir = dir;
@@ -59,11 +59,11 @@ public final class RaftLog implements Log {
     @Override
     public void replay(Point after, Consumer<byte[]> consumer) throws IOException {
         batches = consumer;
-        chain = new Chain(after);
+        chain = new PartAssembler(after);
         last = after;
         readIndex = after.equals(Point.ORIGIN) ? -1 : after.position();
         if (leads) {
-            readTo(await(replica.submit(Part.empty(Part.START, epoch))));
+            readTo(await(replica.submit(BatchPart.empty(BatchPart.START, epoch))));
         }
     }
 
@@ -93,17 +93,17 @@ public final class RaftLog implements Log {
             whole.putLong(freed.get(i));
         }
         freed.elementsCount = 0;
-        return write(Part.BATCH, whole.put(batch).array());
+        return write(BatchPart.BATCH, whole.put(batch).array());
     }
 
     /** Gives the other nodes this one's key files, before anything is encrypted under them. */
     public void shareKeys() throws IOException {
-        write(Part.KEYS, KeyFiles.read(dir));
+        write(BatchPart.KEYS, KeyFiles.read(dir));
     }
 
     /** Completes once a majority has shown that nobody else has led since this spell began. */
     public CompletableFuture<?> confirm() {
-        return replica.submit(Part.empty(Part.PROBE, epoch));
+        return replica.submit(BatchPart.empty(BatchPart.PROBE, epoch));
     }
 
     @Override
@@ -137,10 +137,10 @@ public final class RaftLog implements Log {
         }
         failed = true;
         long index = 0;
-        for (int offset = 0; offset < whole.length; offset += Part.MAX_PAYLOAD_BYTES) {
+        for (int offset = 0; offset < whole.length; offset += BatchPart.MAX_PAYLOAD_BYTES) {
             ByteBuffer payload =
-                    ByteBuffer.wrap(whole, offset, Math.min(Part.MAX_PAYLOAD_BYTES, whole.length - offset));
-            index = await(replica.submit(new Part(kind, epoch, last.position(), offset, whole.length, payload)));
+                    ByteBuffer.wrap(whole, offset, Math.min(BatchPart.MAX_PAYLOAD_BYTES, whole.length - offset));
+            index = await(replica.submit(new BatchPart(kind, epoch, last.position(), offset, whole.length, payload)));
         }
         failed = false;
         last = new Point(epoch, index);
@@ -150,7 +150,7 @@ public final class RaftLog implements Log {
     private void readTo(long index) throws IOException {
         while (readIndex < index) {
             LogEntryProto entry = replica.entry(++readIndex);
-            Part part = entry.hasStateMachineLogEntry() ? Machine.partOf(entry) : null;
+            BatchPart part = entry.hasStateMachineLogEntry() ? RaftStateMachine.partOf(entry) : null;
             byte[] whole = part == null ? null : chain.accept(readIndex, part);
             if (part != null && whole != null) {
                 apply(part.kind(), whole);
@@ -160,9 +160,9 @@ public final class RaftLog implements Log {
     }
 
     private void apply(byte kind, byte[] whole) throws IOException {
-        if (kind == Part.KEYS) {
+        if (kind == BatchPart.KEYS) {
             KeyFiles.adopt(dir, whole);
-        } else if (kind == Part.BATCH) {
+        } else if (kind == BatchPart.BATCH) {
             ByteBuffer in = ByteBuffer.wrap(whole);
             int count = in.getInt();
             batches.accept(batchOf(whole));

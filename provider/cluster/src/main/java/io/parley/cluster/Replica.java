@@ -56,7 +56,7 @@ public final class Replica implements Closeable {
     private final Path dir;
     private final Membership membership;
     private final Peers peers;
-    private final Machine machine;
+    private final RaftStateMachine machine;
     private final RaftServer server;
     private final RaftServer.Division division;
     private final ClientId client = ClientId.randomId();
@@ -64,7 +64,7 @@ public final class Replica implements Closeable {
     private long tidiedNanos = System.nanoTime();
 
     /**
-     * Starts it, on a directory that has passed the {@link Lobby}, a node's, or {@linkplain #adopt adopted}.
+     * Starts it, on a directory that has passed the {@link EmptyNode}, a node's, or {@linkplain #adopt adopted}.
      *
      * @param format the newest records that this node reads
      * @param hasRoom whether its disk could take a leader's sends
@@ -84,10 +84,10 @@ public final class Replica implements Closeable {
         FileUtils.deleteFully(dir.resolve("log"));
         Renames renames = new Renames(storageOf(dir).resolve("current"));
         GrpcConfigKeys.Server.setServicesCustomizer(peers.parameters, (builder, types) -> builder.intercept(renames));
-        machine = new Machine(new Snapshots(dir), format, renames, hasRoom);
+        machine = new RaftStateMachine(new Snapshots(dir), format, renames, hasRoom);
         server = peers.server()
                 .setGroup(RaftGroup.valueOf(
-                        Peers.GROUP, Files.exists(dir.resolve(Lobby.JOINING)) ? List.of() : peers.listed()))
+                        Peers.GROUP, Files.exists(dir.resolve(EmptyNode.JOINING)) ? List.of() : peers.listed()))
                 .setOption(fresh ? RaftStorage.StartupOption.FORMAT : RaftStorage.StartupOption.RECOVER)
                 .setStateMachine(machine)
                 .build();
@@ -258,8 +258,8 @@ public final class Replica implements Closeable {
 
     /** Has the leader commit an entry, waits until this node has it too, and returns its index. */
     long catchUp() throws IOException {
-        Message probe = Message.valueOf(
-                UnsafeByteOperations.unsafeWrap(Part.empty(Part.PROBE, 0).encode()));
+        Message probe = Message.valueOf(UnsafeByteOperations.unsafeWrap(
+                BatchPart.empty(BatchPart.PROBE, 0).encode()));
         long index = peers.ask(
                         division.getRaftConf().getAllPeers(),
                         true,
@@ -291,7 +291,7 @@ public final class Replica implements Closeable {
     }
 
     /** Gives the entry's index once a majority has synced it within its epoch. */
-    CompletableFuture<Long> submit(Part part) {
+    CompletableFuture<Long> submit(BatchPart part) {
         RaftClientRequest request = RaftClientRequest.newBuilder()
                 .setClientId(client)
                 .setServerId(server.getId())
@@ -303,7 +303,7 @@ public final class Replica implements Closeable {
         try {
             return server.submitClientRequestAsync(request)
                     .thenCompose(reply -> reply.isSuccess()
-                                    && reply.getMessage().getContent().equals(Machine.IN_EPOCH.getContent())
+                                    && reply.getMessage().getContent().equals(RaftStateMachine.IN_EPOCH.getContent())
                             ? CompletableFuture.completedFuture(reply.getLogIndex())
                             : CompletableFuture.failedFuture(requireNonNullElseGet(
                                     reply.getException(), () -> new IOException("another node has taken over"))));
@@ -335,6 +335,6 @@ public final class Replica implements Closeable {
     }
 
     private Path joining() {
-        return dir.resolve(Lobby.JOINING);
+        return dir.resolve(EmptyNode.JOINING);
     }
 }

@@ -2,7 +2,7 @@ package io.parley.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.store.Damage;
+import io.parley.store.DamageHandler;
 import io.parley.store.Disk;
 import io.parley.store.StoreException;
 import java.io.IOException;
@@ -63,14 +63,14 @@ final class Segment {
      * Feeds its sound entries, and returns where the last ends. Other bytes after that are a torn write if it is open;
      * anywhere else they are damage.
      */
-    int read(Consumer<LogEntryProto> entries, Damage damage) throws IOException {
+    int read(Consumer<LogEntryProto> entries, DamageHandler damage) throws IOException {
         return read(Files.readAllBytes(file), entries, damage);
     }
 
     /** Moves a torn tail to the folder {@code torn}, and refuses damage. Ratis would refuse both, or hide both. */
     void repair(Path dir) throws IOException {
         byte[] bytes = Files.readAllBytes(file);
-        int end = read(bytes, entry -> {}, Damage.REFUSE);
+        int end = read(bytes, entry -> {}, DamageHandler.REFUSE);
         int written = bytes.length;
         while (written > end && bytes[written - 1] == 0) {
             written--;
@@ -92,7 +92,7 @@ final class Segment {
         }
     }
 
-    private int read(byte[] bytes, Consumer<LogEntryProto> entries, Damage damage) throws StoreException {
+    private int read(byte[] bytes, Consumer<LogEntryProto> entries, DamageHandler damage) throws StoreException {
         int end = Arrays.equals(bytes, 0, Math.min(bytes.length, HEADER.length), HEADER, 0, HEADER.length)
                 ? HEADER.length
                 : 0;

@@ -2,13 +2,13 @@ package io.parley.console;
 
 import io.parley.console.diagnose.Diagnosis;
 import io.parley.console.diagnose.Finding;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Output;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import io.parley.engine.port.TraceEvent;
+import io.parley.protocol.Execution;
+import io.parley.protocol.Output;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.TraceEvent;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.lang.reflect.RecordComponent;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -28,7 +28,7 @@ final class Api {
 
     private final Visitors visitors;
     private final Sampler sampler;
-    private final Map<String, Script> scripts = new ConcurrentHashMap<>();
+    private final Map<String, ScriptRun> scripts = new ConcurrentHashMap<>();
     private final Semaphore running = new Semaphore(MAX_SCRIPTS);
 
     Api(Visitors visitors, Sampler sampler) {
@@ -69,14 +69,14 @@ final class Api {
             }
             case "story" -> plain(port.call(new Request.GetStory(UUID.fromString(field.apply("handle")))));
             case "sql" ->
-                begin(new Script(
+                begin(new ScriptRun(
                         token, port, Execution.alone(field.apply("database"), "The statement", field.apply("text"))));
             case "more" -> next(scriptOf(token, field.apply("script")));
             default -> throw new BrokerException(Errors.BAD_ARGUMENT, "There is no route " + route + ".");
         };
     }
 
-    private List<@Nullable Object> begin(Script script) {
+    private List<@Nullable Object> begin(ScriptRun script) {
         if (!running.tryAcquire()) {
             throw new BrokerException(
                     Errors.LIMIT, "The console is running " + MAX_SCRIPTS + " other scripts. Try again.");
@@ -96,7 +96,7 @@ final class Api {
         return next(script);
     }
 
-    private List<@Nullable Object> next(Script script) {
+    private List<@Nullable Object> next(ScriptRun script) {
         List<@Nullable Object> outputs = script.next();
         if (outputs.isEmpty()
                 || !(outputs.get(outputs.size() - 1) instanceof Map<?, ?> last && last.containsKey("more"))) {
@@ -105,8 +105,8 @@ final class Api {
         return outputs;
     }
 
-    private Script scriptOf(String token, String id) {
-        Script script = scripts.get(id);
+    private ScriptRun scriptOf(String token, String id) {
+        ScriptRun script = scripts.get(id);
         if (script == null || !script.token.equals(token)) {
             throw new BrokerException(
                     Errors.CANCELLED, "The script was cancelled, since the page stopped asking for it.");
@@ -116,7 +116,7 @@ final class Api {
 
     /** Cancels the scripts whose pages have gone. */
     void tend() {
-        scripts.values().removeIf(Script::tend);
+        scripts.values().removeIf(ScriptRun::tend);
     }
 
     void close() {

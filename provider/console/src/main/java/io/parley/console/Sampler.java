@@ -2,10 +2,10 @@ package io.parley.console;
 
 import io.parley.console.diagnose.Diagnosis;
 import io.parley.console.diagnose.Finding;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Health;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Health;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.error.BrokerException;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.HashMap;

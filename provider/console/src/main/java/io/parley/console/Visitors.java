@@ -2,9 +2,9 @@ package io.parley.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Port;
+import io.parley.protocol.Port;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.time.Duration;

@@ -5,8 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.parley.console.diagnose.Diagnosis;
 import io.parley.console.diagnose.Finding;
-import io.parley.engine.port.Listing;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Listing;
+import io.parley.protocol.Request;
 import jakarta.jms.XAConnectionFactory;
 import jakarta.jms.XAJMSContext;
 import java.io.IOException;
@@ -33,7 +33,7 @@ class DiagnosisTest extends Pair {
         return new Diagnosis(a.port, b.port).checkPath(PATH).findings();
     }
 
-    private static List<Finding> ofInstance(Node node) {
+    private static List<Finding> ofInstance(ConsoleNode node) {
         return new Diagnosis(node.port, null).checkInstance(Duration.ZERO).findings();
     }
 

@@ -20,12 +20,12 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The guards, the probes and the metrics. */
 class HttpTest {
-    private Node node;
+    private ConsoleNode node;
     private Console console;
 
     @BeforeEach
     void start(@TempDir Path directory) throws IOException {
-        node = new Node(directory);
+        node = new ConsoleNode(directory);
         console = Console.start(node.port, "127.0.0.1:0");
     }
 

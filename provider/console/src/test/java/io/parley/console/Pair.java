@@ -18,13 +18,13 @@ abstract class Pair {
     @TempDir
     Path directory;
 
-    Node a;
-    Node b;
+    ConsoleNode a;
+    ConsoleNode b;
 
     @BeforeEach
     void connect() throws IOException {
-        a = new Node(directory.resolve("a")).listen();
-        b = new Node(directory.resolve("b")).listen();
+        a = new ConsoleNode(directory.resolve("a")).listen();
+        b = new ConsoleNode(directory.resolve("b")).listen();
         a.trust(b, "B");
         b.trust(a, "A");
         a.broker.execute(CONTRACT

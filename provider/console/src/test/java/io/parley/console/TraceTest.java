@@ -6,10 +6,10 @@ import static org.awaitility.Awaitility.await;
 
 import io.parley.api.Activation;
 import io.parley.api.Parley;
-import io.parley.engine.port.Request;
-import io.parley.engine.port.TraceEvent;
+import io.parley.protocol.Request;
+import io.parley.protocol.TraceEvent;
 import io.parley.wire.Credentials;
-import io.parley.wire.Link;
+import io.parley.wire.PeerLink;
 import io.parley.wire.Transport;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
@@ -26,11 +26,11 @@ import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
 
 class TraceTest extends Pair {
-    private static List<TraceEvent> listen(Node node) {
+    private static List<TraceEvent> listen(ConsoleNode node) {
         return node.port.call(new Request.Trace(0, true));
     }
 
-    private static void assertFires(Node node, String... events) {
+    private static void assertFires(ConsoleNode node, String... events) {
         await().pollInterval(Duration.ofMillis(20))
                 .untilAsserted(() -> assertThat(listen(node))
                         .extracting(event -> (event.kind().id + " " + event.subclass()).strip())
@@ -158,7 +158,7 @@ class TraceTest extends Pair {
 
     @Test
     void aForwarderPassesOnOrDropsAndTheTraceContextArrives() throws Exception {
-        try (Node gateway = new Node(directory.resolve("gateway")).listen();
+        try (ConsoleNode gateway = new ConsoleNode(directory.resolve("gateway")).listen();
                 JMSContext sender = a.broker.connectionFactory().createContext();
                 JMSContext reader = b.broker.connectionFactory().createContext()) {
             gateway.trust(a, "A");
@@ -197,15 +197,15 @@ class TraceTest extends Pair {
         try (Socket plain = new Socket(InetAddress.getLoopbackAddress(), a.endpoint);
                 Transport peer = Transport.start(credentials, new Transport.Listener() {
                     @Override
-                    public void up(Link link) {
+                    public void up(PeerLink link) {
                         link.send(() -> new byte[] {99});
                     }
 
                     @Override
-                    public void received(Link link, byte[] bytes) {}
+                    public void received(PeerLink link, byte[] bytes) {}
 
                     @Override
-                    public void down(Link link, String reason) {}
+                    public void down(PeerLink link, String reason) {}
 
                     @Override
                     public void dialFailed(String tag, String reason) {}

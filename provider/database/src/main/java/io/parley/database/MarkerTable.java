@@ -1,6 +1,6 @@
 package io.parley.database;
 
-import io.parley.engine.port.Join;
+import io.parley.protocol.Join;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

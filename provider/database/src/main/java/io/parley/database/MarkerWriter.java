@@ -1,9 +1,9 @@
 package io.parley.database;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Join;
-import io.parley.engine.port.JoinRequest;
+import io.parley.protocol.Join;
+import io.parley.protocol.JoinRequest;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -29,9 +29,9 @@ public final class MarkerWriter {
     /**
      * Writes a marker as the transaction's last work. Null if the transaction proves to be read-only.
      *
-     * @param opener does {@link Visit#open}, or has the broker do it
+     * @param opener does {@link MaintenanceSession#open}, or has the broker do it
      */
-    public Join.@Nullable Marker write(BrokerLine line, OpenTransaction transaction, Supplier<Join.Opened> opener) {
+    public Join.@Nullable Marker write(BrokerChannel line, OpenTransaction transaction, Supplier<Join.Opened> opener) {
         Connection connection = transaction.connection();
         try {
             UUID id = UUID.randomUUID();
@@ -63,7 +63,7 @@ public final class MarkerWriter {
             throw new BrokerException(
                     Dialect.isOutage(e) ? Errors.ROLLED_BACK : Errors.DATA_SOURCE,
                     "The marker cannot be written to parley_commits in data source '" + source + "': "
-                            + Visit.sentence(e) + " Nothing was committed. " + advice,
+                            + MaintenanceSession.sentence(e) + " Nothing was committed. " + advice,
                     e);
         }
     }
@@ -73,7 +73,7 @@ public final class MarkerWriter {
         known = null;
     }
 
-    private Join.Table tableFor(BrokerLine line, Connection connection, Supplier<Join.Opened> opener)
+    private Join.Table tableFor(BrokerChannel line, Connection connection, Supplier<Join.Opened> opener)
             throws SQLException {
         Join.Opened opened = known;
         boolean checked = places.containsKey(physical(connection));
@@ -108,7 +108,7 @@ public final class MarkerWriter {
         return connection.isWrapperFor(Connection.class) ? connection.unwrap(Connection.class) : connection;
     }
 
-    private Join.Table insertAfresh(BrokerLine line, Connection connection, UUID id, Join.Table table)
+    private Join.Table insertAfresh(BrokerChannel line, Connection connection, UUID id, Join.Table table)
             throws SQLException {
         MarkerTable rows = new MarkerTable(connection, false, table.schema(), line.broker());
         if (rows.insertIn(table.identity(), id)) {

@@ -1,10 +1,10 @@
 package io.parley.database;
 
-import io.parley.engine.port.Branch;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Join;
-import io.parley.engine.port.JoinRequest;
+import io.parley.protocol.Branch;
+import io.parley.protocol.Join;
+import io.parley.protocol.JoinRequest;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +38,7 @@ public final class Prober {
     private static final long IDLE_RETRY_MILLIS = 30_000;
 
     private final Executor executor;
-    private final Function<Join.Table, Source> sources;
+    private final Function<Join.Table, DatabaseSource> sources;
     private final Map<Join.Table, Watch> watches = new ConcurrentHashMap<>();
 
     /** What is known of one table. Only its running task changes it. */
@@ -49,7 +49,7 @@ public final class Prober {
         volatile String lastFailure = "";
     }
 
-    public Prober(Executor executor, Function<Join.Table, Source> sources) {
+    public Prober(Executor executor, Function<Join.Table, DatabaseSource> sources) {
         this.executor = executor;
         this.sources = sources;
     }
@@ -59,7 +59,7 @@ public final class Prober {
      *
      * @param failed the branches whose commit is known to be over, however young they are
      */
-    public void serve(BrokerLine line, Join.Duties duties, Predicate<Branch> failed) {
+    public void serve(BrokerChannel line, Join.Duties duties, Predicate<Branch> failed) {
         Map<Join.Table, List<Join.Pending>> doubts = new HashMap<>();
         Map<Join.Table, Long> stamps = new HashMap<>();
         for (Join.Latest latest : duties.tables()) {
@@ -103,11 +103,11 @@ public final class Prober {
         }
     }
 
-    private void visit(BrokerLine line, Join.Table table, Watch watch, List<Join.Pending> pending, long stamp) {
+    private void visit(BrokerChannel line, Join.Table table, Watch watch, List<Join.Pending> pending, long stamp) {
         long pauseMillis = SWEEP_MILLIS;
         boolean sweeps = stamp != watch.sweptStamp;
         try {
-            watch.sweptStamp = Visit.pay(line, table, sources.apply(table), visit -> {
+            watch.sweptStamp = MaintenanceSession.pay(line, table, sources.apply(table), visit -> {
                 for (Join.Pending each : pending) {
                     visit.probe(each.branch(), (Join.Marker) each.join());
                 }
@@ -134,7 +134,7 @@ public final class Prober {
         }
     }
 
-    private static void stall(BrokerLine line, Branch branch, String reason) {
+    private static void stall(BrokerChannel line, Branch branch, String reason) {
         try {
             line.call(new JoinRequest.Stall(branch, reason));
         } catch (BrokerException e) {

@@ -1,12 +1,22 @@
 package io.parley.engine;
 
-import io.parley.engine.Check.Verdict;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.link.Frame;
-import io.parley.engine.link.Packet;
+import io.parley.engine.host.Batch;
+import io.parley.engine.host.Caller;
+import io.parley.engine.host.EngineSettings;
+import io.parley.engine.host.Host;
+import io.parley.engine.host.Reply;
 import io.parley.engine.log.Change;
-import io.parley.engine.port.Request;
-import io.parley.engine.port.TraceEvent;
+import io.parley.engine.recovery.StateSnapshot;
+import io.parley.engine.state.Waiter;
+import io.parley.protocol.Check;
+import io.parley.protocol.Check.Verdict;
+import io.parley.protocol.Request;
+import io.parley.protocol.Selector;
+import io.parley.protocol.TraceEvent;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.link.Frame;
+import io.parley.protocol.link.Opening;
+import io.parley.protocol.link.Packet;
 import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
@@ -22,57 +32,57 @@ import org.jspecify.annotations.Nullable;
  * recovered from the log.
  */
 public final class Engine {
-    private final Core core;
+    private final Wiring parts;
 
     /** @param firstTransaction above any number that an earlier run gave a client */
-    public Engine(Host host, Settings settings, long firstTransaction) {
-        core = new Core(host, settings, firstTransaction);
+    public Engine(Host host, EngineSettings settings, long firstTransaction) {
+        parts = new Wiring(host, settings, firstTransaction);
     }
 
     /** Applies one stored batch or snapshot chunk, before {@link #start}. */
     public void recover(List<Change> changes) {
-        changes.forEach(core.applier::apply);
-        core.agenda.forget();
-        core.state.bodies.sweep();
+        changes.forEach(parts.applier::apply);
+        parts.agenda.forget();
+        parts.state.bodies.sweep();
     }
 
     /** Ends recovery: creates a new instance, or takes up what an old one left. */
     public void start(long nowMillis) {
-        core.ledger.durable(core.state.stamp);
+        parts.records.durable(parts.state.stamp);
         turn(nowMillis, () -> {
-            core.definer.bootstrap();
-            core.history.start();
-            core.formats.raise();
-            core.startedMillis = nowMillis;
-            core.joins.start();
-            core.state.bodies.recovered();
-            core.bodies.dropUnlogged();
-            core.claims.dropLeftovers();
-            core.deliveries.start();
-            core.state.groups.values().forEach(core.agenda::touch);
-            core.state.endpoints.values().forEach(core.agenda::touch);
-            core.transportCatalog.changed();
-            core.links.keepRoutes();
+            parts.definitions.bootstrap();
+            parts.epochs.start();
+            parts.formats.raise();
+            parts.turn.startedMillis = nowMillis;
+            parts.joinedCommits.start();
+            parts.state.bodies.recovered();
+            parts.bodyWriter.dropUnlogged();
+            parts.connectionResources.dropLeftovers();
+            parts.deliveries.start();
+            parts.state.groups.values().forEach(parts.agenda::touch);
+            parts.state.endpoints.values().forEach(parts.agenda::touch);
+            parts.transportCatalog.refresh();
+            parts.links.keepRoutes();
         });
     }
 
     /** Call before a clean close, so that the next start takes no message for delivered that was not. */
     public void stop(long nowMillis) {
-        turn(nowMillis, core.deliveries::stop);
+        turn(nowMillis, parts.deliveries::stop);
     }
 
     /** A piece of content has failed its checksum. */
     public void damaged(long nowMillis, long piece, String finding) {
-        turn(nowMillis, () -> core.damage.found(piece, finding));
+        turn(nowMillis, () -> parts.damagedMessages.found(piece, finding));
     }
 
     public UUID instance() {
-        return core.state.instance;
+        return parts.state.instance;
     }
 
     /** Whether anything refers to a body. After recovery, the others belonged to transactions that never committed. */
     public boolean holdsBody(long body) {
-        return core.state.bodies.holds(body);
+        return parts.state.bodies.holds(body);
     }
 
     /**
@@ -86,116 +96,119 @@ public final class Engine {
             @Nullable Verdict verdict,
             Set<Selector> matched,
             Reply<R> reply) {
-        turn(nowMillis, () -> core.waiters.run(new Waiter<>(request, verdict, matched, reply, caller, core)));
+        turn(
+                nowMillis,
+                () -> parts.requestRunner.run(
+                        new Waiter<>(request, verdict, matched, reply, caller, parts.turn, parts.state.stamp)));
     }
 
     /** The check that a target in this instance will make, so that the sender's thread can make it beforehand. */
     public @Nullable Check checkFor(Request.Send send) {
-        return core.admission.checkFor(send);
+        return parts.admission.checkFor(send);
     }
 
     /** The selectors of a topic's subscriptions, for the sender's thread to judge. */
     public List<Selector> selectors(String database, String topic) {
-        return core.topics.selectors(Kind.DATABASE.key(database), topic);
+        return parts.subscribers.selectors(Kind.DATABASE.key(database), topic);
     }
 
     /** The check that this message will need when it arrives. */
     public @Nullable Check checkFor(Frame.Transfer transfer) {
-        return transfer.fragments() == 0 ? core.admission.checkFor(transfer) : null;
+        return transfer.fragments() == 0 ? parts.admission.checkFor(transfer) : null;
     }
 
     /** Whether a packet only passes through. */
     public boolean relays(long link, Packet packet) {
-        return core.forwarder.relays(link, packet.circuit());
+        return parts.forwarder.relays(link, packet.circuit());
     }
 
     /** What a sealed packet can be opened with, if anything. */
     public @Nullable Opening openingOf(Packet packet) {
-        return core.secrecy.openingOf(packet);
+        return parts.dialogSecurity.openingOf(packet);
     }
 
     public void checked(long nowMillis, long body, Verdict verdict) {
         turn(nowMillis, () -> {
-            core.transmitter.checked(body, verdict);
-            core.assemblies.checked(body);
+            parts.transmitter.checked(body, verdict);
+            parts.fragments.checked(body);
         });
     }
 
     public void selected(long nowMillis, long question, BitSet matches) {
-        turn(nowMillis, () -> core.selections.answered(question, matches));
+        turn(nowMillis, () -> parts.selections.answered(question, matches));
     }
 
     /** @param address what was dialled; null if the peer dialled
      * @param login who the peer has proved to be
      */
     public void linkUp(long nowMillis, long link, @Nullable String address, String login) {
-        turn(nowMillis, () -> core.links.connected(link, address, login));
+        turn(nowMillis, () -> parts.links.connected(link, address, login));
     }
 
     public void linkDown(long nowMillis, long link, String reason) {
-        turn(nowMillis, () -> core.links.disconnected(link, reason));
+        turn(nowMillis, () -> parts.links.disconnected(link, reason));
     }
 
     public void dialFailed(long nowMillis, String address, String reason) {
-        turn(nowMillis, () -> core.links.dialFailed(address, reason));
+        turn(nowMillis, () -> parts.links.dialFailed(address, reason));
     }
 
     /** @param secret what a sealed packet was opened with; null if that failed */
     public void received(long nowMillis, long link, Packet packet, @Nullable Verdict verdict, @Nullable String secret) {
-        turn(nowMillis, () -> core.switchboard.received(link, packet, verdict, secret));
+        turn(nowMillis, () -> parts.packetDispatcher.received(link, packet, verdict, secret));
     }
 
     /** An event that the host has seen. */
     public void report(long nowMillis, TraceEvent.Kind kind, String subclass, String text) {
-        turn(nowMillis, () -> core.trace.rare(kind, subclass, "", text));
+        turn(nowMillis, () -> parts.trace.rare(kind, subclass, "", text));
     }
 
     /** Lets time pass. Call it by {@link #nextDeadlineMillis}. */
     public void tick(long nowMillis) {
-        turn(nowMillis, () -> core.alarms.ring(nowMillis));
+        turn(nowMillis, () -> parts.alarms.ring(nowMillis));
     }
 
     public long nextDeadlineMillis() {
-        return core.alarms.nextMillis();
+        return parts.alarms.nextMillis();
     }
 
     /** Whether anything waits for the records gathered so far. */
     public boolean needsSync() {
-        return core.ledger.needsSync();
+        return parts.records.needsSync();
     }
 
     /** How many answers and frames wait for a sync. */
     public int heldOutputs() {
-        return core.ledger.heldOutputs();
+        return parts.records.heldOutputs();
     }
 
     /** The size of the bodies among the records gathered so far. */
     public long gatheredBytes() {
-        return core.ledger.gatheredBytes();
+        return parts.records.gatheredBytes();
     }
 
     public Batch takeBatch() {
-        return core.ledger.take();
+        return parts.records.take();
     }
 
     /** Releases the outputs that rest on records up to this stamp. */
     public void durable(long stamp) {
-        core.ledger.durable(stamp);
+        parts.records.durable(stamp);
     }
 
     /** The records that rebuild today's state. Taking it copies references and arrays; any thread may then read it. */
     public Iterator<Change> snapshot() {
-        return Snapshot.of(core.state, core.deliveries.records());
+        return StateSnapshot.of(parts.state, parts.deliveries.records());
     }
 
     private void turn(long nowMillis, Runnable command) {
-        core.nowMillis = nowMillis;
-        core.turn++;
-        core.transmitter.newTurn();
+        parts.turn.nowMillis = nowMillis;
+        parts.turn.number++;
+        parts.transmitter.newTurn();
         command.run();
-        core.agenda.settle();
-        core.state.bodies.sweep();
-        core.shares.prune();
-        core.retirement.tendPressure();
+        parts.aftermath.settle();
+        parts.state.bodies.sweep();
+        parts.shares.prune();
+        parts.retirement.tendPressure();
     }
 }

@@ -2,21 +2,29 @@ package io.parley.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Catalog;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.codec.FormatException;
+import io.parley.engine.host.EngineSettings;
+import io.parley.engine.host.Host;
 import io.parley.engine.log.Change;
 import io.parley.engine.log.Payload;
 import io.parley.engine.log.Row;
-import io.parley.engine.log.Shelf;
-import io.parley.engine.port.Branch;
-import io.parley.engine.port.Content;
-import io.parley.engine.port.ErrorBody;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
+import io.parley.engine.log.RowKind;
+import io.parley.engine.recovery.StateSnapshot;
+import io.parley.engine.state.Endpoint;
+import io.parley.engine.state.Group;
+import io.parley.engine.state.Subqueue;
+import io.parley.engine.table.Ids;
+import io.parley.engine.table.References;
+import io.parley.protocol.Branch;
+import io.parley.protocol.Content;
+import io.parley.protocol.ErrorBody;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Catalog;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.codec.FormatException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -33,11 +41,11 @@ import java.util.function.Consumer;
  * Give it the records, then the bodies that it wants, then finish. Not thread-safe.
  */
 public final class Salvage {
-    private static final Set<Shelf> UNDELIVERED = EnumSet.of(Shelf.READY, Shelf.EARLY, Shelf.OUTBOUND);
+    private static final Set<RowKind> UNDELIVERED = EnumSet.of(RowKind.READY, RowKind.EARLY, RowKind.OUTBOUND);
     private static final String ASTRAY =
             "Salvaged: the record of where it belongs was lost. It may have been received already, or never committed.";
 
-    private final Core core;
+    private final Wiring parts;
     private final Consumer<String> losses;
     private final References intact = new References();
     private final References placed = new References();
@@ -49,8 +57,8 @@ public final class Salvage {
 
     /** The host is asked only for ids, and to store and free bodies. */
     public Salvage(Host host, long nowMillis, Consumer<String> losses) {
-        core = new Core(host, Settings.DEFAULTS, 1);
-        core.nowMillis = nowMillis;
+        parts = new Wiring(host, EngineSettings.DEFAULTS, 1);
+        parts.turn.nowMillis = nowMillis;
         this.losses = losses;
     }
 
@@ -58,7 +66,7 @@ public final class Salvage {
         for (Change change : changes) {
             note(change);
             try {
-                core.applier.apply(change);
+                parts.applier.apply(change);
             } catch (RuntimeException e) {
                 // It rests on a record that was lost.
                 skipped++;
@@ -67,12 +75,12 @@ public final class Salvage {
                 }
             }
         }
-        core.agenda.forget();
-        core.state.bodies.sweep();
+        parts.agenda.forget();
+        parts.state.bodies.sweep();
     }
 
     public boolean holds(long body) {
-        return core.state.bodies.holds(body);
+        return parts.state.bodies.holds(body);
     }
 
     /** Takes a body from a file. One that no record has named is kept as a dead letter, if it is a whole message. */
@@ -83,7 +91,7 @@ public final class Salvage {
         }
         if (holds(body) && !intact.has(body)) {
             intact.add(body);
-            core.host.bodyStored(body, content);
+            parts.host.bodyStored(body, content);
         }
     }
 
@@ -92,40 +100,43 @@ public final class Salvage {
         recordsLost = lost;
         if (recordsLost) {
             // Without its past runs, every peer sees that this instance lacks history.
-            core.state.epochs.clear();
-            core.emit(new Change.SnapshotEnded(
-                    Math.max(highestStamp, core.state.stamp) + Integer.MAX_VALUE, core.state.lastObjectId));
+            parts.state.epochs.clear();
+            parts.recorder.emit(new Change.SnapshotEnded(
+                    Math.max(highestStamp, parts.state.stamp) + Integer.MAX_VALUE, parts.state.lastObjectId));
         }
         // What follows is no part of the last run, of which a peer may have seen more.
-        core.history.start();
+        parts.epochs.start();
         if (skipped > 0) {
             losses.accept(skipped + " later records rested on lost ones, and were skipped.");
         }
-        if (core.state.instance.equals(State.NO_ID)) {
+        if (parts.state.instance.equals(Ids.NO_ID)) {
             losses.accept("The instance's id is lost, and so are the definitions that were stored with it.");
-            core.definer.bootstrap();
+            parts.definitions.bootstrap();
         }
         for (Branch branch : brokenBranches) {
             losses.accept("XA branch " + branch + " rested on lost records, and is rolled back.");
-            core.emit(new Change.Resolved(branch, false));
+            parts.recorder.emit(new Change.Resolved(branch, false));
         }
-        List.copyOf(core.state.endpoints.values()).forEach(this::mend);
-        List.copyOf(core.state.groups.values()).forEach(this::mend);
+        List.copyOf(parts.state.endpoints.values()).forEach(this::mend);
+        List.copyOf(parts.state.groups.values()).forEach(this::mend);
         keepStrays();
-        core.state.lines.values().forEach(line -> line.places.forEach(place -> blank(place.operation.body())));
-        core.state
+        parts.state
+                .sendOrders
+                .values()
+                .forEach(sendOrder -> sendOrder.places.forEach(place -> blank(place.operation.body())));
+        parts.state
                 .prepared
                 .values()
                 .forEach(branch -> branch.operations().forEach(operation -> blank(operation.body())));
         disableBrokers();
-        core.state.bodies.sweep();
-        core.state.bodies.recovered();
-        return Snapshot.of(core.state, core.deliveries.records());
+        parts.state.bodies.sweep();
+        parts.state.bodies.recovered();
+        return StateSnapshot.of(parts.state, parts.deliveries.records());
     }
 
     /** How many messages it holds. */
     public long messages() {
-        return core.state.rows;
+        return parts.state.rows;
     }
 
     private void note(Change change) {
@@ -137,17 +148,17 @@ public final class Salvage {
         } else if (change instanceof Change.RowAdded added) {
             highestStamp = Math.max(highestStamp, added.row().order());
             placed.add(added.row().payload().body());
-            if (core.state.lane(added.lane()) == null) {
-                keep(added.shelf(), added.row());
+            if (parts.state.subqueue(added.subqueue()) == null) {
+                keep(added.rowKind(), added.row());
             }
         } else if (change instanceof Change.RowRemoved removed && strays.containsKey(removed.order())) {
-            core.state.bodies.release(
+            parts.state.bodies.release(
                     requireNonNull(strays.remove(removed.order())).body());
         }
     }
 
-    private void keep(Shelf shelf, Row row) {
-        if (UNDELIVERED.contains(shelf)
+    private void keep(RowKind rowKind, Row row) {
+        if (UNDELIVERED.contains(rowKind)
                 && !row.payload().nonPersistent()
                 && !BuiltIns.isSystemType(row.payload().type())) {
             keep(row.order(), row.payload());
@@ -155,15 +166,15 @@ public final class Salvage {
     }
 
     private void keep(long order, Payload payload) {
-        core.state.bodies.retain(payload.body());
+        parts.state.bodies.retain(payload.body());
         strays.put(order, payload);
     }
 
     private void keepStrays() {
         List<Payload> whole =
                 strays.values().stream().filter(payload -> isWhole(payload)).toList();
-        whole.forEach(payload -> core.deadLetters.keep(BuiltIns.DEFAULT_DATABASE, State.NO_ID, null, ASTRAY, payload));
-        strays.values().forEach(payload -> core.state.bodies.release(payload.body()));
+        whole.forEach(payload -> parts.deadLetters.keep(BuiltIns.DEFAULT_DATABASE, Ids.NO_ID, null, ASTRAY, payload));
+        strays.values().forEach(payload -> parts.state.bodies.release(payload.body()));
         if (!whole.isEmpty()) {
             losses.accept(whole.size() + " messages have lost their queue or dialog, and are now in "
                     + BuiltIns.DEAD_LETTERS + ".");
@@ -174,24 +185,24 @@ public final class Salvage {
     }
 
     private void mend(Endpoint endpoint) {
-        if (core.state.catalog.database(endpoint.info.database()) == null
-                || (core.state.catalog.service(endpoint.info.database(), endpoint.info.service()) == null
+        if (parts.state.catalog.database(endpoint.info.database()) == null
+                || (parts.state.catalog.service(endpoint.info.database(), endpoint.info.service()) == null
                         && recordsLost)) {
             losses.accept("The " + endpoint + " has lost its service, and is removed.");
-            evacuate(endpoint.lane);
-            core.emit(new Change.EndpointDeleted(endpoint.handle()));
+            evacuate(endpoint.subqueue);
+            parts.recorder.emit(new Change.EndpointDeleted(endpoint.handle()));
             return;
         }
         boolean gap = recordsLost
                 && endpoint.state().allowsSend()
-                && (hasGap(endpoint, Shelf.OUTBOUND, endpoint.progress.sent())
-                        || hasGap(endpoint, Shelf.READY, endpoint.progress.received()));
+                && (hasGap(endpoint, RowKind.OUTBOUND, endpoint.progress.sent())
+                        || hasGap(endpoint, RowKind.READY, endpoint.progress.received()));
         if (gap) {
             losses.accept("The " + endpoint + " has a gap in its messages, and fails.");
         }
-        if (dropUnreadable(endpoint.lane, "the " + endpoint) || gap) {
+        if (dropUnreadable(endpoint.subqueue, "the " + endpoint) || gap) {
             ErrorBody error = new ErrorBody(-Errors.STORAGE, "A message of the dialog was lost to damage on a disk.");
-            core.lifecycle.breakOff(endpoint, error, error);
+            parts.lifecycle.breakOff(endpoint, error, error);
         }
     }
 
@@ -200,39 +211,39 @@ public final class Salvage {
                 + (group.info.key() == null ? "" : ", key '" + group.info.key() + "'");
         if (!isWhole(group.stateBody)) {
             losses.accept("The state of group " + group.id + " is lost, in " + where + ".");
-            core.emit(new Change.GroupStateSet(group.id, 0));
+            parts.recorder.emit(new Change.GroupStateSet(group.id, 0));
         }
         boolean homeless =
-                core.state.catalog.database(group.info.database()) == null || core.state.queueOf(group) == null;
-        if (group.plainLane != null && homeless && recordsLost) {
-            evacuate(group.plainLane);
+                parts.state.catalog.database(group.info.database()) == null || parts.state.queueOf(group) == null;
+        if (group.plainSubqueue != null && homeless && recordsLost) {
+            evacuate(group.plainSubqueue);
         }
-        if (group.plainLane != null) {
-            dropUnreadable(group.plainLane, where);
+        if (group.plainSubqueue != null) {
+            dropUnreadable(group.plainSubqueue, where);
         }
         if (homeless && group.durable && group.members == 0 && recordsLost) {
-            core.emit(new Change.GroupDeleted(group.id));
+            parts.recorder.emit(new Change.GroupDeleted(group.id));
         }
     }
 
-    private void evacuate(Lane lane) {
-        for (Shelf shelf : List.copyOf(lane.shelves().keySet())) {
-            lane.list(shelf).forEach(row -> keep(shelf, row));
-            core.clear(lane, shelf);
+    private void evacuate(Subqueue subqueue) {
+        for (RowKind rowKind : List.copyOf(subqueue.rowsByKind().keySet())) {
+            subqueue.list(rowKind).forEach(row -> keep(rowKind, row));
+            parts.recorder.clear(subqueue, rowKind);
         }
     }
 
-    private boolean dropUnreadable(Lane lane, String where) {
+    private boolean dropUnreadable(Subqueue subqueue, String where) {
         List<Change> removals = new ArrayList<>();
-        lane.shelves()
-                .forEach((shelf, rows) -> rows.stream()
+        subqueue.rowsByKind()
+                .forEach((rowKind, rows) -> rows.stream()
                         .filter(row -> !row.payload().nonPersistent() && !isWhole(row.payload()))
                         .forEach(row -> {
                             losses.accept("A message of " + row.payload().lengthBytes() + " bytes, from "
                                     + Instant.ofEpochMilli(row.timeMillis()) + ", is lost in " + where + ".");
-                            removals.add(new Change.RowRemoved(lane.id, shelf, row.order()));
+                            removals.add(new Change.RowRemoved(subqueue.id, rowKind, row.order()));
                         }));
-        removals.forEach(core::emit);
+        removals.forEach(parts.recorder::emit);
         return !removals.isEmpty();
     }
 
@@ -240,17 +251,17 @@ public final class Salvage {
     private void blank(long body) {
         if (!isWhole(body)) {
             losses.accept("A message that waits for an XA outcome has lost its body, and will arrive empty.");
-            core.state.bodies.pieces(body).forEach(piece -> core.host.bodyStored(piece, new byte[0]));
+            parts.state.bodies.pieces(body).forEach(piece -> parts.host.bodyStored(piece, new byte[0]));
         }
     }
 
     private void disableBrokers() {
-        for (Entry entry : core.state.catalog.entries(Catalog.INSTANCE, Kind.DATABASE)) {
+        for (Entry entry : parts.state.catalog.entries(Catalog.INSTANCE, Kind.DATABASE)) {
             Definition.Database database = (Definition.Database) entry.definition();
             String key = Kind.DATABASE.key(database.name());
             if (!Set.of(BuiltIns.MASTER, BuiltIns.MSDB).contains(key)
-                    || !core.state.endpointsOf(key, any -> true).isEmpty()) {
-                core.emit(new Change.Defined(entry.with(database.with(database.broker(), false))));
+                    || !parts.state.endpointsOf(key, any -> true).isEmpty()) {
+                parts.recorder.emit(new Change.Defined(entry.with(database.with(database.broker(), false))));
             }
         }
     }
@@ -259,19 +270,19 @@ public final class Salvage {
     private boolean isWhole(Payload payload) {
         return isWhole(payload.body())
                 && (payload.lengthBytes() <= Limits.PIECE_BYTES
-                        || !core.state.bodies.rest(payload.body()).isEmpty());
+                        || !parts.state.bodies.rest(payload.body()).isEmpty());
     }
 
     /** Whether its stored messages skip a number. */
-    private static boolean hasGap(Endpoint endpoint, Shelf shelf, long next) {
-        List<Row> rows = endpoint.lane.list(shelf).stream()
+    private static boolean hasGap(Endpoint endpoint, RowKind rowKind, long next) {
+        List<Row> rows = endpoint.subqueue.list(rowKind).stream()
                 .filter(row -> !row.payload().type().equals(BuiltIns.ERROR))
                 .toList();
         return !rows.isEmpty() && rows.get(0).sequence() + rows.size() != next;
     }
 
     private boolean isWhole(long body) {
-        return core.state.bodies.pieces(body).stream().allMatch(intact::has);
+        return parts.state.bodies.pieces(body).stream().allMatch(intact::has);
     }
 
     /** A piece of full size may be the start of a longer one. */

@@ -8,7 +8,7 @@ public enum Domain {
     QUEUES,
     TOPICS;
 
-    void require(Domain wanted) throws JMSException {
+    public void require(Domain wanted) throws JMSException {
         if (this != ANY && this != wanted) {
             throw Failures.checked(Failures.illegalState("A " + (this == QUEUES ? "queue" : "topic")
                     + " connection or session cannot work with " + (this == QUEUES ? "topics" : "queues")

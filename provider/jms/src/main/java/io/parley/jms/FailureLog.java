@@ -8,7 +8,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Logs what a consumer throws once a minute for each kind, so that an outage does not flood the log. Thread-safe. */
-final class FailureLog {
+public final class FailureLog {
     private static final Logger LOG = LoggerFactory.getLogger(FailureLog.class);
     private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
     private static final int MAX_KINDS = 100;
@@ -21,7 +21,7 @@ final class FailureLog {
 
     private FailureLog() {}
 
-    static synchronized void warn(String who, Throwable failure) {
+    public static synchronized void warn(String who, Throwable failure) {
         long nowNanos = System.nanoTime();
         if (SEEN.size() >= MAX_KINDS) {
             SEEN.clear();

@@ -1,10 +1,10 @@
 package io.parley.jms;
 
 import io.parley.api.ParleyException;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Request;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import jakarta.jms.IllegalStateRuntimeException;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.InvalidClientIDRuntimeException;
@@ -35,12 +35,12 @@ public final class Failures {
     private Failures() {}
 
     /** Something that may fail in the classic API's way. */
-    interface Call<T extends @Nullable Object> {
+    public interface Call<T extends @Nullable Object> {
         T run() throws JMSException;
     }
 
     /** The same, without a result. */
-    interface Action {
+    public interface Action {
         void run() throws JMSException;
     }
 
@@ -99,7 +99,7 @@ public final class Failures {
     }
 
     /** For the classic API. */
-    static <T extends @Nullable Object> T classic(Call<T> call) throws JMSException {
+    public static <T extends @Nullable Object> T classic(Call<T> call) throws JMSException {
         try {
             return call.run();
         } catch (BrokerException e) {
@@ -107,7 +107,7 @@ public final class Failures {
         }
     }
 
-    static void classicRun(Action action) throws JMSException {
+    public static void classicRun(Action action) throws JMSException {
         try {
             action.run();
         } catch (BrokerException e) {
@@ -116,7 +116,7 @@ public final class Failures {
     }
 
     /** For the simplified API. */
-    static <T extends @Nullable Object> T simplified(Call<T> call) {
+    public static <T extends @Nullable Object> T simplified(Call<T> call) {
         try {
             return classic(call);
         } catch (JMSException e) {
@@ -124,7 +124,7 @@ public final class Failures {
         }
     }
 
-    static void simplifiedRun(Action action) {
+    public static void simplifiedRun(Action action) {
         try {
             classicRun(action);
         } catch (JMSException e) {
@@ -133,7 +133,7 @@ public final class Failures {
     }
 
     /** For {@code io.parley.api}. */
-    static <T> T api(Call<T> call) {
+    public static <T> T api(Call<T> call) {
         try {
             return call.run();
         } catch (BrokerException e) {
@@ -143,7 +143,7 @@ public final class Failures {
         }
     }
 
-    static void apiRun(Action action) {
+    public static void apiRun(Action action) {
         api(() -> {
             action.run();
             return true;
@@ -167,7 +167,7 @@ public final class Failures {
         return new Request.Explain(transaction, text.substring(0, Math.min(text.length(), Limits.DESCRIPTION_CHARS)));
     }
 
-    static BrokerException illegalState(String message) {
+    public static BrokerException illegalState(String message) {
         return new BrokerException(Errors.ILLEGAL_STATE, message);
     }
 }

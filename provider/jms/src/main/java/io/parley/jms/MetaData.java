@@ -6,7 +6,7 @@ import java.util.Enumeration;
 import java.util.List;
 
 /** What a connection says about Parley. */
-final class MetaData implements ConnectionMetaData {
+public final class MetaData implements ConnectionMetaData {
 
     @Override
     public String getJMSVersion() {

@@ -1,11 +1,12 @@
 package io.parley.jms;
 
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.DialogSpec;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Source;
-import io.parley.engine.port.Target;
+import io.parley.protocol.Source;
+import io.parley.protocol.Target;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.DialogSpec;
+import io.parley.protocol.client.Locator;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
@@ -31,12 +32,12 @@ public class ParleyQueue implements Queue, Serializable {
     private transient volatile @Nullable Meaning meaning;
 
     /** Set before a received message gives it out as its JMSReplyTo. */
-    transient boolean takesReplies;
+    public transient boolean takesReplies;
 
     private record Meaning(Source source, @Nullable DialogSpec dialog) {}
 
     /** A name that is read only when it is used. */
-    ParleyQueue(String name) {
+    public ParleyQueue(String name) {
         this.name = name;
     }
 
@@ -62,7 +63,7 @@ public class ParleyQueue implements Queue, Serializable {
         throw new BrokerException(Errors.BAD_DESTINATION, "The destination " + destination + " is not a queue.");
     }
 
-    static ParleyQueue ofDialog(UUID handle) {
+    public static ParleyQueue ofDialog(UUID handle) {
         return new ParleyQueue(DIALOG + handle);
     }
 
@@ -71,7 +72,7 @@ public class ParleyQueue implements Queue, Serializable {
         return name;
     }
 
-    boolean isDialog() {
+    public boolean isDialog() {
         return name.startsWith(SERVICE) || name.startsWith(DIALOG);
     }
 
@@ -82,7 +83,7 @@ public class ParleyQueue implements Queue, Serializable {
                 : source;
     }
 
-    Target target(@Nullable String key, int priority, boolean autoCreate, String scope) {
+    public Target target(@Nullable String key, int priority, boolean autoCreate, String scope) {
         Meaning known = meaning();
         if (known.dialog != null) {
             return new Target.ToService(known.dialog, key, scope);

@@ -1,7 +1,7 @@
 package io.parley.jms;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import jakarta.jms.JMSException;
 import jakarta.jms.Topic;
 import java.io.Serializable;
@@ -14,9 +14,9 @@ public class ParleyTopic implements Topic, Serializable {
     private final String name;
 
     /** Set before a received message gives it out as its JMSReplyTo. */
-    transient boolean takesReplies;
+    public transient boolean takesReplies;
 
-    ParleyTopic(String name) {
+    public ParleyTopic(String name) {
         this.name = name;
     }
 

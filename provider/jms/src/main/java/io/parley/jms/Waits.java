@@ -3,11 +3,11 @@ package io.parley.jms;
 import java.util.function.BooleanSupplier;
 
 /** Waits that an interrupt must not cut short. */
-final class Waits {
+public final class Waits {
     private Waits() {}
 
     /** Call with the monitor held. An interrupt is kept for later. */
-    static void awaitWhile(Object monitor, BooleanSupplier condition) {
+    public static void awaitWhile(Object monitor, BooleanSupplier condition) {
         boolean interrupted = false;
         while (condition.getAsBoolean()) {
             try {

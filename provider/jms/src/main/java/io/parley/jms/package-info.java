@@ -1,6 +1,6 @@
 /**
- * Jakarta Messaging over the port. Its public classes serve the resource adapter; applications use the JMS interfaces.
- * Of the engine it may touch the port, never the state machine.
+ * Destinations, and the translation of errors, which all of the provider shares. It may use the modules {@code api} and
+ * {@code protocol}.
  */
 @NullMarked
 package io.parley.jms;

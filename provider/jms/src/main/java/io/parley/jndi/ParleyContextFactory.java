@@ -1,10 +1,10 @@
 package io.parley.jndi;
 
-import io.parley.engine.catalog.NearMiss;
-import io.parley.engine.port.BrokerException;
-import io.parley.jms.ParleyConnectionFactory;
 import io.parley.jms.ParleyQueue;
 import io.parley.jms.ParleyTopic;
+import io.parley.jms.factory.ParleyConnectionFactory;
+import io.parley.protocol.catalog.NearMiss;
+import io.parley.protocol.error.BrokerException;
 import java.util.Hashtable;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package io.parley.sql;
 
-import io.parley.engine.port.BrokerException;
+import io.parley.protocol.error.BrokerException;
 import org.antlr.v4.runtime.Token;
 
 /** A place in a script. Lines and columns count from 1. */

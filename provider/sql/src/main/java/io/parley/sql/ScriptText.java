@@ -3,8 +3,8 @@ package io.parley.sql;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;

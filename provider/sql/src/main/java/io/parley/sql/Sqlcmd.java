@@ -2,9 +2,9 @@ package io.parley.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Limits;
+import io.parley.protocol.Execution;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -62,11 +62,11 @@ public final class Sqlcmd {
 
     public Sqlcmd read(Execution.Part file) {
         Limits.check(file.origin(), file.text().length(), Limits.SCRIPT_SIZE, "characters", Errors.LIMIT);
-        Lines lines = new Lines(false);
+        ScriptLines lines = new ScriptLines(false);
         StringBuilder text = new StringBuilder();
         int first = file.firstLine();
         int number = first;
-        for (String line : Lines.split(file.text())) {
+        for (String line : ScriptLines.split(file.text())) {
             if (lines.isPlain() && isCommand(line)) {
                 keep(file.origin(), first, text);
                 obey(line, new Position(file.origin(), number, 1));
@@ -145,7 +145,7 @@ public final class Sqlcmd {
                     Errors.UNSUPPORTED,
                     "Commands of sqlcmd work only in parley sql. Remove this line, or run the script there.");
         } else {
-            String rest = new Lines(true)
+            String rest = new ScriptLines(true)
                     .next(command.group(2), position.origin(), position.line(), this::fill)
                     .strip();
             obey(command.group(1).toLowerCase(Locale.ROOT), rest, position, includes);

@@ -1,8 +1,8 @@
 package io.parley.sql;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Execution;
+import io.parley.protocol.Execution;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.sql.value.SqlErrors;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +53,7 @@ public record Syntax(List<BrokerSqlParser.CommandContext> commands, int depth) {
         return SyntaxErrors.at(at, number, message);
     }
 
-    static Stream<Token> tokensOf(ParseTree tree) {
+    public static Stream<Token> tokensOf(ParseTree tree) {
         return tree instanceof TerminalNode leaf
                 ? Stream.of(leaf.getSymbol())
                 : IntStream.range(0, tree.getChildCount())

@@ -1,9 +1,9 @@
 package io.parley.sql;
 
-import io.parley.engine.catalog.NearMiss;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Execution;
+import io.parley.protocol.Execution;
+import io.parley.protocol.catalog.NearMiss;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package io.parley.sql;
 
-import io.parley.engine.port.Errors;
+import io.parley.protocol.error.Errors;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -14,6 +14,9 @@ import org.antlr.v4.runtime.Token;
  * or skipped, with no grammar for them.
  */
 public final class Unsupported {
+    public static final String NO_ROLES =
+            "Of the roles, Parley has only db_owner and sysadmin. GRANT the permissions themselves.";
+
     private static final Set<String> CODE = words("PROC PROCEDURE FUNCTION TRIGGER VIEW");
     private static final Set<String> OBJECTS = words(
             "PROC PROCEDURE FUNCTION TRIGGER VIEW TABLE INDEX UNIQUE CLUSTERED NONCLUSTERED "
@@ -67,7 +70,7 @@ public final class Unsupported {
         } else if (upper.matches("(?s)(BACKUP|RESTORE) .*")) {
             advice = "Use parley backup and parley restore, which work on a whole instance.";
         } else if (upper.matches("(?s)\\w+ (SERVER )?ROLE.*")) {
-            advice = Script.NO_ROLES;
+            advice = NO_ROLES;
         } else if (upper.matches("(?s)(GRANT|DENY|REVOKE) .*")) {
             advice = "Grant permissions on the broker's own objects, or on the whole database.";
         } else if (upper.matches("(?s)GOTO .*|.* :")) {

@@ -1,5 +1,5 @@
 /**
- * Reads Service Broker's statements into what the engine runs. It may touch the engine's catalog and port.
+ * Cuts a script into batches, and parses them. It may use {@code value}, and the module {@code protocol}.
  */
 @NullMarked
 package io.parley.sql;

@@ -74,7 +74,7 @@ final class BodyFile {
                         .mapToLong(entry -> ENTRY_HEADER_BYTES + (long) entry.bytes.length)
                         .sum();
         BodyFile file = new BodyFile(dir, number, size, entries.size());
-        Ballast.requireRoom(disk, file.path, size);
+        ReservedSpace.requireRoom(disk, file.path, size);
         disk.write(file.path, out -> {
             out.write(Format.BODIES.header(storeId));
             for (int slot = 0; slot < entries.size(); slot++) {
@@ -114,7 +114,7 @@ final class BodyFile {
     }
 
     /** Checks that the file is there and whole. */
-    void check(long storeId, Damage damage) throws IOException {
+    void check(long storeId, DamageHandler damage) throws IOException {
         if (!Files.exists(path)) {
             damage.found(StoreException.missing(path, slots() + " message bodies"));
             return;

@@ -24,14 +24,14 @@ public final class Copies {
 
     private final Path from;
     private final Path to;
-    private final Progress progress;
+    private final ProgressListener progress;
     /** Open files stay readable when the broker deletes them. */
     private final Map<Path, FileChannel> open = new LinkedHashMap<>();
 
     private long doneBytes;
     private long totalBytes;
 
-    private Copies(Path from, Path to, Progress progress) {
+    private Copies(Path from, Path to, ProgressListener progress) {
         this.from = from;
         this.to = to;
         this.progress = progress;
@@ -59,7 +59,7 @@ public final class Copies {
     }
 
     /** Copies one state of the store into such a directory. It holds all that was acknowledged before the call; of a node of a cluster, only its checkpoint. */
-    public static void copy(Path from, Path to, Progress progress) throws IOException {
+    public static void copy(Path from, Path to, ProgressListener progress) throws IOException {
         Format.refuseNewer(from);
         Manifest manifest = Manifest.read(from.resolve(Manifest.FILE));
         Copies copies = new Copies(from, to, progress);
@@ -80,9 +80,9 @@ public final class Copies {
     private boolean openAll() throws IOException {
         closeAll();
         byte[] before = snapshotStart();
-        List<Path> files = new ArrayList<>(before.length == 0 ? List.of() : List.of(from.resolve(Snapshot.FILE)));
-        files.addAll(
-                Disk.numbered(from.resolve(Bodies.FOLDER), BodyFile.FILE_NAME).values());
+        List<Path> files = new ArrayList<>(before.length == 0 ? List.of() : List.of(from.resolve(SnapshotFile.FILE)));
+        files.addAll(Disk.numbered(from.resolve(BodyStore.FOLDER), BodyFile.FILE_NAME)
+                .values());
         files.addAll(Disk.numbered(from.resolve(JournalLog.FOLDER), JournalLog.FILE_NAME)
                 .values());
         try {
@@ -97,7 +97,7 @@ public final class Copies {
 
     /** Enough of it to hold its point. */
     private byte[] snapshotStart() throws IOException {
-        try (InputStream in = Files.newInputStream(from.resolve(Snapshot.FILE))) {
+        try (InputStream in = Files.newInputStream(from.resolve(SnapshotFile.FILE))) {
             return in.readNBytes(64);
         } catch (NoSuchFileException e) {
             return new byte[0];
@@ -110,7 +110,7 @@ public final class Copies {
             totalBytes += file.size();
         }
         Disk.REAL.createDirectory(logDir);
-        Disk.REAL.createDirectory(to.resolve(Bodies.FOLDER));
+        Disk.REAL.createDirectory(to.resolve(BodyStore.FOLDER));
         List<Path> log = open.keySet().stream()
                 .filter(file -> file.startsWith(from.resolve(JournalLog.FOLDER)))
                 .toList();
@@ -119,20 +119,20 @@ public final class Copies {
                 copy(file);
             }
         }
-        Disk.REAL.syncDirectory(to.resolve(Bodies.FOLDER));
+        Disk.REAL.syncDirectory(to.resolve(BodyStore.FOLDER));
         if (!Files.exists(from.resolve(JournalLog.FOLDER))) {
             manifest.write(Disk.REAL, to.resolve(Manifest.FILE));
             return;
         }
-        Log.Point covered = Files.exists(to.resolve(Snapshot.FILE))
-                ? new Snapshot(to.resolve(Snapshot.FILE), manifest.storeId())
-                        .read(index -> {}, chunk -> {}, Damage.REFUSE)
+        Log.Point covered = Files.exists(to.resolve(SnapshotFile.FILE))
+                ? new SnapshotFile(to.resolve(SnapshotFile.FILE), manifest.storeId())
+                        .read(index -> {}, chunk -> {}, DamageHandler.REFUSE)
                 : Log.Point.ORIGIN;
         for (int attempt = 1; ; attempt++) {
             for (Path file : log) {
                 copy(file);
             }
-            LogReplay replay = new LogReplay(Disk.REAL, logDir, manifest, covered, batch -> {}, Damage.REFUSE);
+            LogReplay replay = new LogReplay(Disk.REAL, logDir, manifest, covered, batch -> {}, DamageHandler.REFUSE);
             try {
                 replay.run().cut(Disk.REAL, logDir);
                 new Manifest(manifest.storeId(), replay.last().position()).write(Disk.REAL, to.resolve(Manifest.FILE));

@@ -39,7 +39,7 @@ enum Format {
         return in.getLong();
     }
 
-    void check(Path file, byte[] header, long storeId, Damage damage) throws StoreException {
+    void check(Path file, byte[] header, long storeId, DamageHandler damage) throws StoreException {
         try {
             if (read(file, header) != storeId) {
                 throw StoreException.damaged(file, Long.BYTES, "its header names another data directory");

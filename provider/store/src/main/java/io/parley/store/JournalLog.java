@@ -70,7 +70,7 @@ final class JournalLog implements Log {
 
     @Override
     public synchronized void replay(Point after, Consumer<byte[]> batches) throws IOException {
-        LogReplay replay = new LogReplay(disk, dir, manifest, after, batches, Damage.REFUSE);
+        LogReplay replay = new LogReplay(disk, dir, manifest, after, batches, DamageHandler.REFUSE);
         LogTail tail = replay.run();
         last = replay.last();
         tail.setAside(disk, dir, last.position());

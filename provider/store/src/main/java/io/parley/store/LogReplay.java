@@ -28,7 +28,7 @@ final class LogReplay {
     private final Manifest manifest;
     private final Log.Point checkpoint;
     private final Consumer<byte[]> batches;
-    private final Damage damage;
+    private final DamageHandler damage;
     private final NavigableMap<Long, Long> lastEndedByFile = new TreeMap<>();
 
     private Log.Point last;
@@ -36,7 +36,13 @@ final class LogReplay {
     private byte[] batch = new byte[0];
     private int filledBytes;
 
-    LogReplay(Disk disk, Path dir, Manifest manifest, Log.Point checkpoint, Consumer<byte[]> batches, Damage damage) {
+    LogReplay(
+            Disk disk,
+            Path dir,
+            Manifest manifest,
+            Log.Point checkpoint,
+            Consumer<byte[]> batches,
+            DamageHandler damage) {
         this.disk = disk;
         this.damage = damage;
         this.dir = dir;
@@ -129,7 +135,7 @@ final class LogReplay {
     private StoreException breakBefore(@Nullable Path later, String cause) throws IOException {
         NavigableMap<Long, Path> files = Disk.numbered(dir, JournalLog.FILE_NAME);
         if (tail == null) {
-            Path snapshot = dir.resolveSibling(Snapshot.FILE);
+            Path snapshot = dir.resolveSibling(SnapshotFile.FILE);
             return !files.containsKey(1L) && !Files.exists(snapshot) && later != null
                     ? StoreException.missing(
                             snapshot, "the oldest data, or else " + fileOf(1) + " is missing; " + cause)

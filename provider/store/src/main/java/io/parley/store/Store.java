@@ -29,14 +29,14 @@ public final class Store implements Closeable {
     private static final long SNAPSHOT_BYTES_PER_BODY = 80;
 
     private final Disk disk;
-    private final Ballast ballast;
+    private final ReservedSpace ballast;
     private final Path dir;
     private final Path snapshotFile;
     private final StoreSettings settings;
     private final Closeable lock;
     private final long storeId;
     private final Log log;
-    private final Bodies bodies;
+    private final BodyStore bodies;
     private final FreeSpace freeSpace;
     /** Keeps recovery, spills, checkpoints and closing apart, so nothing writes once the directory is released. */
     private final Object maintenance = new Object();
@@ -55,11 +55,11 @@ public final class Store implements Closeable {
         this.dir = dir;
         this.settings = settings;
         this.lock = lock;
-        snapshotFile = dir.resolve(Snapshot.FILE);
+        snapshotFile = dir.resolve(SnapshotFile.FILE);
         Path manifestFile = dir.resolve(Manifest.FILE);
         Path logDir = dir.resolve(JournalLog.FOLDER);
-        Path bodiesDir = dir.resolve(Bodies.FOLDER);
-        ballast = new Ballast(disk, dir);
+        Path bodiesDir = dir.resolve(BodyStore.FOLDER);
+        ballast = new ReservedSpace(disk, dir);
         ballast.dropIfNeeded();
         if (!Files.exists(manifestFile)
                 && !Files.exists(snapshotFile)
@@ -77,7 +77,7 @@ public final class Store implements Closeable {
         disk.createDirectory(bodiesDir);
         storeId = manifest.storeId();
         log = given == null ? new JournalLog(disk, logDir, manifestFile, manifest) : given;
-        bodies = new Bodies(disk, bodiesDir, storeId, settings.bodyCacheBytes(), maintenance);
+        bodies = new BodyStore(disk, bodiesDir, storeId, settings.bodyCacheBytes(), maintenance);
         // Nothing is deleted before a checkpoint has been written, so the next one's room is not free.
         freeSpace = new FreeSpace(
                 () -> Math.max(0, disk.usableBytes(dir) - SNAPSHOT_BYTES_PER_BODY * bodies.filedCount()),
@@ -146,7 +146,7 @@ public final class Store implements Closeable {
         disk.delete(Disk.draftOf(snapshotFile));
         Log.Point covered = Log.Point.ORIGIN;
         if (Files.exists(snapshotFile)) {
-            covered = new Snapshot(snapshotFile, storeId).read(bodies::load, chunks, Damage.REFUSE);
+            covered = new SnapshotFile(snapshotFile, storeId).read(bodies::load, chunks, DamageHandler.REFUSE);
             snapshotBytes = Files.size(snapshotFile);
             snapshotBodies = bodies.filedCount();
         }
@@ -179,7 +179,7 @@ public final class Store implements Closeable {
         return log.last().epoch();
     }
 
-    public Bodies bodies() {
+    public BodyStore bodies() {
         return bodies;
     }
 
@@ -236,7 +236,7 @@ public final class Store implements Closeable {
             checkOpen();
             try {
                 Map<BodyFile, BitSet> places = bodies.persist(pin, !lowOnSpace());
-                new Snapshot(snapshotFile, storeId).write(disk, point, places, state);
+                new SnapshotFile(snapshotFile, storeId).write(disk, point, places, state);
                 checkpointedBytes = coveredBytes;
                 snapshotBytes = Files.size(snapshotFile);
                 snapshotBodies = bodies.filedCount();

@@ -24,22 +24,22 @@ public final class Survey implements Closeable {
 
     private final Path dir;
     private final Closeable lock;
-    private final Damage damage;
-    private final Progress progress;
+    private final DamageHandler damage;
+    private final ProgressListener progress;
     private final List<BodyFile> files = new ArrayList<>();
     private long storeId;
 
     /** Locks the directory, unless no broker can run on it: a backup, or one that is read-only. */
-    public Survey(Path dir, Damage damage, Progress progress) throws IOException {
+    public Survey(Path dir, DamageHandler damage, ProgressListener progress) throws IOException {
         this(dir, damage, progress, true);
     }
 
     /** For the checkpoint of a node of a cluster, whose log is elsewhere. */
-    public static Survey ofCheckpoint(Path dir, Damage damage, Progress progress) throws IOException {
+    public static Survey ofCheckpoint(Path dir, DamageHandler damage, ProgressListener progress) throws IOException {
         return new Survey(dir, damage, progress, false);
     }
 
-    private Survey(Path dir, Damage damage, Progress progress, boolean locks) throws IOException {
+    private Survey(Path dir, DamageHandler damage, ProgressListener progress, boolean locks) throws IOException {
         this.dir = dir;
         this.damage = damage;
         this.progress = progress;
@@ -64,10 +64,10 @@ public final class Survey implements Closeable {
     private Log.Point checkpoint(Manifest manifest, Consumer<byte[]> chunks) throws IOException {
         storeId = manifest.storeId();
         Log.Point covered = Log.Point.ORIGIN;
-        if (Files.exists(dir.resolve(Snapshot.FILE))) {
+        if (Files.exists(dir.resolve(SnapshotFile.FILE))) {
             progress.report("Reading the snapshot", 0, 1);
-            covered = new Snapshot(dir.resolve(Snapshot.FILE), storeId)
-                    .read(index -> files.add(BodyFile.decode(dir.resolve(Bodies.FOLDER), index)), chunks, damage);
+            covered = new SnapshotFile(dir.resolve(SnapshotFile.FILE), storeId)
+                    .read(index -> files.add(BodyFile.decode(dir.resolve(BodyStore.FOLDER), index)), chunks, damage);
         }
         return covered;
     }
@@ -86,7 +86,7 @@ public final class Survey implements Closeable {
 
     /** Feeds the bodies of the files that no index names, as far as each can be read. Some were freed long ago. */
     public void unlistedBodies(Intact intact) throws IOException {
-        NavigableMap<Long, Path> unlisted = Disk.numbered(dir.resolve(Bodies.FOLDER), BodyFile.FILE_NAME);
+        NavigableMap<Long, Path> unlisted = Disk.numbered(dir.resolve(BodyStore.FOLDER), BodyFile.FILE_NAME);
         files.forEach(file -> unlisted.remove(file.number()));
         for (Path file : unlisted.values()) {
             BodyFile.scan(file, intact);
@@ -126,7 +126,7 @@ public final class Survey implements Closeable {
             return Manifest.read(dir.resolve(Manifest.FILE));
         } catch (StoreException e) {
             damage.found(e);
-            for (String name : List.of(Snapshot.FILE, Manifest.SPARE, Manifest.FILE)) {
+            for (String name : List.of(SnapshotFile.FILE, Manifest.SPARE, Manifest.FILE)) {
                 if (dir.resolve(name).toFile().length() >= Format.HEADER_BYTES) {
                     try (InputStream in = new FileInputStream(dir.resolve(name).toFile())) {
                         return new Manifest(

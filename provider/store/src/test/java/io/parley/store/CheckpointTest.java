@@ -1,17 +1,17 @@
 package io.parley.store;
 
-import static io.parley.store.Fixtures.MIB;
-import static io.parley.store.Fixtures.bytes;
-import static io.parley.store.Fixtures.checkpoint;
-import static io.parley.store.Fixtures.crash;
-import static io.parley.store.Fixtures.files;
-import static io.parley.store.Fixtures.find;
-import static io.parley.store.Fixtures.flip;
-import static io.parley.store.Fixtures.logFile;
-import static io.parley.store.Fixtures.recovered;
-import static io.parley.store.Fixtures.replay;
-import static io.parley.store.Fixtures.size;
-import static io.parley.store.Fixtures.truncate;
+import static io.parley.store.StoreFixtures.MIB;
+import static io.parley.store.StoreFixtures.bytes;
+import static io.parley.store.StoreFixtures.checkpoint;
+import static io.parley.store.StoreFixtures.crash;
+import static io.parley.store.StoreFixtures.files;
+import static io.parley.store.StoreFixtures.find;
+import static io.parley.store.StoreFixtures.flip;
+import static io.parley.store.StoreFixtures.logFile;
+import static io.parley.store.StoreFixtures.recovered;
+import static io.parley.store.StoreFixtures.replay;
+import static io.parley.store.StoreFixtures.size;
+import static io.parley.store.StoreFixtures.truncate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -277,7 +277,7 @@ class CheckpointTest {
     }
 
     /** A batch is a body's id to put it, or the id negated to free it. */
-    private static void apply(Bodies bodies, long change) {
+    private static void apply(BodyStore bodies, long change) {
         if (change > 0) {
             bodies.put(change, body(change));
         } else {
@@ -292,7 +292,7 @@ class CheckpointTest {
         AtomicBoolean running = new AtomicBoolean(true);
         ExecutorService threads = Executors.newFixedThreadPool(2);
         try (Store store = recovered(dir, new StoreSettings(4096, 16 << 10, 0))) {
-            Bodies bodies = store.bodies();
+            BodyStore bodies = store.bodies();
             Future<?> reader = threads.submit(() -> {
                 while (running.get()) {
                     for (long id : idsOf(bodies)) {
@@ -335,7 +335,7 @@ class CheckpointTest {
         }
     }
 
-    private static long[] idsOf(Bodies bodies) {
+    private static long[] idsOf(BodyStore bodies) {
         TreeSet<Long> ids = new TreeSet<>();
         bodies.keepOnly(ids::add);
         return ids.stream().mapToLong(id -> id).toArray();

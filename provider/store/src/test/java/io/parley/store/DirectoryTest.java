@@ -1,9 +1,9 @@
 package io.parley.store;
 
-import static io.parley.store.Fixtures.checkpoint;
-import static io.parley.store.Fixtures.flip;
-import static io.parley.store.Fixtures.recovered;
-import static io.parley.store.Fixtures.replay;
+import static io.parley.store.StoreFixtures.checkpoint;
+import static io.parley.store.StoreFixtures.flip;
+import static io.parley.store.StoreFixtures.recovered;
+import static io.parley.store.StoreFixtures.replay;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;

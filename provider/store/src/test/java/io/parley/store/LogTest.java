@@ -1,16 +1,16 @@
 package io.parley.store;
 
-import static io.parley.store.Fixtures.MIB;
-import static io.parley.store.Fixtures.bytes;
-import static io.parley.store.Fixtures.checkpoint;
-import static io.parley.store.Fixtures.crash;
-import static io.parley.store.Fixtures.files;
-import static io.parley.store.Fixtures.find;
-import static io.parley.store.Fixtures.flip;
-import static io.parley.store.Fixtures.logFile;
-import static io.parley.store.Fixtures.recovered;
-import static io.parley.store.Fixtures.replay;
-import static io.parley.store.Fixtures.truncate;
+import static io.parley.store.StoreFixtures.MIB;
+import static io.parley.store.StoreFixtures.bytes;
+import static io.parley.store.StoreFixtures.checkpoint;
+import static io.parley.store.StoreFixtures.crash;
+import static io.parley.store.StoreFixtures.files;
+import static io.parley.store.StoreFixtures.find;
+import static io.parley.store.StoreFixtures.flip;
+import static io.parley.store.StoreFixtures.logFile;
+import static io.parley.store.StoreFixtures.recovered;
+import static io.parley.store.StoreFixtures.replay;
+import static io.parley.store.StoreFixtures.truncate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;

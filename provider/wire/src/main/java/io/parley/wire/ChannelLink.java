@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 
 /** A link's life on an authenticated channel: up, frames and heartbeats, then down with the first reason given. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
-final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
+final class ChannelLink extends ChannelInboundHandlerAdapter implements PeerLink {
     /** How long queued frames may delay a close. */
     static final long LINGER_MILLIS = 1000;
 
@@ -30,7 +30,7 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
     private final Names names;
     private final Channel channel;
     private final LinkListener listener;
-    private final Limits limits;
+    private final WireLimits limits;
     private final Inbox inbox;
     private final Outbox outbox;
     private final Frames frames;
@@ -42,7 +42,7 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
     private boolean spoken;
     private int silentBeats;
 
-    ChannelLink(Names names, Channel channel, LinkListener listener, Executor workers, Limits limits) {
+    ChannelLink(Names names, Channel channel, LinkListener listener, Executor workers, WireLimits limits) {
         this.names = names;
         this.channel = channel;
         this.listener = listener;
@@ -110,7 +110,7 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
                 channel.writeAndFlush(Frames.goodbye(reason));
                 channel.close();
             });
-            Threads.onLoop(
+            TransportThreads.onLoop(
                     channel, () -> channel.eventLoop().schedule(() -> drop(reason), LINGER_MILLIS, MILLISECONDS));
         }
     }

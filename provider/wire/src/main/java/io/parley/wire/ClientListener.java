@@ -28,8 +28,8 @@ public final class ClientListener implements Closeable {
 
     private final @Nullable Credentials credentials;
     private final LinkListener listener;
-    private final Limits limits;
-    private final Threads threads = new Threads();
+    private final WireLimits limits;
+    private final TransportThreads threads = new TransportThreads();
     private final RefusalLog refusals = new RefusalLog(LOG::warn, System::nanoTime);
     private final Set<Channel> strangers = ConcurrentHashMap.newKeySet();
 
@@ -40,7 +40,7 @@ public final class ClientListener implements Closeable {
     public ClientListener(@Nullable Credentials credentials, LinkListener listener, int timeoutMillis) {
         this.credentials = credentials;
         this.listener = listener;
-        this.limits = new Limits(
+        this.limits = new WireLimits(
                 10_000,
                 Math.max(1, timeoutMillis / BEATS_PER_TIMEOUT),
                 BEATS_PER_TIMEOUT + 1,
@@ -61,14 +61,14 @@ public final class ClientListener implements Closeable {
     }
 
     /** Lets a client that has logged in stay, and send frames up to this size. */
-    public void admit(Link link, int frameBytes) {
+    public void admit(PeerLink link, int frameBytes) {
         ChannelLink admitted = (ChannelLink) link;
         admitted.allowFrames(frameBytes);
         strangers.remove(admitted.channel());
     }
 
     /** Logs why a client was turned away, without letting clients flood the log. */
-    public void refused(Link link, String reason) {
+    public void refused(PeerLink link, String reason) {
         refusals.refused(link.peer().substring(0, link.peer().lastIndexOf(':')), Reasons.printable(reason));
     }
 

@@ -63,7 +63,7 @@ final class Inbox {
         pendingBytes -= doneBytes;
         if (wasBehind && pendingBytes <= pauseBytes / 2) {
             // Set from another thread, a resume can overtake the pause that it is meant to undo.
-            Threads.onLoop(channel, this::resume);
+            TransportThreads.onLoop(channel, this::resume);
         }
         Call call = calls.poll();
         running = call != null;

@@ -5,14 +5,14 @@ package io.parley.wire;
  * exception takes the link down.
  */
 public interface LinkListener {
-    void up(Link link);
+    void up(PeerLink link);
 
-    void received(Link link, byte[] frame);
+    void received(PeerLink link, byte[] frame);
 
-    void down(Link link, String reason);
+    void down(PeerLink link, String reason);
 
     /** On the event loop, when no call is before it: handles a frame if that cannot block, and says whether it did. */
-    default boolean receivedAtOnce(Link link, byte[] frame) {
+    default boolean receivedAtOnce(PeerLink link, byte[] frame) {
         return false;
     }
 }

@@ -69,7 +69,7 @@ final class Outbox {
     synchronized void finish(Runnable last) {
         sealed = true;
         whenEmpty = last;
-        Threads.onLoop(channel, this::write);
+        TransportThreads.onLoop(channel, this::write);
     }
 
     synchronized void discard() {
@@ -108,18 +108,18 @@ final class Outbox {
     private synchronized @Nullable Supplier<byte @Nullable []> next() {
         making = canMake();
         if (!making && whenEmpty != null) {
-            Threads.onLoop(channel, this::write);
+            TransportThreads.onLoop(channel, this::write);
         }
         return making ? queued.poll() : null;
     }
 
     private synchronized void offer(byte[] frame) {
-        if (frame.length > Link.MAX_FRAME_BYTES) {
+        if (frame.length > PeerLink.MAX_FRAME_BYTES) {
             throw new IllegalArgumentException(
-                    "a frame of " + frame.length + " bytes is over the limit of " + Link.MAX_FRAME_BYTES);
+                    "a frame of " + frame.length + " bytes is over the limit of " + PeerLink.MAX_FRAME_BYTES);
         }
         if (ready.isEmpty()) {
-            Threads.onLoop(channel, this::write);
+            TransportThreads.onLoop(channel, this::write);
         }
         ready.add(frame);
         readyBytes += Frames.HEADER_BYTES + frame.length;

@@ -26,7 +26,8 @@ final class Ports {
         return "Cannot listen on " + Reasons.address(host, port) + ": ";
     }
 
-    static Channel bind(Threads threads, String host, int port, Consumer<SocketChannel> accept) throws IOException {
+    static Channel bind(TransportThreads threads, String host, int port, Consumer<SocketChannel> accept)
+            throws IOException {
         String failed = cannotListen(host, port);
         if (port < 0 || port > MAX) {
             throw new IOException(failed + "there is no such port. Choose one up to " + MAX + ".");

@@ -50,18 +50,18 @@ public final class Transport implements Closeable {
 
     private volatile Gate gate;
     private final Listener listener;
-    private final Limits limits;
+    private final WireLimits limits;
     private final RefusalLog refusals;
     private final Semaphore handshakes;
-    private final Threads threads = new Threads();
+    private final TransportThreads threads = new TransportThreads();
     private final AtomicLong lastLinkId = new AtomicLong();
     private final Set<Dial> dials = ConcurrentHashMap.newKeySet();
-    private final Map<Channel, Link> links = new ConcurrentHashMap<>();
-    private final Map<Link, Handshake.Proof> proofs = new ConcurrentHashMap<>();
+    private final Map<Channel, PeerLink> links = new ConcurrentHashMap<>();
+    private final Map<PeerLink, Handshake.Proof> proofs = new ConcurrentHashMap<>();
     private final Map<InetSocketAddress, Channel> ports = new ConcurrentHashMap<>();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    Transport(Gate gate, Listener listener, Limits limits, Consumer<String> refusalLines) {
+    Transport(Gate gate, Listener listener, WireLimits limits, Consumer<String> refusalLines) {
         this.gate = gate;
         this.listener = listener;
         this.limits = limits;
@@ -70,7 +70,7 @@ public final class Transport implements Closeable {
     }
 
     public static Transport start(Gate gate, Listener listener) {
-        return new Transport(gate, listener, Limits.DEFAULT, LOG::warn);
+        return new Transport(gate, listener, WireLimits.DEFAULT, LOG::warn);
     }
 
     /** New connections pass this gate, and the open ones that it would refuse are closed. May block. */
@@ -196,7 +196,7 @@ public final class Transport implements Closeable {
                 .addLast(tls, new Handshake(now, dialled, tls, threads.workers(), limits.handshakeMillis(), outcome));
     }
 
-    private void recheck(Link link, Handshake.Proof proof) {
+    private void recheck(PeerLink link, Handshake.Proof proof) {
         Gate now = gate;
         Verdict verdict = now.judge(proof.certificate(), proof.principal());
         if (verdict.trust() != Trust.TRUSTED || !now.loginOf(verdict.detail()).equals(proof.login())) {

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HandshakeTest extends TwoPeers {
     @Test
     void eachRefusalSaysWhatToCopyAndCopyingMendsIt() throws Exception {
-        start(Limits.DEFAULT);
+        start(WireLimits.DEFAULT);
         String copyTheirs = a.credentials.trustedFolder().toString();
         String copyOurs = a.credentials.certificateFile().toString();
 
@@ -42,8 +42,8 @@ class HandshakeTest extends TwoPeers {
         assertThat(b.ups).isEmpty();
 
         b.trust(a);
-        Link dialled = a.linkTo(b);
-        Link accepted = next(b.ups);
+        PeerLink dialled = a.linkTo(b);
+        PeerLink accepted = next(b.ups);
         assertThat(dialled.tag()).isEqualTo("route");
         assertThat(dialled.peer()).isEqualTo("friend.pem at " + HOST + ":" + b.port);
         assertThat(accepted.tag()).isNull();
@@ -55,7 +55,7 @@ class HandshakeTest extends TwoPeers {
 
     @Test
     void anUntrustedPeerThatCarriesOnIsNotHeard() throws Exception {
-        start(Limits.DEFAULT);
+        start(WireLimits.DEFAULT);
         try (Socket socket = a.say(b, preambleAndFrame(1))) {
             assertThat(next(b.refusals)).contains("is not trusted here");
             assertThat(socket.getInputStream().read()).isEqualTo(-1);
@@ -69,7 +69,7 @@ class HandshakeTest extends TwoPeers {
     void anExpiredCertificateIsNamedOnBothSides() throws Exception {
         Identity old = Identity.generate(Instant.parse("2001-01-01T00:00:00Z"), Instant.parse("2002-01-01T00:00:00Z"));
         Files.write(Files.createDirectory(dir.resolve("a")).resolve("instance.p12"), old.encode("parley"));
-        startTrusting(Limits.DEFAULT);
+        startTrusting(WireLimits.DEFAULT);
 
         assertThat(a.failToDial(HOST, b.port)).contains("expired", "2002-01-01", "instance.p12");
         assertThat(next(b.refusals)).contains("expired at 2002-01-01", "friend.pem");
@@ -77,7 +77,7 @@ class HandshakeTest extends TwoPeers {
 
     @Test
     void otherProtocolsAndVersionsAreNamed() throws Exception {
-        startTrusting(Limits.DEFAULT);
+        startTrusting(WireLimits.DEFAULT);
         try (Socket socket = a.say(b, new Preamble(Preamble.MAGIC, 2, 1).encode())) {
             assertThat(socket.getInputStream().read()).isEqualTo(-1);
             assertThat(next(b.refusals)).contains("protocol version 2", "Upgrade");
@@ -99,7 +99,7 @@ class HandshakeTest extends TwoPeers {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void oldTlsAndAMissingCertificateAreRefused(boolean oldTls) throws Exception {
-        startTrusting(Limits.DEFAULT);
+        startTrusting(WireLimits.DEFAULT);
         try (var socket = (SSLSocket) a.scripted(b, oldTls).getSocketFactory().createSocket(HOST, b.port)) {
             socket.setEnabledProtocols(new String[] {oldTls ? "TLSv1.2" : "TLSv1.3"});
             assertThatThrownBy(() -> socket.getInputStream().read()).isInstanceOf(IOException.class);
@@ -109,7 +109,7 @@ class HandshakeTest extends TwoPeers {
 
     @Test
     void unreachableAddressesAreNamed() throws Exception {
-        start(Limits.DEFAULT);
+        start(WireLimits.DEFAULT);
         try (Socket notListening = new Socket()) {
             notListening.bind(new InetSocketAddress(HOST, 0));
             assertThat(a.failToDial(HOST, notListening.getLocalPort())).contains("Connection refused", "is running");
@@ -124,7 +124,7 @@ class HandshakeTest extends TwoPeers {
 
     @Test
     void aPortInUseIsNamedAndCanBeGivenUp() throws Exception {
-        start(Limits.DEFAULT);
+        start(WireLimits.DEFAULT);
         assertThatThrownBy(() -> a.transport.listen(HOST, b.port))
                 .hasMessageContainingAll(HOST + ":" + b.port, "in use", "choose another port");
         b.transport.stopListening(new InetSocketAddress(HOST, b.port));
@@ -133,7 +133,7 @@ class HandshakeTest extends TwoPeers {
 
     @Test
     void aPortIsFreeAsSoonAsListeningHasStopped() throws Exception {
-        start(Limits.DEFAULT);
+        start(WireLimits.DEFAULT);
         for (int round = 0; round < 500; round++) {
             InetSocketAddress address = a.transport.listen(HOST, 0);
             a.transport.stopListening(address);
@@ -145,7 +145,7 @@ class HandshakeTest extends TwoPeers {
 
     @Test
     void aHandshakeThatStallsTimesOutOnEitherSide() throws Exception {
-        start(new Limits(200, 5000, 6, 8, 8, 100));
+        start(new WireLimits(200, 5000, 6, 8, 8, 100));
         try (Socket silent = new Socket(HOST, b.port);
                 ServerSocket mute = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
             assertThat(a.failToDial(HOST, mute.getLocalPort())).contains("did not finish the handshake");
@@ -157,7 +157,7 @@ class HandshakeTest extends TwoPeers {
 
     @Test
     void handshakesAndLinksAreCapped() throws Exception {
-        startTrusting(new Limits(20_000, 5000, 6, 1, 2, 100));
+        startTrusting(new WireLimits(20_000, 5000, 6, 1, 2, 100));
         try (Socket stalled = a.say(b, new byte[0])) {
             a.failToDial(HOST, b.port);
             assertThat(next(b.refusals)).contains("already in their handshake");

@@ -19,7 +19,7 @@ import javax.net.ssl.TrustManagerFactory;
 final class Peer implements Transport.Listener, AutoCloseable {
     static final String HOST = "127.0.0.1";
 
-    final BlockingQueue<Link> ups = new LinkedBlockingQueue<>();
+    final BlockingQueue<PeerLink> ups = new LinkedBlockingQueue<>();
     final BlockingQueue<byte[]> frames = new LinkedBlockingQueue<>();
     final BlockingQueue<String> downs = new LinkedBlockingQueue<>();
     final BlockingQueue<String> failedDials = new LinkedBlockingQueue<>();
@@ -29,7 +29,7 @@ final class Peer implements Transport.Listener, AutoCloseable {
     final int port;
     volatile Consumer<byte[]> onFrame = frames::add;
 
-    Peer(Path dir, Limits limits) throws IOException {
+    Peer(Path dir, WireLimits limits) throws IOException {
         credentials = Credentials.open(dir, null);
         transport = new Transport(credentials, this, limits, refusals::add);
         port = transport.listen(HOST, 0).getPort();
@@ -46,7 +46,7 @@ final class Peer implements Transport.Listener, AutoCloseable {
                 other.credentials.certificateFile(), credentials.trustedFolder().resolve("friend.pem"));
     }
 
-    Link linkTo(Peer other) throws InterruptedException {
+    PeerLink linkTo(Peer other) throws InterruptedException {
         transport.dial(HOST, other.port, "route");
         return next(ups);
     }
@@ -83,17 +83,17 @@ final class Peer implements Transport.Listener, AutoCloseable {
     }
 
     @Override
-    public void up(Link link) {
+    public void up(PeerLink link) {
         ups.add(link);
     }
 
     @Override
-    public void received(Link link, byte[] frame) {
+    public void received(PeerLink link, byte[] frame) {
         onFrame.accept(frame);
     }
 
     @Override
-    public void down(Link link, String reason) {
+    public void down(PeerLink link, String reason) {
         downs.add(reason);
     }
 

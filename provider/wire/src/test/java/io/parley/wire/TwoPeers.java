@@ -16,12 +16,12 @@ abstract class TwoPeers {
     Peer a;
     Peer b;
 
-    void start(Limits limits) throws IOException {
+    void start(WireLimits limits) throws IOException {
         a = new Peer(dir.resolve("a"), limits);
         b = new Peer(dir.resolve("b"), limits);
     }
 
-    void startTrusting(Limits limits) throws IOException {
+    void startTrusting(WireLimits limits) throws IOException {
         start(limits);
         a.trust(b);
         b.trust(a);

@@ -2,7 +2,7 @@ package io.parley.rar.server;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.database.Source;
+import io.parley.database.DatabaseSource;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.nio.file.Path;
@@ -17,7 +17,7 @@ import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
-/** One application server's transaction manager and data sources. Its methods fail with a {@link BrokerException}. */
+/** One application server's transaction manager and data sources. Its methods fail with a {@code BrokerException}. */
 public interface AppServer {
     /** How a resource takes part in a transaction. */
     enum Role {
@@ -63,7 +63,7 @@ public interface AppServer {
     Transaction transaction();
 
     /** Its connections are not the pool's, which may be exhausted or hold dead ones. */
-    Source source(String name);
+    DatabaseSource source(String name);
 
     <R> R withXa(String name, XaUse<R> use) throws SQLException, XAException;
 
@@ -101,14 +101,16 @@ public interface AppServer {
 
     /** The destination that a bean's mappedName or, on Payara, its deployment descriptors give; or null. */
     static @Nullable String mappedName(MessageEndpointFactory factory) {
-        String described = new Inside(factory).is(".ConnectorMessageBeanClient")
-                ? Payara.destinationOf(new Inside(factory))
+        String described = new ServerObject(factory).is(".ConnectorMessageBeanClient")
+                ? Payara.destinationOf(new ServerObject(factory))
                 : null;
         return Stream.concat(
                         Stream.ofNullable(described),
                         Stream.of(factory.getEndpointClass().getAnnotations())
                                 .filter(each -> each.annotationType().getName().equals("jakarta.ejb.MessageDriven"))
-                                .map(each -> new Inside(each).call("mappedName").as(String.class)))
+                                .map(each -> new ServerObject(each)
+                                        .call("mappedName")
+                                        .as(String.class)))
                 .filter(name -> !name.isBlank())
                 .findFirst()
                 .orElse(null);

@@ -1,6 +1,6 @@
 package io.parley.rar.server;
 
-import io.parley.database.Source;
+import io.parley.database.DatabaseSource;
 import jakarta.transaction.Status;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.nio.file.Path;
@@ -39,15 +39,15 @@ final class Payara implements AppServer {
     /** Sees the classes that the server's modules export. */
     private final ClassLoader loader = Payara.class.getClassLoader();
 
-    private final Inside manager;
+    private final ServerObject manager;
 
     Payara(TransactionSynchronizationRegistry registry) {
-        manager = new Inside(registry).field("transactionManager");
+        manager = new ServerObject(registry).field("transactionManager");
     }
 
     @Override
     public Transaction transaction() {
-        Inside real = manager.call("getTransaction");
+        ServerObject real = manager.call("getTransaction");
         return new Transaction() {
             @Override
             public List<Participant> participants() {
@@ -59,7 +59,8 @@ final class Payara implements AppServer {
                 if (status == Status.STATUS_ROLLEDBACK) {
                     return Ending.ROLLED_BACK;
                 }
-                Inside coordinator = real.call("getJTSTx").field("control").field("coord");
+                ServerObject coordinator =
+                        real.call("getJTSTx").field("control").field("coord");
                 int state = stateOf(coordinator);
                 if (ROLLS_BACK.contains(state)) {
                     return Ending.ROLLED_BACK;
@@ -76,12 +77,12 @@ final class Payara implements AppServer {
     }
 
     @Override
-    public Source source(String name) {
-        return new Source() {
+    public DatabaseSource source(String name) {
+        return new DatabaseSource() {
             @Override
             public <R> R with(Use<R> use) throws SQLException {
                 try (Connection own = connect(name)) {
-                    return use.of(new Inside(own).call("getConnection").as(Connection.class));
+                    return use.of(new ServerObject(own).call("getConnection").as(Connection.class));
                 }
             }
         };
@@ -90,7 +91,7 @@ final class Payara implements AppServer {
     @Override
     public <R> R withXa(String name, XaUse<R> use) throws SQLException, XAException {
         try (Connection own = connect(name)) {
-            return use.of(new Inside(own)
+            return use.of(new ServerObject(own)
                     .call("getManagedConnection")
                     .call("getXAResource")
                     .as(XAResource.class));
@@ -116,8 +117,8 @@ final class Payara implements AppServer {
         Map<String, Boolean> found = new HashMap<>();
         Map<?, ?> coordinators =
                 recovery().field("coordsByGlobalTID").call("clone").as(Map.class);
-        coordinators.forEach((id, coordinator) ->
-                found.put(id.toString().toLowerCase(Locale.ROOT), COMMITS.contains(stateOf(new Inside(coordinator)))));
+        coordinators.forEach((id, coordinator) -> found.put(
+                id.toString().toLowerCase(Locale.ROOT), COMMITS.contains(stateOf(new ServerObject(coordinator)))));
         return found;
     }
 
@@ -126,13 +127,14 @@ final class Payara implements AppServer {
         return resource;
     }
 
-    private static List<Participant> participantsOf(Inside transaction) {
+    private static List<Participant> participantsOf(ServerObject transaction) {
         List<Participant> participants = new ArrayList<>();
         Set<Object> pooled = Collections.newSetFromMap(new IdentityHashMap<>());
-        for (Inside pool : transaction.call("getAllParticipatingPools").items()) {
-            for (Inside handle : transaction.call("getResources", pool.value()).items()) {
+        for (ServerObject pool : transaction.call("getAllParticipatingPools").items()) {
+            for (ServerObject handle :
+                    transaction.call("getResources", pool.value()).items()) {
                 pooled.add(handle.call("getXAResource").value());
-                Inside managed = handle.call("getResource");
+                ServerObject managed = handle.call("getResource");
                 boolean jdbc = managed.is(JDBC_CONNECTION);
                 if (managed.isParleys()) {
                     continue;
@@ -147,10 +149,10 @@ final class Payara implements AppServer {
                 }
             }
         }
-        Inside global = transaction.call("getJTSTx");
-        Inside enlisted = global.isNull() ? global : global.field("tranState");
+        ServerObject global = transaction.call("getJTSTx");
+        ServerObject enlisted = global.isNull() ? global : global.field("tranState");
         if (!enlisted.isNull()) {
-            for (Inside resource :
+            for (ServerObject resource :
                     enlisted.field("resourceStates").call("keySet").items()) {
                 if (!pooled.contains(resource.value()) && !resource.isParleys()) {
                     participants.add(
@@ -161,9 +163,9 @@ final class Payara implements AppServer {
         return participants;
     }
 
-    private static String nameOf(Inside handle) {
-        Inside spec = handle.call("getResourceSpec");
-        Inside pool = spec.call("getPoolInfo");
+    private static String nameOf(ServerObject handle) {
+        ServerObject spec = handle.call("getResourceSpec");
+        ServerObject pool = spec.call("getPoolInfo");
         String poolName = pool.call("getName").as(String.class);
         if (poolName.startsWith(DEFINED) && poolName.contains("java:")) {
             int at = poolName.indexOf("java:");
@@ -181,43 +183,45 @@ final class Payara implements AppServer {
         if (parts[0].matches("(?!java:)[\\w+.-]+:.*")) {
             throw new SQLException("that is not the name of a data source");
         }
-        Inside runtime = Inside.type(CONNECTORS + "ConnectorRuntime", loader).call("getRuntime");
+        ServerObject runtime =
+                ServerObject.type(CONNECTORS + "ConnectorRuntime", loader).call("getRuntime");
         try {
             if (parts.length > 1 && parts[1].startsWith("/")) {
                 deploy(runtime, parts[0], parts[1].substring(1));
-                Inside pool =
-                        Inside.type(RESOURCES + "PoolInfo", loader).create(DEFINED + parts[1].substring(1) + parts[0]);
+                ServerObject pool = ServerObject.type(RESOURCES + "PoolInfo", loader)
+                        .create(DEFINED + parts[1].substring(1) + parts[0]);
                 return unpooled(runtime.field("ccPoolAdmService"), pool);
             }
-            Inside resource = Inside.type(RESOURCES + "ResourceInfo", loader)
+            ServerObject resource = ServerObject.type(RESOURCES + "ResourceInfo", loader)
                     .create(parts[0], parts.length > 1 ? parts[1] : null, parts.length > 2 ? parts[2] : null);
             return runtime.call("getConnection", resource.value()).as(Connection.class);
-        } catch (Inside.Thrown e) {
-            throw Inside.asSql(e);
+        } catch (ServerObject.Thrown e) {
+            throw ServerObject.asSql(e);
         }
     }
 
     /** Payara's own way to do this would kill the pool of a definition, which no configured resource refers to. */
-    private static Connection unpooled(Inside pools, Inside pool) {
-        Inside factory = pools.call("obtainManagedConnectionFactory", pool.value());
-        Inside subject = Inside.type(CONNECTORS + "util.ConnectionPoolObjectsUtils", pools.loader())
+    private static Connection unpooled(ServerObject pools, ServerObject pool) {
+        ServerObject factory = pools.call("obtainManagedConnectionFactory", pool.value());
+        ServerObject subject = ServerObject.type(CONNECTORS + "util.ConnectionPoolObjectsUtils", pools.loader())
                 .call(
                         "createSubject",
                         factory.value(),
                         pools.call("getDefaultResourcePrincipal", pool.value(), factory.value())
                                 .value());
-        Inside managed = factory.call("createManagedConnection", subject.value(), null);
+        ServerObject managed = factory.call("createManagedConnection", subject.value(), null);
         managed.call(
                 "addConnectionEventListener",
-                Inside.type("com.sun.enterprise.resource.listener.UnpooledConnectionEventListener", pools.loader())
+                ServerObject.type(
+                                "com.sun.enterprise.resource.listener.UnpooledConnectionEventListener", pools.loader())
                         .create()
                         .value());
         return managed.call("getConnection", subject.value(), null).as(Connection.class);
     }
 
     /** A definition gets its pool when it is first looked up, which no application may have done since the start. */
-    private static void deploy(Inside runtime, String name, String scope) {
-        Inside naming = runtime.call("getNamingManager");
+    private static void deploy(ServerObject runtime, String name, String scope) {
+        ServerObject naming = runtime.call("getNamingManager");
         String[] owners = scope.split("/|#", -1);
         if (name.startsWith("java:global/")) {
             naming.call("getInitialContext").call("lookup", name);
@@ -228,26 +232,26 @@ final class Payara implements AppServer {
         }
     }
 
-    private Inside recovery() {
-        return Inside.type(
+    private ServerObject recovery() {
+        return ServerObject.type(
                 "com.sun.jts.CosTransactions.RecoveryManager",
                 manager.field("delegate").loader());
     }
 
     /** One that has just completed has no status. */
-    private static int stateOf(Inside coordinator) {
+    private static int stateOf(ServerObject coordinator) {
         try {
             return coordinator.call("get_status").call("value").as(Integer.class);
-        } catch (Inside.Thrown completed) {
+        } catch (ServerObject.Thrown completed) {
             return -1;
         }
     }
 
     /** A destination link leads to a message destination, which has a JNDI name of its own. */
-    static @Nullable String destinationOf(Inside factory) {
-        Inside bean = factory.field("descriptor_");
-        Inside linked = bean.call("getMessageDestination");
-        Inside name = (linked.isNull() ? bean : linked).call("getJndiName");
+    static @Nullable String destinationOf(ServerObject factory) {
+        ServerObject bean = factory.field("descriptor_");
+        ServerObject linked = bean.call("getMessageDestination");
+        ServerObject name = (linked.isNull() ? bean : linked).call("getJndiName");
         return name.isNull()
                         || name.as(String.class).equals(bean.call("getName").value())
                 ? null

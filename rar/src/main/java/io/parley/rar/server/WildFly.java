@@ -2,7 +2,7 @@ package io.parley.rar.server;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.database.Source;
+import io.parley.database.DatabaseSource;
 import jakarta.transaction.Status;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.lang.reflect.Proxy;
@@ -24,15 +24,16 @@ final class WildFly implements AppServer {
     private static final String JDBC_CONNECTION = ".jdbc.BaseWrapperManagedConnection";
     private static final int NO_HEURISTIC = 0;
 
-    private final Inside modules;
+    private final ServerObject modules;
     private final ClassLoader narayana;
-    private final Inside manager;
+    private final ServerObject manager;
 
     WildFly(TransactionSynchronizationRegistry registry) {
-        modules = Inside.type("org.jboss.modules.Module", registry.getClass().getClassLoader())
+        modules = ServerObject.type(
+                        "org.jboss.modules.Module", registry.getClass().getClassLoader())
                 .call("getBootModuleLoader");
         narayana = loaderOf("org.jboss.jts");
-        manager = Inside.type(
+        manager = ServerObject.type(
                         "org.wildfly.transaction.client.ContextTransactionManager",
                         loaderOf("org.wildfly.transaction.client"))
                 .call("getInstance");
@@ -40,7 +41,7 @@ final class WildFly implements AppServer {
 
     @Override
     public Transaction transaction() {
-        Inside real =
+        ServerObject real =
                 manager.call("getTransaction").call("getProviderInterface", jakarta.transaction.Transaction.class);
         return new Transaction() {
             @Override
@@ -55,7 +56,7 @@ final class WildFly implements AppServer {
                 if (status != Status.STATUS_COMMITTED) {
                     return status == Status.STATUS_ROLLEDBACK ? Ending.ROLLED_BACK : Ending.UNSURE;
                 }
-                Inside action = real.field("_theTransaction");
+                ServerObject action = real.field("_theTransaction");
                 return action.call("getHeuristicDecision").as(Integer.class) == NO_HEURISTIC
                                 && isEmpty(action.field("failedList"))
                                 && isEmpty(action.field("heuristicList"))
@@ -66,8 +67,8 @@ final class WildFly implements AppServer {
     }
 
     @Override
-    public Source source(String name) {
-        return new Source() {
+    public DatabaseSource source(String name) {
+        return new DatabaseSource() {
             @Override
             public <R> R with(Use<R> use) throws SQLException {
                 try (Unpooled own = connect(name)) {
@@ -97,7 +98,7 @@ final class WildFly implements AppServer {
     /** The configured name stays among those that are recovered, for the branches of earlier runs. */
     @Override
     public void identifyAs(String id) {
-        Inside jta = Inside.type("com.arjuna.ats.jta.common.jtaPropertyManager", narayana)
+        ServerObject jta = ServerObject.type("com.arjuna.ats.jta.common.jtaPropertyManager", narayana)
                 .call("getJTAEnvironmentBean");
         List<String> nodes = Stream.concat(
                         jta.call("getXaRecoveryNodes").items().stream().map(each -> each.as(String.class)),
@@ -106,7 +107,8 @@ final class WildFly implements AppServer {
                 .toList();
         jta.call("setXaRecoveryNodes", new ArrayList<>(nodes));
         settings().call("getCoreEnvironmentBean").call("setNodeIdentifier", id);
-        Inside.type("com.arjuna.ats.arjuna.coordinator.TxControl", narayana).call("setXANodeName", id);
+        ServerObject.type("com.arjuna.ats.arjuna.coordinator.TxControl", narayana)
+                .call("setXANodeName", id);
     }
 
     @Override
@@ -129,7 +131,7 @@ final class WildFly implements AppServer {
 
     @Override
     public XAResource named(XAResource resource, String name) {
-        return Inside.type(
+        return ServerObject.type(
                         "org.jboss.jca.core.tx.jbossts.XAResourceWrapperImpl", loaderOf("org.jboss.ironjacamar.impl"))
                 .create(resource, false, null, "Parley", "", name)
                 .as(XAResource.class);
@@ -137,7 +139,7 @@ final class WildFly implements AppServer {
 
     @Override
     public Runnable recoverWith(Supplier<XAResource[]> resources) {
-        Class<?> type = Inside.type("com.arjuna.ats.jta.recovery.XAResourceRecoveryHelper", narayana)
+        Class<?> type = ServerObject.type("com.arjuna.ats.jta.recovery.XAResourceRecoveryHelper", narayana)
                 .as(Class.class);
         Object helper = Proxy.newProxyInstance(
                 narayana, new Class<?>[] {type}, (proxy, method, arguments) -> switch (method.getName()) {
@@ -151,48 +153,49 @@ final class WildFly implements AppServer {
         return () -> recovery().call("removeXAResourceRecoveryHelper", helper);
     }
 
-    private Inside recovery() {
-        return Inside.type("com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule", narayana)
+    private ServerObject recovery() {
+        return ServerObject.type("com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule", narayana)
                 .call("getRegisteredXARecoveryModule");
     }
 
-    private record Unpooled(Inside managed) implements AutoCloseable {
+    private record Unpooled(ServerObject managed) implements AutoCloseable {
         @Override
         public void close() throws SQLException {
             try {
                 managed.call("destroy");
-            } catch (Inside.Thrown e) {
-                throw Inside.asSql(e);
+            } catch (ServerObject.Thrown e) {
+                throw ServerObject.asSql(e);
             }
         }
     }
 
     private Unpooled connect(String name) throws SQLException {
-        Inside source = dataSource(name);
+        ServerObject source = dataSource(name);
         try {
-            Inside subject = source.field("cm").call("getSubject");
+            ServerObject subject = source.field("cm").call("getSubject");
             return new Unpooled(source.field("mcf")
                     .call(
                             "createManagedConnection",
                             subject.value(),
                             source.field("defaultCRI").value()));
-        } catch (Inside.Thrown e) {
-            throw Inside.asSql(e);
+        } catch (ServerObject.Thrown e) {
+            throw ServerObject.asSql(e);
         }
     }
 
     /** Among the server's services, since JNDI shows an application's data source only to that application. */
-    private Inside dataSource(String name) throws SQLException {
-        Inside services = Inside.type("org.jboss.as.server.CurrentServiceContainer", loaderOf("org.jboss.as.server"))
+    private ServerObject dataSource(String name) throws SQLException {
+        ServerObject services = ServerObject.type(
+                        "org.jboss.as.server.CurrentServiceContainer", loaderOf("org.jboss.as.server"))
                 .call("getServiceContainer");
-        for (Inside service : services.call("getServiceNames").items()) {
+        for (ServerObject service : services.call("getServiceNames").items()) {
             if (service.call("getCanonicalName").as(String.class).matches("(org\\.wildfly|jboss)\\.data-source\\..*")) {
-                Inside controller = services.call("getService", service.value());
+                ServerObject controller = services.call("getService", service.value());
                 if (!controller.isNull()
                         && "UP"
                                 .equals(String.valueOf(
                                         controller.call("getState").value()))) {
-                    Inside found = controller.call("getValue");
+                    ServerObject found = controller.call("getValue");
                     found = found.is(".WildFlyDataSource") ? found.field("delegate") : found;
                     if (found.is(".WrapperDataSource")
                             && name.equals(found.field("cm").call("getJndiName").value())) {
@@ -204,10 +207,10 @@ final class WildFly implements AppServer {
         throw new SQLException("this server has no running data source of that name");
     }
 
-    private static @Nullable Participant participantOf(Inside enlisted) {
+    private static @Nullable Participant participantOf(ServerObject enlisted) {
 
         if (enlisted.is(".LocalXAResourceImpl")) {
-            Inside managed = enlisted.field("cl").call("getManagedConnection");
+            ServerObject managed = enlisted.field("cl").call("getManagedConnection");
             return managed.isParleys()
                     ? null
                     : new Participant(
@@ -218,7 +221,7 @@ final class WildFly implements AppServer {
                                     : null);
         }
         boolean wrapped = enlisted.is(".XAResourceWrapperImpl");
-        Inside inner = wrapped ? enlisted.call("getResource") : enlisted;
+        ServerObject inner = wrapped ? enlisted.call("getResource") : enlisted;
         if (inner.isParleys()) {
             return null;
         }
@@ -230,12 +233,12 @@ final class WildFly implements AppServer {
                 null);
     }
 
-    private static boolean isEmpty(Inside records) {
+    private static boolean isEmpty(ServerObject records) {
         return records.isNull() || records.call("size").as(Integer.class) == 0;
     }
 
-    private Inside settings() {
-        return Inside.type("com.arjuna.ats.arjuna.common.arjPropertyManager", narayana);
+    private ServerObject settings() {
+        return ServerObject.type("com.arjuna.ats.arjuna.common.arjPropertyManager", narayana);
     }
 
     private ClassLoader loaderOf(String module) {

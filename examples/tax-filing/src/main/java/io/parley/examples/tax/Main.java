@@ -22,7 +22,7 @@ public final class Main {
             try (JMSContext office = factory.createContext(JMSContext.SESSION_TRANSACTED);
                     JMSContext registry = factory.createContext(JMSContext.SESSION_TRANSACTED);
                     JMSContext payer = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
-                new Office(office, Duration.ofSeconds(2)).open();
+                new TaxOffice(office, Duration.ofSeconds(2)).open();
                 new Registry(registry, Map.of("T-100", 42_000, "T-200", 55_000)).open();
 
                 System.out.println("T-100: " + file(payer, "<return payer='T-100' income='42000'/>"));

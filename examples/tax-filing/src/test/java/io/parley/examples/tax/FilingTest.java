@@ -40,7 +40,7 @@ class FilingTest {
             """)
     void eachFilingIsAnsweredAndLeavesNothingBehind(String id, String income, Duration patience, String outcome) {
         broker.deploy(Main.class.getResource("/tax.sql"));
-        new Office(office, patience).open();
+        new TaxOffice(office, patience).open();
         new Registry(registry, Map.of("T-100", 42_000)).open();
 
         assertThat(Main.file(payer, "<return payer='" + id + "' income='" + income + "'/>"))

@@ -2,8 +2,8 @@ package io.parley.cli.install;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,11 +1,11 @@
 package io.parley.cli.install;
 
-import io.parley.engine.catalog.Address;
-import io.parley.engine.catalog.NearMiss;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.jms.Client;
+import io.parley.jms.client.Client;
 import io.parley.jms.remote.RemotePorts;
+import io.parley.protocol.catalog.Address;
+import io.parley.protocol.catalog.NearMiss;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.FileSystemException;
@@ -111,9 +111,9 @@ public final class InstallCommand implements Callable<Integer> {
         }
         try {
             if (wildfly != null && payara == null) {
-                new WildFly(wildfly, serverDirectory, configuration, address).install(wanted());
+                new WildFlyInstaller(wildfly, serverDirectory, configuration, address).install(wanted());
             } else if (payara != null && wildfly == null) {
-                new Payara(payara, serverDirectory, address).install(wanted());
+                new PayaraInstaller(payara, serverDirectory, address).install(wanted());
             } else {
                 throw wrongCall("Give either --wildfly DIR or --payara DIR.");
             }
@@ -131,7 +131,7 @@ public final class InstallCommand implements Callable<Integer> {
         return new BrokerException(Errors.BAD_ARGUMENT, message);
     }
 
-    private Wanted wanted() {
+    private InstallPlan wanted() {
         List<Path> places = rar == null
                 ? Stream.of("parley.rar", "../../../rar/target/parley.rar")
                         .map(name -> ownJar().resolveSibling(name).normalize())
@@ -142,7 +142,7 @@ public final class InstallCommand implements Callable<Integer> {
                 .findFirst()
                 .orElseThrow(() -> wrongCall("The adapter is not at " + places.get(places.size() - 1)
                         + ". Build it with mvn -DskipTests package, or name it with --rar."));
-        return new Wanted(found.toAbsolutePath(), settings, asDefault, dryRun);
+        return new InstallPlan(found.toAbsolutePath(), settings, asDefault, dryRun);
     }
 
     private static Path ownJar() {

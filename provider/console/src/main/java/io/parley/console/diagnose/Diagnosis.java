@@ -1,12 +1,12 @@
 package io.parley.console.diagnose;
 
-import io.parley.engine.port.EndpointView;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Health;
-import io.parley.engine.port.Output;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import io.parley.engine.port.Story;
+import io.parley.protocol.DialogReport;
+import io.parley.protocol.EndpointView;
+import io.parley.protocol.Execution;
+import io.parley.protocol.Health;
+import io.parley.protocol.Output;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -58,7 +58,7 @@ public final class Diagnosis {
     /** Checks a dialog, given by a handle or its conversation id, and returns its story. */
     public List<String> checkDialog(UUID id) {
         List<String> lines = new ArrayList<>();
-        List<Story> here = storiesOf(near, id);
+        List<DialogReport> here = storiesOf(near, id);
         UUID conversation = here.isEmpty() ? id : here.get(0).view().conversation();
         tell(near, here, conversation, lines);
         if (far != null) {
@@ -72,8 +72,8 @@ public final class Diagnosis {
         return lines;
     }
 
-    private void tell(Side side, List<Story> stories, UUID conversation, List<String> lines) {
-        for (Story story : stories) {
+    private void tell(Side side, List<DialogReport> stories, UUID conversation, List<String> lines) {
+        for (DialogReport story : stories) {
             EndpointView view = story.view();
             lines.add((view.initiator() ? "Initiator '" : "Target '") + view.service() + "' in database '"
                     + story.database() + "', handle " + view.handle() + ", is " + view.state() + " with '"
@@ -98,7 +98,7 @@ public final class Diagnosis {
             if (view.untransmitted() > 0) {
                 lines.add("  " + view.transmissionStatus());
                 if (story.steps().stream()
-                        .anyMatch(step -> step.place() == Story.Place.WAITING_TO_GO
+                        .anyMatch(step -> step.place() == DialogReport.Place.WAITING_TO_GO
                                 && side.health.nowMillis() - step.atMillis() >= PATIENCE.toMillis())) {
                     side.error("transmission-stuck", view.transmissionStatus());
                 }
@@ -122,8 +122,8 @@ public final class Diagnosis {
                         + event.subclass() + ": " + event.text()));
     }
 
-    private static List<Story> storiesOf(Side side, UUID id) {
-        List<Story> byHandle = side.port.call(new Request.GetStory(id));
+    private static List<DialogReport> storiesOf(Side side, UUID id) {
+        List<DialogReport> byHandle = side.port.call(new Request.GetStory(id));
         return !byHandle.isEmpty()
                 ? byHandle
                 : side.databases()

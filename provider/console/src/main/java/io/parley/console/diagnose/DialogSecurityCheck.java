@@ -3,10 +3,10 @@ package io.parley.console.diagnose;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.catalog.Permission;
-import io.parley.engine.catalog.Quoting;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.catalog.Permission;
+import io.parley.protocol.catalog.Quoting;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

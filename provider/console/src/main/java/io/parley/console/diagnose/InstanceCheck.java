@@ -2,16 +2,16 @@ package io.parley.console.diagnose;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.catalog.Quoting;
-import io.parley.engine.port.Health;
-import io.parley.engine.port.Holder;
-import io.parley.engine.port.InDoubt;
-import io.parley.engine.port.JoinRequest;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Health;
+import io.parley.protocol.InDoubt;
+import io.parley.protocol.JoinRequest;
+import io.parley.protocol.OpenWorkView;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.catalog.Quoting;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -127,7 +127,7 @@ final class InstanceCheck {
         health.nodes().forEach(this::checkNode);
     }
 
-    private void checkHolder(Holder holder) {
+    private void checkHolder(OpenWorkView holder) {
         long ageMillis = health.nowMillis() - holder.sinceMillis();
         if (ageMillis < HOLDER_PATIENCE * patienceMillis) {
             return;

@@ -2,15 +2,15 @@ package io.parley.console.diagnose;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.catalog.Address;
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Catalog;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.catalog.Permission;
-import io.parley.engine.catalog.Quoting;
-import io.parley.engine.port.Hop;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Hop;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.Address;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Catalog;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.catalog.Permission;
+import io.parley.protocol.catalog.Quoting;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;

@@ -1,17 +1,17 @@
 package io.parley.console.diagnose;
 
-import static io.parley.engine.catalog.Quoting.name;
-import static io.parley.engine.catalog.Quoting.text;
+import static io.parley.protocol.catalog.Quoting.name;
+import static io.parley.protocol.catalog.Quoting.text;
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Catalog;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.catalog.Permission;
-import io.parley.engine.port.Health;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Health;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Catalog;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.catalog.Permission;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.HexFormat;

@@ -1,6 +1,6 @@
 /**
- * What instances say to each other. Its layout is a wire format. It may touch the engine's codec and plain types, and
- * does no I/O.
+ * Routes, links to other instances, and what is unacknowledged on them. It may use {@code access} and the packages
+ * below that.
  */
 @NullMarked
 package io.parley.engine.link;

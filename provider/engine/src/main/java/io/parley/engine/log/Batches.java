@@ -1,9 +1,9 @@
 package io.parley.engine.log;
 
-import io.parley.engine.codec.ByteReader;
-import io.parley.engine.codec.ByteWriter;
-import io.parley.engine.codec.Codec;
-import io.parley.engine.codec.FormatException;
+import io.parley.protocol.codec.ByteReader;
+import io.parley.protocol.codec.ByteWriter;
+import io.parley.protocol.codec.Codec;
+import io.parley.protocol.codec.FormatException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.parley.engine.log;
 
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.codec.Tag;
-import io.parley.engine.link.Frame.Mark;
-import io.parley.engine.port.Branch;
-import io.parley.engine.port.Join;
+import io.parley.protocol.Branch;
+import io.parley.protocol.Join;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.codec.Tag;
+import io.parley.protocol.link.Frame.Mark;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -59,21 +59,21 @@ public sealed interface Change {
     @Tag(11)
     record EndpointDeleted(UUID handle) implements Change {}
 
-    /** A row joined a lane, which is named by its dialog's handle or its plain group's id. */
+    /** A row joined a subqueue, which is named by its dialog's handle or its plain group's id. */
     @Tag(12)
-    record RowAdded(UUID lane, Shelf shelf, Row row) implements Change {}
+    record RowAdded(UUID subqueue, RowKind rowKind, Row row) implements Change {}
 
     /** A row left. */
     @Tag(13)
-    record RowRemoved(UUID lane, Shelf shelf, long order) implements Change {}
+    record RowRemoved(UUID subqueue, RowKind rowKind, long order) implements Change {}
 
-    /** All rows of a shelf left. */
+    /** All rows of a kind of row left. */
     @Tag(14)
-    record ShelfCleared(UUID lane, Shelf shelf) implements Change {}
+    record RowsCleared(UUID subqueue, RowKind rowKind) implements Change {}
 
     /** A delivery of a row was rolled back. */
     @Tag(15)
-    record RowReturned(UUID lane, Shelf shelf, long order) implements Change {}
+    record RowReturned(UUID subqueue, RowKind rowKind, long order) implements Change {}
 
     /** A branch is in doubt, with its locks and the operations that need no place. */
     @Tag(16)
@@ -88,13 +88,13 @@ public sealed interface Change {
     @Tag(17)
     record Resolved(Branch branch, boolean committed) implements Change {}
 
-    /** An operation took the last place of its line, for a branch in doubt or, if null, already committed. */
+    /** An operation took the last place of its send order, for a branch in doubt or, if null, already committed. */
     @Tag(18)
     record PlaceTaken(@Nullable Branch branch, Operation operation) implements Change {}
 
-    /** The first place of a line was carried out. */
+    /** The first place of a send order was carried out. */
     @Tag(19)
-    record PlaceLeft(UUID line) implements Change {}
+    record PlaceLeft(UUID sendOrder) implements Change {}
 
     /** Frames that an instance stamped below this cannot begin a dialog (DLG-16). */
     @Tag(20)
@@ -155,7 +155,7 @@ public sealed interface Change {
      *
      * @param doubtful the order up to which they may have been, before a crash
      * @param through the same for this run; 0 while none is out
-     * @param lane with the shelf and order, the row whose delivery called for this record
+     * @param subqueue with the kind of row and order, the row whose delivery called for this record
      */
     @Tag(33)
     record Delivering(
@@ -163,9 +163,10 @@ public sealed interface Change {
             String queue,
             long doubtful,
             long through,
-            @Nullable UUID lane,
-            Shelf shelf,
-            long order) implements Change {}
+            @Nullable UUID subqueue,
+            RowKind rowKind,
+            long order)
+            implements Change {}
 
     /** A database committed a marker, and has lost history if it ever denies that. */
     @Tag(32)

@@ -1,6 +1,6 @@
 package io.parley.engine.log;
 
-import io.parley.engine.codec.Appended;
+import io.parley.protocol.codec.Appended;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * What rarely changes about an endpoint.
  *
  * @param farInstance the instance that holds the other endpoint or, until the first answer, that was sent its first message
- * @param line what its sends wait in: its handle or, for the initiator of a managed dialog, its key's line
+ * @param sendOrder what its sends wait in: its handle or, for the initiator of a managed dialog, its key's send order
  * @param managed whether the brokers, not the applications, open and retire the dialog
  * @param owner whose replies it takes, if it is from the built-in initiator and was begun in format 2
  */
@@ -25,7 +25,7 @@ public record EndpointInfo(
         UUID group,
         int priority,
         long expiresAtMillis,
-        UUID line,
+        UUID sendOrder,
         boolean managed,
         @Nullable String key,
         boolean encrypted,
@@ -88,7 +88,7 @@ public record EndpointInfo(
                 inGroup,
                 priority,
                 expiresAtMillis,
-                line,
+                sendOrder,
                 managed,
                 key,
                 encrypted,

@@ -1,19 +1,19 @@
 package io.parley.engine.log;
 
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.codec.Appended;
-import io.parley.engine.codec.Tag;
-import io.parley.engine.port.DialogSpec;
-import io.parley.engine.port.ErrorBody;
-import io.parley.engine.port.Request;
+import io.parley.protocol.ErrorBody;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.DialogSpec;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.codec.Appended;
+import io.parley.protocol.codec.Tag;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** One checked step of a transaction, carried out when it commits. Carrying it out never fails. */
 public sealed interface Operation {
-    /** The line in which it takes a place at prepare; null if its order among transactions does not matter. */
-    default @Nullable UUID line() {
+    /** The send order in which it takes a place at prepare; null if its order among transactions does not matter. */
+    default @Nullable UUID sendOrder() {
         return null;
     }
 
@@ -28,17 +28,17 @@ public sealed interface Operation {
 
     /** SEND on a dialog. */
     @Tag(2)
-    record Send(UUID line, String database, UUID handle, Payload payload) implements Operation {
+    record Send(UUID sendOrder, String database, UUID handle, Payload payload) implements Operation {
         @Override
         public long body() {
             return payload.body();
         }
     }
 
-    /** A send on the line's managed dialog, which is opened under {@code handle} if there is none by then. */
+    /** A send on the send order's managed dialog, which is opened under {@code handle} if there is none by then. */
     @Tag(3)
     record SendManaged(
-            UUID line,
+            UUID sendOrder,
             String database,
             DialogSpec dialog,
             @Nullable String key,
@@ -56,7 +56,7 @@ public sealed interface Operation {
     @Tag(4)
     record Enqueue(GroupInfo group, Payload payload, int priority) implements Operation {
         @Override
-        public @Nullable UUID line() {
+        public @Nullable UUID sendOrder() {
             return group.shared() ? null : group.id();
         }
 
@@ -68,7 +68,7 @@ public sealed interface Operation {
 
     /** END CONVERSATION. */
     @Tag(5)
-    record End(UUID line, UUID handle, @Nullable ErrorBody error, boolean cleanup) implements Operation {}
+    record End(UUID sendOrder, UUID handle, @Nullable ErrorBody error, boolean cleanup) implements Operation {}
 
     /** A plain END of a managed dialog: it retires once both sides have consumed everything. */
     @Tag(6)
@@ -80,7 +80,7 @@ public sealed interface Operation {
 
     /** RECEIVE of one row. */
     @Tag(8)
-    record Consume(UUID lane, Shelf shelf, long order) implements Operation {}
+    record Consume(UUID subqueue, RowKind rowKind, long order) implements Operation {}
 
     /** MOVE CONVERSATION. */
     @Tag(9)

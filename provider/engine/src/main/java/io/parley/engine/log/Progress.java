@@ -1,7 +1,7 @@
 package io.parley.engine.log;
 
-import io.parley.engine.port.DialogState;
-import io.parley.engine.port.ErrorBody;
+import io.parley.protocol.DialogState;
+import io.parley.protocol.ErrorBody;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,5 @@
 /**
- * The records of the log and of snapshots. Their layout is a stored format. It may touch the engine's codec and plain
- * types, and does no I/O.
+ * The records of the log. They are a stored format. It may use the module {@code protocol}.
  */
 @NullMarked
 package io.parley.engine.log;

@@ -1,7 +1,7 @@
 package io.parley.jms.activation;
 
-import io.parley.engine.port.Source;
-import io.parley.jms.Client;
+import io.parley.jms.client.Client;
+import io.parley.protocol.Source;
 import org.jspecify.annotations.Nullable;
 
 /**

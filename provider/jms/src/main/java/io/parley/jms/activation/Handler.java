@@ -1,6 +1,6 @@
 package io.parley.jms.activation;
 
-import io.parley.jms.Client;
+import io.parley.jms.client.Client;
 import jakarta.jms.Message;
 import java.util.List;
 

@@ -1,15 +1,15 @@
 package io.parley.jms.activation;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Delivery;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import io.parley.engine.port.Request.Blame;
-import io.parley.jms.Client;
 import io.parley.jms.Failures;
-import io.parley.jms.Lender;
-import io.parley.jms.Messages;
+import io.parley.jms.client.Client;
+import io.parley.jms.message.Messages;
+import io.parley.jms.transaction.CurrentDelivery;
+import io.parley.protocol.Delivery;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.Request.Blame;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import jakarta.jms.Message;
 import java.util.HashSet;
 import java.util.List;
@@ -219,11 +219,11 @@ public final class Monitor {
             asked.client.port().tell(new Request.Rollback(asked.hold, Blame.FAILED));
             throw e;
         }
-        Lender.enter(asked.hold);
+        CurrentDelivery.enter(asked.hold);
         try {
             handler.deliver(asked.client, messages, asked.hold);
         } finally {
-            Lender.leave();
+            CurrentDelivery.leave();
         }
         synchronized (this) {
             lastFailure = null;

@@ -3,12 +3,12 @@ package io.parley.jms.remote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.client.ClientCodec;
-import io.parley.engine.client.ClientFrame;
-import io.parley.engine.codec.FormatException;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
+import io.parley.protocol.client.ClientCodec;
+import io.parley.protocol.client.ClientFrame;
+import io.parley.protocol.codec.FormatException;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

@@ -3,14 +3,14 @@ package io.parley.jms.remote;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.catalog.Address;
-import io.parley.engine.client.ClientFrame;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
-import io.parley.engine.port.Standing;
 import io.parley.jms.Background;
+import io.parley.protocol.HeldResources;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.Address;
+import io.parley.protocol.client.ClientFrame;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ final class Connector {
     private static final long CLUSTER_PAUSE_MILLIS = 250;
     private static final long ELECTION_MILLIS = 10_000;
 
-    final Standing standing = new Standing();
+    final HeldResources standing = new HeldResources();
 
     private final Dialler dialler;
     private final ClientFrame.Hello hello;

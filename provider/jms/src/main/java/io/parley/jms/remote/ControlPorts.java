@@ -1,11 +1,11 @@
 package io.parley.jms.remote;
 
-import io.parley.engine.client.ClientFrame;
-import io.parley.engine.client.ControlKey;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Port;
-import io.parley.jms.Locator;
+import io.parley.protocol.Port;
+import io.parley.protocol.client.ClientFrame;
+import io.parley.protocol.client.ControlKey;
+import io.parley.protocol.client.Locator;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;

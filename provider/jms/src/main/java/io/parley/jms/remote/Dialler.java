@@ -1,9 +1,9 @@
 package io.parley.jms.remote;
 
-import io.parley.engine.catalog.Address;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.jms.Locator;
+import io.parley.protocol.catalog.Address;
+import io.parley.protocol.client.Locator;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

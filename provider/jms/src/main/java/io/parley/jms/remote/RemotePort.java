@@ -1,18 +1,18 @@
 package io.parley.jms.remote;
 
-import io.parley.engine.client.ClientCodec;
-import io.parley.engine.client.ClientFrame;
-import io.parley.engine.codec.ByteReader;
-import io.parley.engine.port.Branch;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Delivery;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.JoinRequest;
-import io.parley.engine.port.Limits;
-import io.parley.engine.port.Output;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Branch;
+import io.parley.protocol.Delivery;
+import io.parley.protocol.Execution;
+import io.parley.protocol.JoinRequest;
+import io.parley.protocol.Output;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.client.ClientCodec;
+import io.parley.protocol.client.ClientFrame;
+import io.parley.protocol.codec.ByteReader;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import java.util.Arrays;
@@ -115,7 +115,7 @@ final class RemotePort implements Port {
         }
         return exchange(
                 connector.require(),
-                id -> new ClientFrame.Read(id, database, delivery.lane(), delivery.queuingOrder(), piece));
+                id -> new ClientFrame.Read(id, database, delivery.subqueue(), delivery.queuingOrder(), piece));
     }
 
     @Override

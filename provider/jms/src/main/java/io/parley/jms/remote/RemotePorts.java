@@ -1,9 +1,9 @@
 package io.parley.jms.remote;
 
-import io.parley.engine.client.ClientFrame;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.PortProvider;
-import io.parley.jms.Locator;
+import io.parley.protocol.Port;
+import io.parley.protocol.PortProvider;
+import io.parley.protocol.client.ClientFrame;
+import io.parley.protocol.client.Locator;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.parley.sql.h2;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.parley.sql.value.Rows;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.Type;
 import java.util.List;
 import java.util.Locale;
@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param tables what {@link #tableName} stands for, by number
  * @param calls what {@code CALLED(number, ...)} and {@code CALLED_ANEW} do
  */
-public record Query(String text, List<Rows> tables, List<Parameter> parameters, List<Call> calls, List<Type> results) {
+public record Query(
+        String text, List<RowSource> tables, List<Parameter> parameters, List<Call> calls, List<Type> results) {
 
     /** The value of {@code ?n}. */
     public record Parameter(@Nullable Object value, Type type) {}
@@ -43,7 +44,7 @@ public record Query(String text, List<Rows> tables, List<Parameter> parameters, 
     }
 
     /** Tables of one shape and number are made once, and read whatever the query binds to them. */
-    public static String tableName(Rows rows, int number) {
+    public static String tableName(RowSource rows, int number) {
         return "R" + number + "_"
                 + UUID.nameUUIDFromBytes(columnsOf(rows).getBytes(UTF_8))
                         .toString()
@@ -51,7 +52,7 @@ public record Query(String text, List<Rows> tables, List<Parameter> parameters, 
                         .toUpperCase(Locale.ROOT);
     }
 
-    static String columnsOf(Rows rows) {
+    static String columnsOf(RowSource rows) {
         return IntStream.range(0, rows.columns().size())
                 .mapToObj(i -> "C" + i + " " + typeName(rows.columns().get(i).type()))
                 .collect(Collectors.joining(", "));

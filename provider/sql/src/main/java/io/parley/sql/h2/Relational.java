@@ -2,8 +2,8 @@ package io.parley.sql.h2;
 
 import static java.util.Objects.requireNonNullElseGet;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.sql.value.Casts;
 import io.parley.sql.value.Memory;
 import io.parley.sql.value.SqlErrors;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.sql.value.Memory;
-import io.parley.sql.value.Rows;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.Type;
 import io.parley.sql.value.Values;
 import java.util.ArrayList;
@@ -82,12 +82,12 @@ final class Running implements AutoCloseable {
 
     /** One table. Its first pass copies nothing. A join comes back for more, and only then is it kept and indexed. */
     final class Reading {
-        final Rows rows;
+        final RowSource rows;
         private final Map<Integer, Map<Object, List<Row>>> indexes = new HashMap<>();
         private @Nullable List<Row> kept;
         private boolean begun;
 
-        Reading(Rows rows) {
+        Reading(RowSource rows) {
             this.rows = rows;
         }
 

@@ -1,6 +1,6 @@
 package io.parley.sql.run;
 
-import io.parley.engine.port.BrokerException;
+import io.parley.protocol.error.BrokerException;
 import io.parley.sql.BrokerSqlParser;
 import io.parley.sql.value.SqlErrors;
 import io.parley.sql.value.Type;
@@ -19,7 +19,7 @@ final class Aggregates {
         return RANKS.contains(name) || AGGREGATES.contains(name);
     }
 
-    static Term call(String name, BrokerSqlParser.FunctionContext context, Terms terms) {
+    static Expression call(String name, BrokerSqlParser.FunctionContext context, Expressions terms) {
         Scope scope = terms.scope;
         boolean windowed = context.OVER() != null;
         if (!scope.allowsAggregates || (RANKS.contains(name) && !windowed)) {
@@ -35,8 +35,8 @@ final class Aggregates {
                 0);
         scope.aggregates = true;
         scope.allowsAggregates = windowed;
-        List<Term> arguments = terms.values(context.condition());
-        List<Term> partition = terms.values(context.expression());
+        List<Expression> arguments = terms.values(context.condition());
+        List<Expression> partition = terms.values(context.expression());
         List<Select.Order> order = context.orderBy() == null
                 ? List.of()
                 : context.orderBy().orderItem().stream()
@@ -44,9 +44,9 @@ final class Aggregates {
                         .toList();
         scope.allowsAggregates = true;
         if (name.equals("STRING_AGG")) {
-            Type text = Term.commonType(arguments).isNational() ? Type.NVARCHAR : Type.VARCHAR;
-            Term separator = arguments.get(1).as(text);
-            return Term.strict(
+            Type text = Expression.commonType(arguments).isNational() ? Type.NVARCHAR : Type.VARCHAR;
+            Expression separator = arguments.get(1).as(text);
+            return Expression.strict(
                     text,
                     List.of(
                             joined(
@@ -57,7 +57,7 @@ final class Aggregates {
                     both -> ((String) both.get(0)).substring(((String) both.get(1)).length()));
         }
         Type type = typeOf(name, arguments);
-        Term call = Term.relational(
+        Expression call = Expression.relational(
                 type,
                 true,
                 sql -> name.replace("_BIG", "") + "(" + (context.DISTINCT() == null ? "" : "DISTINCT ")
@@ -72,8 +72,8 @@ final class Aggregates {
     }
 
     /** The texts of a group's rows, one after another. */
-    static Term joined(Term text, List<Select.Order> order) {
-        return Term.relational(
+    static Expression joined(Expression text, List<Select.Order> order) {
+        return Expression.relational(
                 text.type,
                 true,
                 sql -> QueryWriter.cast(
@@ -82,7 +82,7 @@ final class Aggregates {
                         text.type));
     }
 
-    private static Type typeOf(String name, List<Term> arguments) {
+    private static Type typeOf(String name, List<Expression> arguments) {
         if (name.equals("MIN") || name.equals("MAX")) {
             return arguments.get(0).type;
         } else if (!name.equals("SUM") && !name.equals("AVG")) {

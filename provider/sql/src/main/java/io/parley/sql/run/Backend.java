@@ -1,15 +1,15 @@
 package io.parley.sql.run;
 
-import io.parley.engine.catalog.Statement;
-import io.parley.engine.port.Request;
-import io.parley.sql.Script;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.Statement;
+import io.parley.sql.definition.DefinitionScript;
 import io.parley.sql.view.Sources;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** What a session needs of its broker. All of it runs with the rights of the session's login. */
-public interface Backend extends Script.Hasher {
+public interface Backend extends DefinitionScript.Hasher {
     <R> CompletableFuture<R> submit(Request<R> request);
 
     /** A piece of stored content; null if it has gone. */

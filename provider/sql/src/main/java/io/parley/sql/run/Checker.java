@@ -1,15 +1,15 @@
 package io.parley.sql.run;
 
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.NearMiss;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.NearMiss;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.sql.BrokerSqlParser;
-import io.parley.sql.Names;
+import io.parley.sql.Identifiers;
 import io.parley.sql.Position;
-import io.parley.sql.Script;
 import io.parley.sql.Syntax;
 import io.parley.sql.Unsupported;
+import io.parley.sql.definition.DefinitionScript;
 import io.parley.sql.value.SqlErrors;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,7 +26,7 @@ import org.antlr.v4.runtime.Token;
 
 /** Finds what is wrong with a batch before any of it runs. */
 final class Checker {
-    private static final Script.Hasher NO_SECRETS = new Script.Hasher() {
+    private static final DefinitionScript.Hasher NO_SECRETS = new DefinitionScript.Hasher() {
         @Override
         public String hash(String login, String password) {
             return "";
@@ -82,9 +82,9 @@ final class Checker {
         }
         if (node instanceof BrokerSqlParser.DefinitionContext definition
                 && !(definition.statement() instanceof BrokerSqlParser.UseContext)) {
-            Script.read(definition.statement(), BuiltIns.MASTER, NO_SECRETS, variable -> "");
+            DefinitionScript.read(definition.statement(), BuiltIns.MASTER, NO_SECRETS, variable -> "");
         } else if (node instanceof BrokerSqlParser.DataTypeContext type) {
-            placed(node, () -> Terms.typeOf(type, 1));
+            placed(node, () -> Expressions.typeOf(type, 1));
         } else if (node instanceof BrokerSqlParser.SetOptionContext option) {
             placed(node, () -> SetOptions.check(option));
         } else if (node instanceof BrokerSqlParser.ExecuteProcedureContext call) {
@@ -158,7 +158,7 @@ final class Checker {
         if (node instanceof BrokerSqlParser.FunctionContext) {
             requireFunction(node.start.getText(), node);
         } else if (node instanceof BrokerSqlParser.MethodContext method) {
-            String name = Names.of(method.identifier());
+            String name = Identifiers.of(method.identifier());
             require(
                     Set.of("value", "exist", "query").contains(name),
                     node,
@@ -171,7 +171,7 @@ final class Checker {
                                     .skip(1)
                                     .allMatch(each ->
                                             each.start == each.stop && each.start.getType() == BrokerSqlParser.STRING)
-                            && !Names.of(method.expression(1)).isBlank(),
+                            && !Identifiers.of(method.expression(1)).isBlank(),
                     node,
                     SqlErrors.ARGUMENT_COUNT,
                     "The method " + name + " takes a path" + (name.equals("value") ? " and a type" : "")
@@ -236,7 +236,8 @@ final class Checker {
                 SqlErrors.RECEIVE_ASSIGNS_INTO,
                 "A RECEIVE cannot both assign to variables and have INTO. Choose one.");
         require(
-                node.identifier() == null || Names.of(node.identifier()).matches("(?i)conversation_(handle|group_id)"),
+                node.identifier() == null
+                        || Identifiers.of(node.identifier()).matches("(?i)conversation_(handle|group_id)"),
                 node,
                 Errors.SYNTAX,
                 "The WHERE of a RECEIVE can name only conversation_handle or conversation_group_id.");

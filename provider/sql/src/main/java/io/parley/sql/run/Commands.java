@@ -2,16 +2,16 @@ package io.parley.sql.run;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.catalog.Statement;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Output;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Output;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.Statement;
+import io.parley.protocol.error.BrokerException;
 import io.parley.sql.BrokerSqlBaseVisitor;
 import io.parley.sql.BrokerSqlParser;
-import io.parley.sql.Names;
+import io.parley.sql.Identifiers;
 import io.parley.sql.Position;
-import io.parley.sql.Script;
-import io.parley.sql.Step;
+import io.parley.sql.definition.DefinitionScript;
+import io.parley.sql.definition.Step;
 import io.parley.sql.value.Casts;
 import io.parley.sql.value.SqlErrors;
 import io.parley.sql.value.Type;
@@ -31,10 +31,10 @@ final class Commands extends BrokerSqlBaseVisitor<Long> {
     private static final int MAX_NOTICE_SEVERITY = 10;
     private static final int FATAL_SEVERITY = 20;
 
-    private final Frame frame;
+    private final Variables frame;
     private final Session session;
 
-    Commands(Frame frame) {
+    Commands(Variables frame) {
         this.frame = frame;
         this.session = frame.session;
     }
@@ -52,10 +52,10 @@ final class Commands extends BrokerSqlBaseVisitor<Long> {
     @Override
     public Long visitDefinition(BrokerSqlParser.DefinitionContext context) {
         if (context.statement() instanceof BrokerSqlParser.UseContext use) {
-            session.use(Names.of(use.name()));
+            session.use(Identifiers.of(use.name()));
         } else {
-            Step step = Script.read(context.statement(), session.database, session.backend, name -> {
-                Frame.Variable variable = frame.variable(name.getText());
+            Step step = DefinitionScript.read(context.statement(), session.database, session.backend, name -> {
+                Variables.Variable variable = frame.variable(name.getText());
                 return Objects.toString(Casts.cast(variable.value, variable.type, Type.NVARCHAR), "");
             });
             define(step.statement(), step.database(), session);
@@ -74,8 +74,8 @@ final class Commands extends BrokerSqlBaseVisitor<Long> {
         List<BrokerSqlParser.SelectItemContext> items =
                 context.select().selectCore(0).selectItem();
         return items.get(0).assign() == null
-                ? Results.send(select.columns(), select::stream, session)
-                : Results.assign(
+                ? ResultRows.send(select.columns(), select::stream, session)
+                : ResultRows.assign(
                         select,
                         items.stream()
                                 .map(item -> frame.variable(item.VARIABLE().getText()))
@@ -100,14 +100,14 @@ final class Commands extends BrokerSqlBaseVisitor<Long> {
 
     @Override
     public Long visitSetVariable(BrokerSqlParser.SetVariableContext context) {
-        Terms terms = new Terms(frame, new Scope(null));
+        Expressions terms = new Expressions(frame, new Scope(null));
         return set(
                 context.VARIABLE(),
                 Selects.assigned(
                         context.VARIABLE().getText(), context.assign(), terms.value(context.expression()), terms));
     }
 
-    private long set(TerminalNode variable, Term term) {
+    private long set(TerminalNode variable, Expression term) {
         frame.variable(variable.getText()).set(frame.evaluate(term), term.type);
         return 1;
     }
@@ -170,12 +170,14 @@ final class Commands extends BrokerSqlBaseVisitor<Long> {
     private String labelOf(BrokerSqlParser.@Nullable LabelContext label) {
         return label == null
                 ? ""
-                : label.VARIABLE() == null ? Names.of(label) : String.valueOf(frame.variable(label.getText()).value);
+                : label.VARIABLE() == null
+                        ? Identifiers.of(label)
+                        : String.valueOf(frame.variable(label.getText()).value);
     }
 
     @Override
     public Long visitPrint(BrokerSqlParser.PrintContext context) {
-        Term term = frame.term(context.expression());
+        Expression term = frame.term(context.expression());
         Object value = frame.evaluate(term.type.isBinary() ? term : term.as(Type.NVARCHAR));
         return done(() -> session.listener.accept(
                 new Output.Notice(value == null ? "" : Casts.show(value, Type.NVARCHAR), true)));
@@ -183,7 +185,7 @@ final class Commands extends BrokerSqlBaseVisitor<Long> {
 
     @Override
     public Long visitRaiserror(BrokerSqlParser.RaiserrorContext context) {
-        List<Term> terms =
+        List<Expression> terms =
                 new ArrayList<>(context.expression().stream().map(frame::term).toList());
         int severity = Math.min(25, number(terms.remove(1)));
         int state = number(terms.remove(1));
@@ -196,14 +198,15 @@ final class Commands extends BrokerSqlBaseVisitor<Long> {
             session.work.abort(Request.Blame.FAILED);
             throw new Work.Ended(number, Position.of(context.start) + ": " + text);
         } else if (severity > MAX_NOTICE_SEVERITY) {
-            throw new Raised(number, severity, state, text, Raised.Reach.STATEMENT, Position.of(context.start));
+            throw new RaisedError(
+                    number, severity, state, text, RaisedError.Reach.STATEMENT, Position.of(context.start));
         }
         return done(() -> session.listener.accept(new Output.Notice(text, true)));
     }
 
     @Override
     public Long visitThrow(BrokerSqlParser.ThrowContext context) {
-        Raised.Reach reach = session.abortsOnError ? Raised.Reach.TRANSACTION : Raised.Reach.BATCH;
+        RaisedError.Reach reach = session.abortsOnError ? RaisedError.Reach.TRANSACTION : RaisedError.Reach.BATCH;
         if (context.operand().isEmpty()) {
             throw requireNonNull(session.caught).reaching(reach);
         }
@@ -211,16 +214,16 @@ final class Commands extends BrokerSqlBaseVisitor<Long> {
         if (number < SqlErrors.RAISED) {
             throw new BrokerException(SqlErrors.BAD_THROW, "THROW needs a number from 50000, not " + number + ".");
         }
-        throw new Raised(
+        throw new RaisedError(
                 number,
-                Raised.SEVERITY,
+                RaisedError.SEVERITY,
                 number(frame.term(context.operand(2))),
                 Objects.toString(frame.value(context.operand(1), Type.NVARCHAR), ""),
                 reach,
                 Position.of(context.start));
     }
 
-    private int number(Term term) {
+    private int number(Expression term) {
         return frame.evaluate(term.as(Type.INT)) instanceof Long number ? number.intValue() : 0;
     }
 

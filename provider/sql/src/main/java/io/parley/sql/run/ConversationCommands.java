@@ -2,23 +2,23 @@ package io.parley.sql.run;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.port.Branch;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Delivery;
-import io.parley.engine.port.DialogSpec;
-import io.parley.engine.port.ErrorBody;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Request;
-import io.parley.engine.port.Source;
-import io.parley.engine.port.Target;
+import io.parley.protocol.Branch;
+import io.parley.protocol.Delivery;
+import io.parley.protocol.ErrorBody;
+import io.parley.protocol.Request;
+import io.parley.protocol.Source;
+import io.parley.protocol.Target;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.DialogSpec;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.sql.BrokerSqlBaseVisitor;
 import io.parley.sql.BrokerSqlLexer;
 import io.parley.sql.BrokerSqlParser;
-import io.parley.sql.Names;
-import io.parley.sql.value.Bodies;
+import io.parley.sql.Identifiers;
+import io.parley.sql.value.BodyValues;
 import io.parley.sql.value.Casts;
 import io.parley.sql.value.SqlErrors;
 import io.parley.sql.value.Type;
@@ -39,11 +39,11 @@ import org.jspecify.annotations.Nullable;
 final class ConversationCommands extends BrokerSqlBaseVisitor<Long> {
     private static final int PLAIN_PRIORITY = 4;
 
-    private final Frame frame;
+    private final Variables frame;
     private final Session session;
     private final Work work;
 
-    ConversationCommands(Frame frame) {
+    ConversationCommands(Variables frame) {
         this.frame = frame;
         this.session = frame.session;
         this.work = session.work;
@@ -71,10 +71,10 @@ final class ConversationCommands extends BrokerSqlBaseVisitor<Long> {
                 brokerOf(context.broker),
                 nameOf(context.contract, SqlErrors.NULL_CONTRACT),
                 (int) seconds,
-                encryption == null || Names.isOn(encryption.onOff()));
+                encryption == null || Identifiers.isOn(encryption.onOff()));
         UUID related = dialog == null ? null : handle(dialog.expression());
         UUID relatedGroup = group == null ? null : group(group.expression());
-        Frame.Variable variable = guidVariable(context.VARIABLE());
+        Variables.Variable variable = guidVariable(context.VARIABLE());
         variable.set(
                 named(
                                 context.reference(),
@@ -178,7 +178,7 @@ final class ConversationCommands extends BrokerSqlBaseVisitor<Long> {
     }
 
     private long getGroup(BrokerSqlParser.GetGroupContext context, long waitMillis) {
-        Frame.Variable variable = guidVariable(context.VARIABLE());
+        Variables.Variable variable = guidVariable(context.VARIABLE());
         Source source = new Source(queueOf(context.qualified()), null, null, null, true, false);
         UUID group = work.run(transaction -> new Request.Receive(
                                 transaction, databaseOf(context.qualified()), List.of(source), 0, waitMillis, false)
@@ -194,10 +194,10 @@ final class ConversationCommands extends BrokerSqlBaseVisitor<Long> {
         String queue = queueOf(context.qualified());
         Received rows =
                 new Received(context, Views.queue(queue, session.inspector().in(database)), frame);
-        Term top = Selects.topOf(context.top(), frame);
+        Expression top = Selects.topOf(context.top(), frame);
         int max = top == null ? Integer.MAX_VALUE : (int) Math.min(Select.count(frame, top), Integer.MAX_VALUE);
-        boolean byHandle =
-                context.identifier() != null && Names.of(context.identifier()).equalsIgnoreCase("conversation_handle");
+        boolean byHandle = context.identifier() != null
+                && Identifiers.of(context.identifier()).equalsIgnoreCase("conversation_handle");
         UUID id = context.identifier() == null
                 ? null
                 : byHandle ? handle(context.expression()) : (UUID) frame.value(context.expression(), Type.GUID);
@@ -229,12 +229,12 @@ final class ConversationCommands extends BrokerSqlBaseVisitor<Long> {
         if (body == null) {
             return new byte[0];
         }
-        Term term = frame.term(body);
+        Expression term = frame.term(body);
         Object value = frame.evaluate(term);
         if (value == null) {
             throw new BrokerException(Errors.NULL_BODY, "The body is NULL. To send none, leave out the parentheses.");
         }
-        return Bodies.content(value, term.type).encode();
+        return BodyValues.content(value, term.type).encode();
     }
 
     private @Nullable UUID brokerOf(BrokerSqlParser.@Nullable OperandContext operand) {
@@ -271,15 +271,15 @@ final class ConversationCommands extends BrokerSqlBaseVisitor<Long> {
 
     private String nameOf(BrokerSqlParser.@Nullable ReferenceContext reference, int whenNull) {
         if (reference == null || reference.VARIABLE() == null) {
-            return reference == null ? BuiltIns.DEFAULT : Names.of(reference);
+            return reference == null ? BuiltIns.DEFAULT : Identifiers.of(reference);
         }
-        Frame.Variable variable = frame.variable(reference.getText());
+        Variables.Variable variable = frame.variable(reference.getText());
         return (String)
                 require(Casts.cast(variable.value, variable.type, Type.NVARCHAR), whenNull, reference.getText());
     }
 
-    private Frame.Variable guidVariable(TerminalNode name) {
-        Frame.Variable variable = frame.variable(name.getText());
+    private Variables.Variable guidVariable(TerminalNode name) {
+        Variables.Variable variable = frame.variable(name.getText());
         if (!variable.type.equals(Type.GUID)) {
             throw new BrokerException(
                     SqlErrors.WRONG_TYPE,
@@ -308,12 +308,12 @@ final class ConversationCommands extends BrokerSqlBaseVisitor<Long> {
     }
 
     private static String queueOf(BrokerSqlParser.QualifiedContext name) {
-        List<String> parts = Names.parts(name, 3);
-        return Names.inSchema(parts.subList(Math.max(0, parts.size() - 2), parts.size()));
+        List<String> parts = Identifiers.parts(name, 3);
+        return Identifiers.inSchema(parts.subList(Math.max(0, parts.size() - 2), parts.size()));
     }
 
     private String databaseOf(BrokerSqlParser.QualifiedContext name) {
-        List<String> parts = Names.parts(name, 3);
+        List<String> parts = Identifiers.parts(name, 3);
         return parts.size() == 3 ? parts.get(0) : session.database;
     }
 }

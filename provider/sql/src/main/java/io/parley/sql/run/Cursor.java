@@ -1,13 +1,13 @@
 package io.parley.sql.run;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import io.parley.sql.BrokerSqlLexer;
 import io.parley.sql.BrokerSqlParser;
-import io.parley.sql.Names;
+import io.parley.sql.Identifiers;
 import io.parley.sql.value.Memory;
-import io.parley.sql.value.Rows;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.SqlErrors;
 import java.util.List;
 import java.util.Map;
@@ -16,23 +16,23 @@ import org.jspecify.annotations.Nullable;
 /** A cursor. It holds the rows that its query gave when it was opened. */
 final class Cursor {
     private final BrokerSqlParser.SelectContext query;
-    private final Frame frame;
-    private List<Rows.Column> columns = List.of();
+    private final Variables frame;
+    private List<RowSource.Column> columns = List.of();
     private List<List<@Nullable Object>> rows = List.of();
     private Memory.@Nullable Account memory;
     private int position;
 
-    private Cursor(BrokerSqlParser.SelectContext query, Frame frame) {
+    private Cursor(BrokerSqlParser.SelectContext query, Variables frame) {
         this.query = query;
         this.frame = frame;
     }
 
-    static void declare(BrokerSqlParser.DeclareCursorContext context, Frame frame) {
+    static void declare(BrokerSqlParser.DeclareCursorContext context, Variables frame) {
         boolean local = context.VARIABLE() != null
                 || context.WORD().stream().anyMatch(word -> word.getText().equalsIgnoreCase("LOCAL"));
         Map<String, Cursor> home = local ? frame.cursors : frame.session.cursors;
         String name = context.VARIABLE() == null
-                ? Names.of(context.identifier())
+                ? Identifiers.of(context.identifier())
                 : context.VARIABLE().getText();
         Limits.check("The session", home.size() + 1L, 1000, "cursors", Errors.LIMIT);
         if (context.VARIABLE() == null && home.containsKey(name)) {
@@ -45,13 +45,13 @@ final class Cursor {
     }
 
     /** As CURSOR_STATUS gives it. */
-    static int statusOf(String name, Frame frame) {
+    static int statusOf(String name, Variables frame) {
         Cursor cursor = homeOf(name, frame).get(name);
         return cursor == null ? -3 : cursor.memory == null ? -1 : Math.min(1, cursor.rows.size());
     }
 
-    static void use(BrokerSqlParser.UseCursorContext context, Frame frame) {
-        String name = Names.of(context.cursor());
+    static void use(BrokerSqlParser.UseCursorContext context, Variables frame) {
+        String name = Identifiers.of(context.cursor());
         Cursor cursor = require(name, frame);
         int verb = context.verb.getType();
         if (verb != BrokerSqlLexer.DEALLOCATE && (verb == BrokerSqlLexer.OPEN) == (cursor.memory != null)) {
@@ -66,8 +66,8 @@ final class Cursor {
     }
 
     /** Returns how many rows it fetched. */
-    static int fetch(BrokerSqlParser.FetchContext context, Frame frame) {
-        String name = Names.of(context.cursor());
+    static int fetch(BrokerSqlParser.FetchContext context, Variables frame) {
+        String name = Identifiers.of(context.cursor());
         Cursor cursor = require(name, frame);
         frame.session.fetchStatus = -1;
         if (cursor.memory == null) {
@@ -78,7 +78,7 @@ final class Cursor {
         List<List<@Nullable Object>> found =
                 cursor.move(context.direction == null ? BrokerSqlLexer.NEXT : context.direction.getType());
         if (context.INTO() == null) {
-            Results.send(cursor.columns, found::forEach, frame.session);
+            ResultRows.send(cursor.columns, found::forEach, frame.session);
         }
         for (int i = 0; i < context.VARIABLE().size() && !found.isEmpty(); i++) {
             frame.variable(context.VARIABLE(i).getText())
@@ -121,11 +121,11 @@ final class Cursor {
         return position < 0 || position >= rows.size() ? List.of() : List.of(rows.get(position));
     }
 
-    private static Map<String, Cursor> homeOf(String name, Frame frame) {
+    private static Map<String, Cursor> homeOf(String name, Variables frame) {
         return frame.cursors.containsKey(name) ? frame.cursors : frame.session.cursors;
     }
 
-    private static Cursor require(String name, Frame frame) {
+    private static Cursor require(String name, Variables frame) {
         Cursor cursor = homeOf(name, frame).get(name);
         if (cursor == null) {
             throw misuse(name, "does not exist. DECLARE it first.");

@@ -1,11 +1,11 @@
 package io.parley.sql.run;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.sql.BrokerSqlParser;
-import io.parley.sql.Names;
+import io.parley.sql.Identifiers;
 import io.parley.sql.value.Casts;
-import io.parley.sql.value.Rows;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.SqlErrors;
 import io.parley.sql.value.Type;
 import io.parley.sql.value.XmlValues;
@@ -25,14 +25,14 @@ final class ForXml {
     private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_.:-]*");
     private static final Set<String> TEXTS = Set.of("", "*", "text()", "data()", "node()");
 
-    private final List<Rows.Column> columns;
+    private final List<RowSource.Column> columns;
     private final List<List<String>> paths = new ArrayList<>();
     private final String element;
     private final String declarations;
     private final boolean typed;
     private final String root;
 
-    ForXml(BrokerSqlParser.ForXmlContext context, List<Rows.Column> columns, Scope scope) {
+    ForXml(BrokerSqlParser.ForXmlContext context, List<RowSource.Column> columns, Scope scope) {
         String style = context.style.getText().toUpperCase(Locale.ROOT);
         boolean auto = style.equals("AUTO") && scope.sources.size() == 1;
         if (!auto && !style.equals("PATH") && !style.equals("RAW")) {
@@ -41,12 +41,12 @@ final class ForXml {
         }
         this.columns = columns;
         this.element = context.STRING() != null
-                ? Names.string(context.STRING())
+                ? Identifiers.string(context.STRING())
                 : auto ? scope.sources.get(0).alias() : "row";
         this.typed = context.xmlOption().stream().anyMatch(option -> option.TYPE() != null);
         this.root = context.xmlOption().stream()
                 .filter(option -> option.ROOT() != null)
-                .map(option -> option.STRING() == null ? "root" : Names.string(option.STRING()))
+                .map(option -> option.STRING() == null ? "root" : Identifiers.string(option.STRING()))
                 .findFirst()
                 .orElse("");
         this.declarations = scope.namespaces.entrySet().stream()

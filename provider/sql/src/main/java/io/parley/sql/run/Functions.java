@@ -2,7 +2,7 @@ package io.parley.sql.run;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.port.BrokerException;
+import io.parley.protocol.error.BrokerException;
 import io.parley.sql.value.Casts;
 import io.parley.sql.value.Dates;
 import io.parley.sql.value.SqlErrors;
@@ -46,10 +46,10 @@ final class Functions {
             Type.GUID);
     static final int MANY = 254;
 
-    private record Builtin(int required, int optional, BiFunction<List<Term>, Terms, Term> builder) {}
+    private record Builtin(int required, int optional, BiFunction<List<Expression>, Expressions, Expression> builder) {}
 
     /** The values of a call, none of them NULL. */
-    record Call(List<Object> values, Frame frame, boolean exact) {
+    record Call(List<Object> values, Variables frame, boolean exact) {
         String text(int index) {
             return (String) values.get(index);
         }
@@ -89,7 +89,7 @@ final class Functions {
         return ALL.keySet();
     }
 
-    static Term call(String name, List<Term> arguments, Terms terms) {
+    static Expression call(String name, List<Expression> arguments, Expressions terms) {
         Builtin builtin = requireNonNull(ALL.get(name));
         requireCount(name, arguments.size(), builtin.required, builtin.optional);
         return builtin.builder.apply(arguments, terms);
@@ -104,7 +104,8 @@ final class Functions {
         }
     }
 
-    static void define(String names, int required, int optional, BiFunction<List<Term>, Terms, Term> builder) {
+    static void define(
+            String names, int required, int optional, BiFunction<List<Expression>, Expressions, Expression> builder) {
         Stream.of(names.split(" ", -1)).forEach(name -> ALL.put(name, new Builtin(required, optional, builder)));
     }
 
@@ -118,7 +119,7 @@ final class Functions {
         String letters = signature.replace("?", "");
         int required = signature.contains("?") ? signature.indexOf('?') : signature.length();
         define(names, required, letters.length() - required, (given, terms) -> {
-            List<Term> arguments = IntStream.range(0, given.size())
+            List<Expression> arguments = IntStream.range(0, given.size())
                     .mapToObj(i -> given.get(i)
                             .as(
                                     letters.charAt(i) == 't'
@@ -127,12 +128,12 @@ final class Functions {
                     .toList();
             Type type = result != null
                     ? result
-                    : Term.commonType(arguments.stream()
+                    : Expression.commonType(arguments.stream()
                                     .filter(each -> each.type.isText())
                                     .toList())
                             .asText();
             boolean exact = arguments.stream().anyMatch(each -> each.type.exact());
-            return Term.strict(
+            return Expression.strict(
                     type, arguments, values -> normal(body.apply(new Call(values, terms.frame, exact)), type));
         });
     }
@@ -154,14 +155,14 @@ final class Functions {
                 0,
                 (both, terms) ->
                         firstKnown(both, both.get(0).type.equals(Type.NULL) ? both.get(1).type : both.get(0).type));
-        define("COALESCE", 2, MANY, (all, terms) -> firstKnown(all, Term.commonType(all)));
+        define("COALESCE", 2, MANY, (all, terms) -> firstKnown(all, Expression.commonType(all)));
         define("IIF", 3, 0, (three, terms) -> Operators.choice(three.subList(0, 1), three.subList(1, 3)));
         define(
                 "NULLIF",
                 2,
                 0,
-                (both, terms) -> Term.of(both.get(0).type, both, argument -> {
-                    Type type = Term.commonType(both);
+                (both, terms) -> Expression.of(both.get(0).type, both, argument -> {
+                    Type type = Expression.commonType(both);
                     Object value = argument.apply(0);
                     Object first = Casts.cast(value, both.get(0).type, type);
                     Object second = Casts.cast(argument.apply(1), both.get(1).type, type);
@@ -169,8 +170,8 @@ final class Functions {
                 }));
     }
 
-    private static Term firstKnown(List<Term> terms, Type type) {
-        return Term.of(type, Term.all(terms, type), argument -> {
+    private static Expression firstKnown(List<Expression> terms, Type type) {
+        return Expression.of(type, Expression.all(terms, type), argument -> {
             Object value = null;
             for (int i = 0; i < terms.size() && value == null; i++) {
                 value = argument.apply(i);
@@ -202,13 +203,13 @@ final class Functions {
                 "NEWID",
                 0,
                 0,
-                (none, terms) ->
-                        new Term(Type.GUID, none, any -> UUID.randomUUID(), null, !terms.scope.sources.isEmpty()));
+                (none, terms) -> new Expression(
+                        Type.GUID, none, any -> UUID.randomUUID(), null, !terms.scope.sources.isEmpty()));
         define(
                 "CHECKSUM",
                 1,
                 0,
-                (one, terms) -> Term.of(Type.INT, one, argument ->
+                (one, terms) -> Expression.of(Type.INT, one, argument ->
                         (long) Values.key(argument.apply(0), one.get(0).type).hashCode()));
     }
 
@@ -220,7 +221,7 @@ final class Functions {
             Type type = source.family() == Type.Family.DECIMAL
                     ? Type.decimal(38, name.matches("FLOOR|CEILING") ? 0 : own.scale())
                     : source;
-            return Term.strict(
+            return Expression.strict(
                     type,
                     more == 0
                             ? List.of(given.get(0).as(source))
@@ -257,7 +258,7 @@ final class Functions {
                 call -> LocalDateTime.now(ZoneOffset.UTC).truncatedTo(ChronoUnit.MICROS));
         define("DATEADD", 3, 0, (three, terms) -> {
             Type type = three.get(2).type.isTime() ? three.get(2).type : Type.DATETIME;
-            return Term.strict(
+            return Expression.strict(
                     type,
                     List.of(
                             three.get(0),

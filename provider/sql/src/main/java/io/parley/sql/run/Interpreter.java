@@ -1,9 +1,9 @@
 package io.parley.sql.run;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Output;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Execution;
+import io.parley.protocol.Output;
+import io.parley.protocol.Request;
+import io.parley.protocol.error.BrokerException;
 import io.parley.sql.BrokerSqlParser;
 import io.parley.sql.Position;
 import io.parley.sql.Syntax;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Interpreter {
     private static final int MAX_FAULTS = 100;
 
-    private final Frame frame;
+    private final Variables frame;
     private final Session session;
     private final Commands commands;
     private final int triesAround;
@@ -34,7 +34,7 @@ final class Interpreter {
         RETURN
     }
 
-    Interpreter(Frame frame) {
+    Interpreter(Variables frame) {
         this.frame = frame;
         this.session = frame.session;
         this.commands = new Commands(frame);
@@ -63,9 +63,9 @@ final class Interpreter {
             if (faults.isEmpty()) {
                 all(all);
             }
-        } catch (Raised raised) {
-            throw frame.level > 0 && raised.reach == Raised.Reach.SCOPE
-                    ? raised.reaching(Raised.Reach.STATEMENT)
+        } catch (RaisedError raised) {
+            throw frame.level > 0 && raised.reach == RaisedError.Reach.SCOPE
+                    ? raised.reaching(RaisedError.Reach.STATEMENT)
                     : raised;
         }
         return faults.isEmpty();
@@ -92,7 +92,7 @@ final class Interpreter {
             if (declared instanceof BrokerSqlParser.DeclareTableContext table) {
                 frame.tables.put(table.VARIABLE().getText(), new TableVariable(table, frame));
             } else if (declared instanceof BrokerSqlParser.DeclarationContext variable && variable.dataType() != null) {
-                frame.declare(variable.VARIABLE().getText(), Terms.typeOf(variable));
+                frame.declare(variable.VARIABLE().getText(), Expressions.typeOf(variable));
             }
         }
         return faults;
@@ -139,12 +139,12 @@ final class Interpreter {
     }
 
     private Flow attempt(BrokerSqlParser.TryContext block) {
-        Raised before = session.caught;
+        RaisedError before = session.caught;
         session.tries++;
         try {
             return all(block.body(0).command());
-        } catch (Raised raised) {
-            if (raised.reach == Raised.Reach.SCOPE) {
+        } catch (RaisedError raised) {
+            if (raised.reach == RaisedError.Reach.SCOPE) {
                 throw raised;
             }
             session.caught = raised;
@@ -162,7 +162,7 @@ final class Interpreter {
     private @Nullable Boolean test(BrokerSqlParser.ConditionContext condition, BrokerSqlParser.CommandContext command) {
         return guard(command, () -> {
             boolean holds =
-                    Objects.equals(frame.evaluate(new Terms(frame, new Scope(null)).condition(condition)), true);
+                    Objects.equals(frame.evaluate(new Expressions(frame, new Scope(null)).condition(condition)), true);
             session.rowCount = 0;
             return holds;
         });
@@ -170,7 +170,7 @@ final class Interpreter {
 
     /** Null if it failed with an error that ends only this statement. */
     private <R> @Nullable R guard(BrokerSqlParser.CommandContext command, Supplier<R> statement) {
-        Raised raised;
+        RaisedError raised;
         frame.aliases = 0;
         try {
             R result = statement.get();
@@ -182,23 +182,23 @@ final class Interpreter {
         } catch (BrokerException e) {
             boolean ofText = command instanceof BrokerSqlParser.ExecuteTextContext
                     || command instanceof BrokerSqlParser.ExecuteProcedureContext;
-            raised = Raised.of(e, Position.of(command.start), session.abortsOnError);
-            raised = ofText && raised.reach != Raised.Reach.TRANSACTION
-                    ? raised.reaching(Raised.Reach.STATEMENT)
+            raised = RaisedError.of(e, Position.of(command.start), session.abortsOnError);
+            raised = ofText && raised.reach != RaisedError.Reach.TRANSACTION
+                    ? raised.reaching(RaisedError.Reach.STATEMENT)
                     : raised;
-        } catch (Raised e) {
+        } catch (RaisedError e) {
             raised = e;
         }
         session.error = raised.number;
         session.rowCount = 0;
-        boolean caught = (raised.reach == Raised.Reach.SCOPE ? triesAround : session.tries) > 0;
-        if (raised.reach == Raised.Reach.TRANSACTION && caught) {
+        boolean caught = (raised.reach == RaisedError.Reach.SCOPE ? triesAround : session.tries) > 0;
+        if (raised.reach == RaisedError.Reach.TRANSACTION && caught) {
             session.work.doom();
-        } else if (raised.reach == Raised.Reach.TRANSACTION || (!caught && session.work.isDoomed())) {
+        } else if (raised.reach == RaisedError.Reach.TRANSACTION || (!caught && session.work.isDoomed())) {
             session.work.abort(Request.Blame.FAILED);
-            throw raised.reaching(Raised.Reach.TRANSACTION);
+            throw raised.reaching(RaisedError.Reach.TRANSACTION);
         }
-        if (caught || raised.reach != Raised.Reach.STATEMENT || session.execution.stopsAtError()) {
+        if (caught || raised.reach != RaisedError.Reach.STATEMENT || session.execution.stopsAtError()) {
             throw raised;
         }
         session.listener.accept(raised.toOutput());

@@ -1,6 +1,6 @@
 package io.parley.sql.run;
 
-import io.parley.engine.port.BrokerException;
+import io.parley.protocol.error.BrokerException;
 import io.parley.sql.value.Casts;
 import io.parley.sql.value.Dates;
 import io.parley.sql.value.Like;
@@ -22,35 +22,35 @@ import java.util.stream.Stream;
 final class Operators {
     private Operators() {}
 
-    static Term arithmetic(char operator, Term left, Term right) {
+    static Expression arithmetic(char operator, Expression left, Expression right) {
         Type type = Type.common(left.type, right.type);
         if (type.family() == Family.NULL) {
             return left;
         } else if (operator == '+' && (type.isText() || type.isBinary())) {
             Type whole = type.isText() ? type.asText() : Type.VARBINARY;
-            return Term.strict(whole, Term.all(List.of(left, right), whole), Operators::concatenate);
+            return Expression.strict(whole, Expression.all(List.of(left, right), whole), Operators::concatenate);
         } else if (type.family() == Family.DATETIME && (operator == '+' || operator == '-')) {
-            return Term.strict(
+            return Expression.strict(
                     type,
-                    Term.all(List.of(left, right), type),
+                    Expression.all(List.of(left, right), type),
                     both -> Dates.add(
                             (LocalDateTime) both.get(0),
                             "ms",
                             (operator == '+' ? 1 : -1)
                                     * Dates.difference("ms", Dates.ZERO, (LocalDateTime) both.get(1))));
         } else if (type.isInteger()) {
-            return Term.strict(
+            return Expression.strict(
                     type,
-                    Term.all(List.of(left, right), type),
+                    Expression.all(List.of(left, right), type),
                     both -> Casts.requireRange(whole(operator, (Long) both.get(0), (Long) both.get(1)), type));
         } else if (!type.isNumber() || "&|^".indexOf(operator) >= 0) {
             throw new BrokerException(
                     SqlErrors.BAD_OPERAND,
                     "The operator " + operator + " does not work on " + type + ". CAST the value first.");
         } else if (type.family() == Family.FLOAT) {
-            return Term.strict(
+            return Expression.strict(
                     type,
-                    Term.all(List.of(left, right), type),
+                    Expression.all(List.of(left, right), type),
                     both -> Casts.requireFinite(
                             decimal(operator, BigDecimal.valueOf((Double) both.get(0)), BigDecimal.valueOf((Double)
                                             both.get(1)))
@@ -66,9 +66,9 @@ final class Operators {
                                         + (right.type.family() == Family.DECIMAL ? right.type.length() : 1))
                         : type.scale();
         Type result = Type.decimal(38, Math.min(scale, Math.max(18, type.scale())));
-        return Term.strict(
+        return Expression.strict(
                 result,
-                Term.all(List.of(left, right), Type.decimal(38, type.scale())),
+                Expression.all(List.of(left, right), Type.decimal(38, type.scale())),
                 both -> Casts.convert(
                         decimal(operator, (BigDecimal) both.get(0), (BigDecimal) both.get(1)),
                         result,
@@ -122,33 +122,33 @@ final class Operators {
     }
 
     /** The terms in the one type in which they compare. */
-    static List<Term> comparable(List<Term> terms) {
-        Type common = Term.commonType(terms);
+    static List<Expression> comparable(List<Expression> terms) {
+        Type common = Expression.commonType(terms);
         Type type = common.isText() ? common.asText() : common;
         return terms.stream()
                 .map(term -> {
-                    Term cast = term.as(type);
+                    Expression cast = term.as(type);
                     return !type.isText() || (term.isPlainColumn && !term.type.isPadded())
                             ? cast
-                            : Term.strict(type, List.of(cast), text -> Values.trimmed((String) text.get(0)));
+                            : Expression.strict(type, List.of(cast), text -> Values.trimmed((String) text.get(0)));
                 })
                 .toList();
     }
 
-    static Term compare(String given, Term left, Term right) {
+    static Expression compare(String given, Expression left, Expression right) {
         String operator = Map.of("!=", "<>", "!<", ">=", "!>", "<=").getOrDefault(given, given);
-        List<Term> both = comparable(List.of(left, right));
-        return Term.strict(Type.CONDITION, both, values -> {
+        List<Expression> both = comparable(List.of(left, right));
+        return Expression.strict(Type.CONDITION, both, values -> {
                     int order = Values.compare(values.get(0), values.get(1), both.get(0).type);
                     return operator.contains(order < 0 ? "<" : order > 0 ? ">" : "=");
                 })
                 .withForm(sql -> "(" + sql.of(both.get(0)) + " " + operator + " " + sql.of(both.get(1)) + ")");
     }
 
-    static Term between(List<Term> given) {
-        List<Term> three = comparable(given);
+    static Expression between(List<Expression> given) {
+        List<Expression> three = comparable(given);
         Type type = three.get(0).type;
-        return Term.of(Type.CONDITION, three, argument -> {
+        return Expression.of(Type.CONDITION, three, argument -> {
             Object value = argument.apply(0);
             Object low = argument.apply(1);
             Object high = argument.apply(2);
@@ -162,9 +162,9 @@ final class Operators {
     }
 
     /** Whether the first is among the others. */
-    static Term in(List<Term> given) {
-        List<Term> all = comparable(given);
-        return Term.of(Type.CONDITION, all, argument -> {
+    static Expression in(List<Expression> given) {
+        List<Expression> all = comparable(given);
+        return Expression.of(Type.CONDITION, all, argument -> {
                     Object value = argument.apply(0);
                     boolean unknown = value == null;
                     for (int i = 1; i < all.size() && value != null; i++) {
@@ -179,9 +179,9 @@ final class Operators {
                 .withForm(sql -> "(" + sql.of(all.get(0)) + " IN (" + sql.list(all.subList(1, all.size())) + "))");
     }
 
-    static Term like(List<Term> given) {
+    static Expression like(List<Expression> given) {
         boolean exact = given.stream().anyMatch(term -> term.type.exact());
-        return Term.strict(
+        return Expression.strict(
                 Type.CONDITION,
                 given.stream().map(term -> term.as(term.type.asText())).toList(),
                 values -> {
@@ -197,18 +197,18 @@ final class Operators {
                 });
     }
 
-    static Term isNull(Term term) {
-        return Term.of(Type.CONDITION, List.of(term), argument -> argument.apply(0) == null)
+    static Expression isNull(Expression term) {
+        return Expression.of(Type.CONDITION, List.of(term), argument -> argument.apply(0) == null)
                 .withForm(sql -> "(" + sql.of(term) + " IS NULL)");
     }
 
-    static Term not(Term term) {
-        return Term.strict(Type.CONDITION, List.of(term), value -> !(Boolean) value.get(0))
+    static Expression not(Expression term) {
+        return Expression.strict(Type.CONDITION, List.of(term), value -> !(Boolean) value.get(0))
                 .withForm(sql -> "(NOT " + sql.of(term) + ")");
     }
 
-    static Term logical(boolean or, Term left, Term right) {
-        return Term.of(Type.CONDITION, List.of(left, right), argument -> {
+    static Expression logical(boolean or, Expression left, Expression right) {
+        return Expression.of(Type.CONDITION, List.of(left, right), argument -> {
                     Object first = argument.apply(0);
                     Object second = Objects.equals(first, or) ? first : argument.apply(1);
                     return Objects.equals(second, or) || first != null ? second : null;
@@ -222,21 +222,22 @@ final class Operators {
      * @param tests conditions; or a subject, and then what it is compared with
      * @param outcomes one for each WHEN, and then the ELSE
      */
-    static Term choice(List<Term> tests, List<Term> outcomes) {
+    static Expression choice(List<Expression> tests, List<Expression> outcomes) {
         int first = tests.size() - (outcomes.size() - 1);
-        List<Term> keys = first == 0 ? tests : comparable(tests);
-        Type type = Term.commonType(outcomes);
-        List<Term> results = Term.all(outcomes, type);
-        return Term.of(type, Stream.concat(keys.stream(), results.stream()).toList(), argument -> {
-                    Object subject = first == 0 ? (Object) true : argument.apply(0);
-                    for (int i = first; i < keys.size() && subject != null; i++) {
-                        Object test = argument.apply(i);
-                        if (test != null && Values.compare(subject, test, keys.get(i).type) == 0) {
-                            return argument.apply(keys.size() + i - first);
-                        }
-                    }
-                    return argument.apply(keys.size() + results.size() - 1);
-                })
+        List<Expression> keys = first == 0 ? tests : comparable(tests);
+        Type type = Expression.commonType(outcomes);
+        List<Expression> results = Expression.all(outcomes, type);
+        return Expression.of(
+                        type, Stream.concat(keys.stream(), results.stream()).toList(), argument -> {
+                            Object subject = first == 0 ? (Object) true : argument.apply(0);
+                            for (int i = first; i < keys.size() && subject != null; i++) {
+                                Object test = argument.apply(i);
+                                if (test != null && Values.compare(subject, test, keys.get(i).type) == 0) {
+                                    return argument.apply(keys.size() + i - first);
+                                }
+                            }
+                            return argument.apply(keys.size() + results.size() - 1);
+                        })
                 .withForm(sql -> "CASE " + (first == 0 ? "" : sql.of(keys.get(0)))
                         + IntStream.range(first, keys.size())
                                 .mapToObj(

@@ -2,15 +2,15 @@ package io.parley.sql.run;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Output;
+import io.parley.protocol.Execution;
+import io.parley.protocol.Output;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.sql.BrokerSqlParser;
-import io.parley.sql.Names;
+import io.parley.sql.Identifiers;
 import io.parley.sql.Position;
-import io.parley.sql.Script;
 import io.parley.sql.Syntax;
+import io.parley.sql.definition.DefinitionScript;
 import io.parley.sql.value.SqlErrors;
 import io.parley.sql.value.Type;
 import io.parley.sql.view.Scripter;
@@ -39,9 +39,9 @@ final class Procedures {
             "sp_changedbowner",
             List.of());
 
-    private final Frame frame;
+    private final Variables frame;
 
-    Procedures(Frame frame) {
+    Procedures(Variables frame) {
         this.frame = frame;
     }
 
@@ -59,7 +59,7 @@ final class Procedures {
     }
 
     private static String nameOf(BrokerSqlParser.ExecuteProcedureContext call) {
-        List<String> parts = Names.parts(call.qualified(), 4);
+        List<String> parts = Identifiers.parts(call.qualified(), 4);
         return parts.get(parts.size() - 1).toLowerCase(Locale.ROOT);
     }
 
@@ -73,7 +73,7 @@ final class Procedures {
             case "sp_changedbowner" -> {}
             default ->
                 Commands.define(
-                        Script.membership(
+                        DefinitionScript.membership(
                                 text(call, "@rolename"),
                                 text(call, name.contains("srv") ? "@loginame" : "@membername"),
                                 name.contains("add")),
@@ -86,7 +86,7 @@ final class Procedures {
     }
 
     void execute(BrokerSqlParser.ExecuteTextContext context) {
-        try (Frame inner = new Frame(frame.session, frame)) {
+        try (Variables inner = new Variables(frame.session, frame)) {
             run(frame.value(context.expression(), Type.NVARCHAR), frame.session.database, inner, context);
         }
     }
@@ -99,14 +99,15 @@ final class Procedures {
                         "The parameters of sp_executesql",
                         1,
                         Objects.toString(frame.evaluate(termOf(arguments.get(1)).as(Type.NVARCHAR)), "")));
-        try (Frame inner = new Frame(frame.session, frame)) {
-            Map<Frame.Variable, Frame.Variable> outputs = new LinkedHashMap<>();
+        try (Variables inner = new Variables(frame.session, frame)) {
+            Map<Variables.Variable, Variables.Variable> outputs = new LinkedHashMap<>();
             for (int i = 0; i < parameters.size(); i++) {
                 BrokerSqlParser.DeclarationContext declared = parameters.get(i).declaration();
                 BrokerSqlParser.ArgumentContext given =
                         argument(call, declared.VARIABLE().getText(), i + 2);
-                Frame.Variable variable = inner.declare(declared.VARIABLE().getText(), Terms.typeOf(declared));
-                Term value = termOf(given);
+                Variables.Variable variable =
+                        inner.declare(declared.VARIABLE().getText(), Expressions.typeOf(declared));
+                Expression value = termOf(given);
                 variable.set(frame.evaluate(value), value.type);
                 if (value.variable != null && (given.OUTPUT() != null || given.OUT() != null)) {
                     outputs.put(variable, value.variable);
@@ -118,7 +119,7 @@ final class Procedures {
     }
 
     /** USE and SET last only as long as the text runs. */
-    private void run(@Nullable Object text, String database, Frame inner, ParserRuleContext at) {
+    private void run(@Nullable Object text, String database, Variables inner, ParserRuleContext at) {
         if (inner.level > MAX_LEVEL) {
             throw new BrokerException(
                     SqlErrors.NESTING,
@@ -143,7 +144,7 @@ final class Procedures {
     }
 
     private String databaseOf(BrokerSqlParser.ExecuteProcedureContext call) {
-        List<String> parts = Names.parts(call.qualified(), 3);
+        List<String> parts = Identifiers.parts(call.qualified(), 3);
         return parts.size() == 3 ? parts.get(0) : frame.session.database;
     }
 
@@ -171,9 +172,9 @@ final class Procedures {
                         SqlErrors.MISSING_ARGUMENT, "The parameter " + name + " has no value. Give it one."));
     }
 
-    private Term termOf(BrokerSqlParser.ArgumentContext argument) {
+    private Expression termOf(BrokerSqlParser.ArgumentContext argument) {
         return argument.operand() == null
-                ? Term.constant(Names.of(argument.identifier()), Type.NVARCHAR)
+                ? Expression.constant(Identifiers.of(argument.identifier()), Type.NVARCHAR)
                 : frame.term(argument.operand());
     }
 }

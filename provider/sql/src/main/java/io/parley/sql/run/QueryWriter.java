@@ -2,11 +2,11 @@ package io.parley.sql.run;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import io.parley.sql.h2.Query;
 import io.parley.sql.value.Memory;
-import io.parley.sql.value.Rows;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.Type;
 import io.parley.sql.value.Values;
 import java.util.ArrayList;
@@ -23,19 +23,19 @@ final class QueryWriter {
     private static final int MAX_TABLES = 64;
     private static final int HELD_KEY_BYTES = 300;
 
-    private final Frame frame;
+    private final Variables frame;
     private final Memory.Account memory;
-    private final List<Rows> tables = new ArrayList<>();
+    private final List<RowSource> tables = new ArrayList<>();
     private final List<Query.Parameter> parameters = new ArrayList<>();
     private final List<Query.Call> calls = new ArrayList<>();
 
-    private QueryWriter(Frame frame, Memory.Account memory) {
+    private QueryWriter(Variables frame, Memory.Account memory) {
         this.frame = frame;
         this.memory = memory;
     }
 
     /** The sink must not run another query. */
-    static void run(Frame frame, Term.Form query, List<Type> results, Consumer<List<@Nullable Object>> sink) {
+    static void run(Variables frame, Expression.Form query, List<Type> results, Consumer<List<@Nullable Object>> sink) {
         try (Memory.Account memory = frame.session.memory.open()) {
             QueryWriter sql = new QueryWriter(frame, memory);
             String text = query.write(sql);
@@ -53,9 +53,9 @@ final class QueryWriter {
         return "CAST(" + text + " AS " + Query.typeName(type) + ")";
     }
 
-    String of(Term term) {
+    String of(Expression term) {
         frame.session.work.pulse();
-        Term.Rule rule = term.rule;
+        Expression.Rule rule = term.rule;
         if (rule != null && !term.varies) {
             Object value = frame.evaluate(term);
             memory.charge(Values.weight(value));
@@ -67,12 +67,12 @@ final class QueryWriter {
                 : call(term.type, term.arguments, values -> requireNonNull(rule).apply(values::get));
     }
 
-    String list(List<Term> terms) {
+    String list(List<Expression> terms) {
         return terms.stream().map(this::of).collect(Collectors.joining(", "));
     }
 
     /** A value that H2 will keep in memory. */
-    String kept(Term term) {
+    String kept(Expression term) {
         return call(term.type, List.of(term), values -> {
             memory.charge(values);
             return values.get(0);
@@ -80,7 +80,7 @@ final class QueryWriter {
     }
 
     /** A constant that counts each new combination of these values, which H2 will keep in memory. */
-    String keptOnce(List<Term> terms) {
+    String keptOnce(List<Expression> terms) {
         Set<Long> seen = new HashSet<>();
         return call(Type.INT, terms, values -> {
             long hash = 0;
@@ -95,13 +95,14 @@ final class QueryWriter {
         });
     }
 
-    String table(Rows rows) {
+    String table(RowSource rows) {
         Limits.check("The query", tables.size() + 1L, MAX_TABLES, "tables", Errors.LIMIT);
         tables.add(rows);
         return Query.tableName(rows, tables.size() - 1);
     }
 
-    private String call(Type result, List<Term> arguments, Function<List<@Nullable Object>, @Nullable Object> body) {
+    private String call(
+            Type result, List<Expression> arguments, Function<List<@Nullable Object>, @Nullable Object> body) {
         calls.add(
                 new Query.Call(arguments.stream().map(argument -> argument.type).toList(), body));
         int number = calls.size() - 1;

@@ -1,9 +1,9 @@
 package io.parley.sql.run;
 
-import io.parley.engine.port.Delivery;
+import io.parley.protocol.Delivery;
 import io.parley.sql.BrokerSqlParser;
-import io.parley.sql.Names;
-import io.parley.sql.value.Rows;
+import io.parley.sql.Identifiers;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.Type;
 import io.parley.sql.view.View;
 import java.util.List;
@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class Received {
     private final BrokerSqlParser.ReceiveContext context;
     private final View<Delivery> view;
-    private final Frame frame;
+    private final Variables frame;
     private final Select select;
     private final @Nullable TableVariable table;
     private IntFunction<@Nullable Object> current = column -> null;
 
-    Received(BrokerSqlParser.ReceiveContext context, View<Delivery> view, Frame frame) {
+    Received(BrokerSqlParser.ReceiveContext context, View<Delivery> view, Variables frame) {
         this.context = context;
         this.view = view;
         this.frame = frame;
@@ -28,14 +28,15 @@ final class Received {
         this.table =
                 context.INTO() == null ? null : frame.table(context.VARIABLE().getText());
         Scope scope = new Scope(null);
-        List<Rows.Column> columns = view.columns();
+        List<RowSource.Column> columns = view.columns();
         scope.sources.add(new Scope.Source(
-                Names.of(context.qualified().name(context.qualified().name().size() - 1)),
-                columns.stream().map(Rows.Column::name).toList(),
+                Identifiers.of(
+                        context.qualified().name(context.qualified().name().size() - 1)),
+                columns.stream().map(RowSource.Column::name).toList(),
                 IntStream.range(0, columns.size())
-                        .mapToObj(i -> Term.of(columns.get(i).type(), List.of(), any -> current.apply(i)))
+                        .mapToObj(i -> Expression.of(columns.get(i).type(), List.of(), any -> current.apply(i)))
                         .toList()));
-        Selects.project(context.selectItem(), new Terms(frame, scope), select);
+        Selects.project(context.selectItem(), new Expressions(frame, scope), select);
         if (table != null) {
             table.requireWidth(table.indexesOf(null), select.terms.size());
         }
@@ -46,7 +47,7 @@ final class Received {
         if (context.selectItem(0).assign() != null) {
             messages.forEach(this::assign);
         } else if (target == null) {
-            Results.send(
+            ResultRows.send(
                     select.columns(), sink -> messages.forEach(message -> sink.accept(rowOf(message))), frame.session);
         } else {
             List<Type> types = select.terms.stream().map(term -> term.type).toList();

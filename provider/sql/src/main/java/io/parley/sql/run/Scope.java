@@ -1,7 +1,7 @@
 package io.parley.sql.run;
 
-import io.parley.engine.catalog.NearMiss;
-import io.parley.engine.port.BrokerException;
+import io.parley.protocol.catalog.NearMiss;
+import io.parley.protocol.error.BrokerException;
 import io.parley.sql.value.SqlErrors;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,7 +22,7 @@ final class Scope {
     final Map<String, String> namespaces = new LinkedHashMap<>();
 
     /** The GROUP BY expressions, by their text. */
-    final Map<String, Term> groups = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    final Map<String, Expression> groups = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     boolean allowsAggregates;
     boolean aggregates;
@@ -31,7 +31,7 @@ final class Scope {
     boolean correlated;
 
     /** A table's columns under its alias. */
-    record Source(String alias, List<String> names, List<Term> terms) {}
+    record Source(String alias, List<String> names, List<Expression> terms) {}
 
     Scope(@Nullable Scope outer) {
         this.outer = outer;
@@ -47,8 +47,8 @@ final class Scope {
 
     /** Null if no column has the name. */
     @Nullable
-    Term column(@Nullable String alias, String name) {
-        Term found = null;
+    Expression column(@Nullable String alias, String name) {
+        Expression found = null;
         for (Source source : sources) {
             for (int i = 0; i < source.names.size() && (alias == null || alias.equalsIgnoreCase(source.alias)); i++) {
                 if (source.names.get(i).equalsIgnoreCase(name)

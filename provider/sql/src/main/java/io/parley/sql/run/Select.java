@@ -1,9 +1,9 @@
 package io.parley.sql.run;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.sql.value.Memory;
-import io.parley.sql.value.Rows;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.SqlErrors;
 import io.parley.sql.value.Type;
 import io.parley.sql.value.Values;
@@ -22,28 +22,28 @@ import org.jspecify.annotations.Nullable;
 
 /** A query, with its names looked up. */
 final class Select {
-    final Frame frame;
+    final Variables frame;
     final List<String> names = new ArrayList<>();
-    final List<Term> terms = new ArrayList<>();
-    final List<Term> groups = new ArrayList<>();
+    final List<Expression> terms = new ArrayList<>();
+    final List<Expression> groups = new ArrayList<>();
     final List<Order> order = new ArrayList<>();
 
     /** The queries that UNION, EXCEPT or INTERSECT join to this one, each with that word. */
     final List<Map.Entry<String, Select>> others = new ArrayList<>();
 
-    Term.@Nullable Form from;
+    Expression.@Nullable Form from;
 
     @Nullable
-    Term where;
+    Expression where;
 
     @Nullable
-    Term having;
+    Expression having;
 
     @Nullable
-    Term top;
+    Expression top;
 
     @Nullable
-    Term offset;
+    Expression offset;
 
     @Nullable
     ForXml xml;
@@ -52,13 +52,13 @@ final class Select {
     boolean aggregates;
     boolean correlated;
 
-    record Order(Term term, boolean descending) {}
+    record Order(Expression term, boolean descending) {}
 
-    Select(Frame frame) {
+    Select(Variables frame) {
         this.frame = frame;
     }
 
-    static String orderBy(List<Order> order, Function<Term, String> writer) {
+    static String orderBy(List<Order> order, Function<Expression, String> writer) {
         return order.isEmpty()
                 ? ""
                 : order.stream()
@@ -66,11 +66,11 @@ final class Select {
                         .collect(Collectors.joining(", ", " ORDER BY ", ""));
     }
 
-    List<Rows.Column> columns() {
+    List<RowSource.Column> columns() {
         return xml != null
-                ? List.of(new Rows.Column("", xml.type()))
+                ? List.of(new RowSource.Column("", xml.type()))
                 : IntStream.range(0, terms.size())
-                        .mapToObj(i -> new Rows.Column(names.get(i), terms.get(i).type))
+                        .mapToObj(i -> new RowSource.Column(names.get(i), terms.get(i).type))
                         .toList();
     }
 
@@ -94,7 +94,7 @@ final class Select {
     }
 
     /** With other columns than its own. */
-    void stream(List<Term> columns, Consumer<List<@Nullable Object>> sink) {
+    void stream(List<Expression> columns, Consumer<List<@Nullable Object>> sink) {
         if (from != null || aggregates || !others.isEmpty() || top != null || having != null) {
             boolean counted = distinct && others.isEmpty();
             QueryWriter.run(
@@ -109,44 +109,45 @@ final class Select {
         }
     }
 
-    Term asValue() {
+    Expression asValue() {
         ForXml form = xml;
         if (form == null) {
-            return Term.relational(
+            return Expression.relational(
                     only().type, correlated, sql -> "(" + write(sql, terms, null, !order.isEmpty()) + ")");
         } else if (!correlated) {
-            return Term.of(form.type(), List.of(), any -> toXml(form));
+            return Expression.of(form.type(), List.of(), any -> toXml(form));
         } else if (distinct || aggregates || top != null || !groups.isEmpty() || !others.isEmpty()) {
             throw new BrokerException(
                     Errors.UNSUPPORTED,
                     "A FOR XML that uses an outer column can have only WHERE and ORDER BY. Use STRING_AGG, or a table variable.");
         }
-        Term joined = Aggregates.joined(Term.of(Type.NVARCHAR, terms, form::row), order);
-        return Term.strict(
+        Expression joined = Aggregates.joined(Expression.of(Type.NVARCHAR, terms, form::row), order);
+        return Expression.strict(
                 form.type(),
-                List.of(Term.relational(Type.NVARCHAR, true, sql -> "(SELECT " + sql.of(joined) + body(sql) + ")")),
+                List.of(Expression.relational(
+                        Type.NVARCHAR, true, sql -> "(SELECT " + sql.of(joined) + body(sql) + ")")),
                 rows -> form.whole((String) rows.get(0)));
     }
 
-    Term exists() {
-        return Term.relational(
+    Expression exists() {
+        return Expression.relational(
                 Type.CONDITION,
                 correlated,
                 sql -> "EXISTS ("
                         + write(
                                 sql,
-                                aggregates || !others.isEmpty() ? terms : List.of(Term.constant(1L, Type.INT)),
+                                aggregates || !others.isEmpty() ? terms : List.of(Expression.constant(1L, Type.INT)),
                                 null,
                                 false)
                         + ")");
     }
 
-    Term contains(Term value) {
-        List<Term> both = Operators.comparable(List.of(value, only()));
+    Expression contains(Expression value) {
+        List<Expression> both = Operators.comparable(List.of(value, only()));
         if (!others.isEmpty()) {
             others.forEach(other -> other.getValue().terms.replaceAll(term -> term.as(both.get(1).type)));
         }
-        return Term.relational(
+        return Expression.relational(
                 Type.CONDITION,
                 correlated || value.varies,
                 sql -> "(" + sql.of(both.get(0)) + " IN (" + write(sql, both.subList(1, 2), null, true) + "))");
@@ -157,7 +158,7 @@ final class Select {
         return "(" + (xml == null ? write(sql, terms, null, true) : "SELECT " + sql.of(asValue()) + " AS C0") + ")";
     }
 
-    private Term only() {
+    private Expression only() {
         if (terms.size() != 1 || xml != null) {
             throw new BrokerException(
                     SqlErrors.NOT_ONE_COLUMN,
@@ -180,7 +181,7 @@ final class Select {
      * @param counter a last column that counts what DISTINCT keeps
      * @param kept whether H2 keeps all the rows in memory
      */
-    private String write(QueryWriter sql, List<Term> columns, @Nullable Supplier<String> counter, boolean kept) {
+    private String write(QueryWriter sql, List<Expression> columns, @Nullable Supplier<String> counter, boolean kept) {
         boolean charged = counter == null && (kept || distinct || !others.isEmpty());
         StringBuilder text =
                 new StringBuilder(others.isEmpty() ? "" : "(").append(distinct ? "SELECT DISTINCT " : "SELECT ");
@@ -220,11 +221,11 @@ final class Select {
                 + (having == null ? "" : " HAVING " + sql.of(having));
     }
 
-    private long count(Term term) {
+    private long count(Expression term) {
         return count(frame, term);
     }
 
-    static long count(Frame frame, Term term) {
+    static long count(Variables frame, Expression term) {
         if (term.varies || !(frame.evaluate(term.as(Type.BIGINT)) instanceof Long count) || count < 0) {
             throw new BrokerException(
                     SqlErrors.BAD_TOP,

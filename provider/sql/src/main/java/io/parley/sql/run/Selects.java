@@ -3,14 +3,14 @@ package io.parley.sql.run;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.catalog.NearMiss;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
-import io.parley.engine.port.Listing;
+import io.parley.protocol.Listing;
+import io.parley.protocol.catalog.NearMiss;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import io.parley.sql.BrokerSqlParser;
-import io.parley.sql.Names;
-import io.parley.sql.value.Rows;
+import io.parley.sql.Identifiers;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.SqlErrors;
 import io.parley.sql.value.Type;
 import io.parley.sql.view.Inspector;
@@ -29,20 +29,20 @@ import org.jspecify.annotations.Nullable;
 final class Selects {
     private static final int MAX_SOURCES = 256;
 
-    private final Frame frame;
+    private final Variables frame;
     private final Scope scope;
-    private final Terms terms;
+    private final Expressions terms;
     private final Select select;
-    private final List<Rows> tables = new ArrayList<>();
+    private final List<RowSource> tables = new ArrayList<>();
 
-    private Selects(Frame frame, Scope outer) {
+    private Selects(Variables frame, Scope outer) {
         this.frame = frame;
         this.scope = new Scope(outer);
-        this.terms = new Terms(frame, scope);
+        this.terms = new Expressions(frame, scope);
         this.select = new Select(frame);
     }
 
-    static Select read(BrokerSqlParser.SelectContext context, Frame frame, Scope around) {
+    static Select read(BrokerSqlParser.SelectContext context, Variables frame, Scope around) {
         Scope outer = new Scope(around);
         context.prelude().forEach(prelude -> readPrelude(prelude, frame, outer));
         Selects first = new Selects(frame, outer);
@@ -73,8 +73,8 @@ final class Selects {
     static Select over(
             TableVariable table,
             BrokerSqlParser.@Nullable ConditionContext where,
-            Frame frame,
-            BiConsumer<Select, Terms> columns) {
+            Variables frame,
+            BiConsumer<Select, Expressions> columns) {
         Selects reader = new Selects(frame, new Scope(null));
         reader.select.from = reader.table("", table);
         reader.select.where = where == null ? null : reader.terms.condition(where);
@@ -83,27 +83,28 @@ final class Selects {
     }
 
     /** Adds the columns of a select list or a RECEIVE. */
-    static void project(List<BrokerSqlParser.SelectItemContext> items, Terms terms, Select select) {
+    static void project(List<BrokerSqlParser.SelectItemContext> items, Expressions terms, Select select) {
         for (BrokerSqlParser.SelectItemContext item : items) {
             if (item.star != null) {
-                star(item.identifier() == null ? null : Names.of(item.identifier()), terms.scope, select);
+                star(item.identifier() == null ? null : Identifiers.of(item.identifier()), terms.scope, select);
                 continue;
             }
-            Term term = terms.value(item.expression());
+            Expression term = terms.value(item.expression());
             select.terms.add(
                     item.assign() == null ? term : assigned(item.VARIABLE().getText(), item.assign(), term, terms));
             select.names.add(
                     item.alias() != null
-                            ? Names.of(item.alias())
+                            ? Identifiers.of(item.alias())
                             : item.expression() instanceof BrokerSqlParser.ColumnContext column
-                                    ? Names.of(column.identifier(
+                                    ? Identifiers.of(column.identifier(
                                             column.identifier().size() - 1))
                                     : "");
         }
     }
 
     /** What {@code @v = term} or {@code @v += term} gives the variable. */
-    static Term assigned(String variable, BrokerSqlParser.AssignContext assign, Term term, Terms terms) {
+    static Expression assigned(
+            String variable, BrokerSqlParser.AssignContext assign, Expression term, Expressions terms) {
         return assign.getText().equals("=")
                 ? term
                 : Operators.arithmetic(assign.getText().charAt(0), terms.variable(variable), term);
@@ -128,23 +129,24 @@ final class Selects {
         }
     }
 
-    private static void readPrelude(BrokerSqlParser.PreludeContext prelude, Frame frame, Scope scope) {
+    private static void readPrelude(BrokerSqlParser.PreludeContext prelude, Variables frame, Scope scope) {
         prelude.namespace()
                 .forEach(each -> scope.namespaces.put(
-                        each.identifier() == null ? "" : Names.of(each.identifier()), Names.string(each.STRING())));
+                        each.identifier() == null ? "" : Identifiers.of(each.identifier()),
+                        Identifiers.string(each.STRING())));
         if (prelude.select() != null) {
             Scope before = new Scope(null);
             before.named.putAll(scope.named);
             before.namespaces.putAll(scope.namespaces);
             scope.named.put(
-                    Names.of(prelude.identifier()),
+                    Identifiers.of(prelude.identifier()),
                     () -> renamed(read(prelude.select(), frame, before), prelude.columnList()));
         }
     }
 
     private static Select renamed(Select select, BrokerSqlParser.@Nullable ColumnListContext names) {
         for (int i = 0; names != null && i < Math.min(names.identifier().size(), select.names.size()); i++) {
-            select.names.set(i, Names.of(names.identifier(i)));
+            select.names.set(i, Identifiers.of(names.identifier(i)));
         }
         return select;
     }
@@ -160,7 +162,7 @@ final class Selects {
         }
         for (int i = 0; i < select.terms.size(); i++) {
             int column = i;
-            Type type = Term.commonType(
+            Type type = Expression.commonType(
                     all.stream().map(each -> each.terms.get(column)).toList());
             all.forEach(each -> each.terms.set(column, each.terms.get(column).as(type)));
         }
@@ -168,18 +170,19 @@ final class Selects {
 
     private Select core(BrokerSqlParser.SelectCoreContext context) {
         if (context.source() != null) {
-            List<Term.Form> from = new ArrayList<>(List.of(source(context.source())));
+            List<Expression.Form> from = new ArrayList<>(List.of(source(context.source())));
             context.join().forEach(join -> from.add(join(join)));
             select.from = sql -> from.stream().map(part -> part.write(sql)).collect(Collectors.joining());
         }
         select.where = context.where == null ? null : terms.condition(context.where);
         for (BrokerSqlParser.ExpressionContext key : context.expression()) {
-            Term term = terms.value(key);
+            Expression term = terms.value(key);
             select.groups.add(term);
             if (!(key instanceof BrokerSqlParser.ColumnContext)) {
                 // H2 knows a grouped expression by its text, and no two calls back have the same.
                 scope.groups.put(
-                        key.getText(), Term.relational(term.type, true, sql -> "ANY_VALUE(" + sql.of(term) + ")"));
+                        key.getText(),
+                        Expression.relational(term.type, true, sql -> "ANY_VALUE(" + sql.of(term) + ")"));
             }
         }
         scope.allowsAggregates = true;
@@ -190,12 +193,12 @@ final class Selects {
         return select;
     }
 
-    static @Nullable Term topOf(BrokerSqlParser.@Nullable TopContext top, Frame frame) {
+    static @Nullable Expression topOf(BrokerSqlParser.@Nullable TopContext top, Variables frame) {
         return top == null
                 ? null
                 : top.NUMBER() == null
                         ? frame.term(top.expression())
-                        : Term.constant(top.NUMBER().getText(), Type.VARCHAR);
+                        : Expression.constant(top.NUMBER().getText(), Type.VARCHAR);
     }
 
     private void order(BrokerSqlParser.OrderByContext context, BrokerSqlParser.SelectCoreContext core) {
@@ -219,7 +222,7 @@ final class Selects {
         }
     }
 
-    private Term orderTerm(BrokerSqlParser.ExpressionContext key, BrokerSqlParser.SelectCoreContext core) {
+    private Expression orderTerm(BrokerSqlParser.ExpressionContext key, BrokerSqlParser.SelectCoreContext core) {
         String text = key.getText();
         if (text.matches("\\d+")) {
             if (text.length() > 4 || Integer.parseInt(text) < 1 || Integer.parseInt(text) > select.terms.size()) {
@@ -233,7 +236,7 @@ final class Selects {
         for (int i = 0; i < select.terms.size(); i++) {
             if ((key instanceof BrokerSqlParser.ColumnContext
                             && key.getChildCount() == 1
-                            && select.names.get(i).equalsIgnoreCase(Names.of(key))
+                            && select.names.get(i).equalsIgnoreCase(Identifiers.of(key))
                             && core.selectItem(0).assign() == null)
                     || (aligned && core.selectItem(i).expression().getText().equalsIgnoreCase(text))) {
                 return select.terms.get(i);
@@ -247,22 +250,22 @@ final class Selects {
         return terms.value(key);
     }
 
-    private Term.Form join(BrokerSqlParser.JoinContext context) {
-        Term.Form table = source(context.source());
-        Term on = context.condition() == null ? null : terms.condition(context.condition());
+    private Expression.Form join(BrokerSqlParser.JoinContext context) {
+        Expression.Form table = source(context.source());
+        Expression on = context.condition() == null ? null : terms.condition(context.condition());
         String kind =
                 on == null ? " CROSS" : context.LEFT() != null ? " LEFT" : context.RIGHT() != null ? " RIGHT" : "";
         return sql -> kind + " JOIN " + table.write(sql) + (on == null ? "" : " ON " + sql.of(on));
     }
 
-    private Term.Form source(BrokerSqlParser.SourceContext context) {
-        String alias = context.identifier() == null ? null : Names.of(context.identifier());
+    private Expression.Form source(BrokerSqlParser.SourceContext context) {
+        String alias = context.identifier() == null ? null : Identifiers.of(context.identifier());
         if (context.VARIABLE() != null) {
             return table(
                     requireNonNullElse(alias, ""),
                     frame.table(context.VARIABLE().getText()));
         }
-        List<String> parts = context.qualified() == null ? List.of("") : Names.parts(context.qualified(), 3);
+        List<String> parts = context.qualified() == null ? List.of("") : Identifiers.parts(context.qualified(), 3);
         String name = parts.get(parts.size() - 1);
         Supplier<Select> named = parts.size() == 1 ? scope.named.get(name) : null;
         if (context.select() == null && named == null) {
@@ -277,20 +280,20 @@ final class Selects {
         return sql -> inner.asTable(sql) + table;
     }
 
-    private Rows rowsOf(List<String> parts) {
+    private RowSource rowsOf(List<String> parts) {
         String name = parts.get(parts.size() - 1);
         String schema = parts.size() == 1 ? "" : parts.get(parts.size() - 2);
         Inspector in = parts.size() == 3 ? frame.session.inspector().in(parts.get(0)) : frame.session.inspector();
-        Rows view = schema.equalsIgnoreCase("sys") || name.matches("(?i)sys[a-z]+") ? Views.find(name, in) : null;
+        RowSource view = schema.equalsIgnoreCase("sys") || name.matches("(?i)sys[a-z]+") ? Views.find(name, in) : null;
         if (view == null && schema.equalsIgnoreCase("sys")) {
             throw new BrokerException(
                     Errors.OBJECT_NOT_FOUND,
                     "Parley has no view sys." + name + "." + NearMiss.hint(name, Views.names()));
         }
         if (view == null && frame.session.work.count() == 0) {
-            requireQueue(Names.inSchema(List.of(schema, name)), in, parts);
+            requireQueue(Identifiers.inSchema(List.of(schema, name)), in, parts);
         }
-        return view == null ? Views.queue(Names.inSchema(List.of(schema, name)), in) : view;
+        return view == null ? Views.queue(Identifiers.inSchema(List.of(schema, name)), in) : view;
     }
 
     /** Before any column is looked up, so that a table of the user's is not taken for a queue that lacks its columns. */
@@ -306,25 +309,25 @@ final class Selects {
         }
     }
 
-    private Term.Form table(String alias, Rows rows) {
+    private Expression.Form table(String alias, RowSource rows) {
         tables.add(rows);
         String table = add(alias, rows.columns(), !(rows instanceof TableVariable));
         return sql -> sql.table(rows) + table;
     }
 
     /** Returns its alias for H2. */
-    private String add(String alias, List<Rows.Column> columns, boolean ofView) {
+    private String add(String alias, List<RowSource.Column> columns, boolean ofView) {
         Limits.check("The statement", ++frame.aliases, MAX_SOURCES, "tables", Errors.LIMIT);
         String table = " T" + frame.aliases;
-        List<Term> all = new ArrayList<>();
-        for (Rows.Column column : columns) {
+        List<Expression> all = new ArrayList<>();
+        for (RowSource.Column column : columns) {
             String text = table + ".C" + all.size();
-            Term term = Term.relational(column.type(), true, sql -> text);
+            Expression term = Expression.relational(column.type(), true, sql -> text);
             term.isPlainColumn = ofView;
             all.add(term);
         }
-        scope.sources.add(
-                new Scope.Source(alias, columns.stream().map(Rows.Column::name).toList(), all));
+        scope.sources.add(new Scope.Source(
+                alias, columns.stream().map(RowSource.Column::name).toList(), all));
         return table;
     }
 }

@@ -1,12 +1,12 @@
 package io.parley.sql.run;
 
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Execution;
-import io.parley.engine.port.Output;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Execution;
+import io.parley.protocol.Output;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.sql.Sqlcmd;
 import io.parley.sql.Syntax;
 import io.parley.sql.h2.Relational;
@@ -38,7 +38,7 @@ public final class Session implements AutoCloseable {
     int tries;
 
     @Nullable
-    Raised caught;
+    RaisedError caught;
 
     Execution execution;
     Consumer<Output> listener = output -> {};
@@ -154,9 +154,9 @@ public final class Session implements AutoCloseable {
         work.pulse();
         tries = 0;
         caught = null;
-        try (Frame frame = new Frame(this, null)) {
+        try (Variables frame = new Variables(this, null)) {
             return new Interpreter(frame).run(batch.parts());
-        } catch (Raised raised) {
+        } catch (RaisedError raised) {
             listener.accept(raised.toOutput());
             return false;
         } finally {
@@ -170,6 +170,6 @@ public final class Session implements AutoCloseable {
     }
 
     private void fail(int number, String message) {
-        listener.accept(new Output.Failure(number, Raised.SEVERITY, 1, message));
+        listener.accept(new Output.Failure(number, RaisedError.SEVERITY, 1, message));
     }
 }

@@ -1,10 +1,10 @@
 package io.parley.sql.run;
 
-import io.parley.engine.catalog.NearMiss;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.catalog.NearMiss;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.sql.BrokerSqlParser;
-import io.parley.sql.Names;
+import io.parley.sql.Identifiers;
 import io.parley.sql.value.Type;
 import java.util.List;
 import java.util.Locale;
@@ -56,9 +56,9 @@ final class SetOptions {
         }
     }
 
-    static void apply(BrokerSqlParser.SetOptionContext context, Frame frame) {
+    static void apply(BrokerSqlParser.SetOptionContext context, Variables frame) {
         Session session = frame.session;
-        boolean on = context.onOff() != null && Names.isOn(context.onOff());
+        boolean on = context.onOff() != null && Identifiers.isOn(context.onOff());
         for (String name : namesOf(context)) {
             if (name.equals("NOEXEC")) {
                 session.executes = !on;

@@ -2,11 +2,11 @@ package io.parley.sql.run;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.port.Listing;
-import io.parley.sql.Names;
+import io.parley.protocol.Listing;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
+import io.parley.sql.Identifiers;
 import io.parley.sql.value.Type;
 import io.parley.sql.view.Inspector;
 import java.util.ArrayList;
@@ -141,7 +141,7 @@ final class SystemFunctions {
         Functions.define("ERROR_STATE", "", Type.INT, call -> map(call.session().caught, error -> error.state));
         Functions.define(
                 "ERROR_LINE", "", Type.INT, call -> map(call.session().caught, error -> error.position.line()));
-        Functions.define("ERROR_MESSAGE", "", Type.NVARCHAR, call -> map(call.session().caught, Raised::text));
+        Functions.define("ERROR_MESSAGE", "", Type.NVARCHAR, call -> map(call.session().caught, RaisedError::text));
         Functions.define("ERROR_PROCEDURE", "", Type.NVARCHAR, call -> null);
     }
 
@@ -227,7 +227,7 @@ final class SystemFunctions {
         String database = parts.size() == 3 ? parts.remove(0) : call.session().database;
         return find(call, Kind.DATABASE, database) == null
                 ? null
-                : map(call.session().inspector().in(database).find(Kind.QUEUE, Names.inSchema(parts)), Entry::id);
+                : map(call.session().inspector().in(database).find(Kind.QUEUE, Identifiers.inSchema(parts)), Entry::id);
     }
 
     private static List<String> partsOf(String name) {

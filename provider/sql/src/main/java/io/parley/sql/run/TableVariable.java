@@ -2,14 +2,14 @@ package io.parley.sql.run;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import io.parley.sql.BrokerSqlParser;
-import io.parley.sql.Names;
+import io.parley.sql.Identifiers;
 import io.parley.sql.value.Casts;
 import io.parley.sql.value.Memory;
-import io.parley.sql.value.Rows;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.SqlErrors;
 import io.parley.sql.value.Type;
 import io.parley.sql.value.Values;
@@ -31,11 +31,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A table variable. As in SQL Server, a rollback leaves it alone. */
-final class TableVariable implements Rows {
+final class TableVariable implements RowSource {
     private static final String POSITION = "row_position";
 
     private final String name;
-    private final Frame frame;
+    private final Variables frame;
     private final List<Column> columns = new ArrayList<>();
     private final List<BrokerSqlParser.TableElementContext> definitions = new ArrayList<>();
 
@@ -45,13 +45,14 @@ final class TableVariable implements Rows {
     private List<List<@Nullable Object>> rows = new ArrayList<>();
     private long generated;
 
-    TableVariable(BrokerSqlParser.DeclareTableContext context, Frame frame) {
+    TableVariable(BrokerSqlParser.DeclareTableContext context, Variables frame) {
         this.name = context.VARIABLE().getText();
         this.frame = frame;
         for (BrokerSqlParser.TableElementContext element : context.tableElement()) {
             if (element.dataType() != null) {
                 definitions.add(element);
-                columns.add(new Column(Names.of(element.identifier()), Terms.typeOf(element.dataType(), 1)));
+                columns.add(
+                        new Column(Identifiers.of(element.identifier()), Expressions.typeOf(element.dataType(), 1)));
             }
             if (element.dataType() == null
                     || option(columns.size() - 1, each -> each.PRIMARY() != null || each.UNIQUE() != null) != null) {
@@ -146,7 +147,7 @@ final class TableVariable implements Rows {
         List<List<@Nullable Object>> added = new ArrayList<>();
         for (BrokerSqlParser.ValueRowContext row : context.valueRow()) {
             requireWidth(targets, row.expression().size());
-            List<Term> terms = row.expression().stream().map(frame::term).toList();
+            List<Expression> terms = row.expression().stream().map(frame::term).toList();
             added.add(rowOf(
                     targets,
                     terms.stream().map(term -> term.type).toList(),
@@ -267,10 +268,10 @@ final class TableVariable implements Rows {
 
     private int indexOf(BrokerSqlParser.IdentifierContext column) {
         return IntStream.range(0, definitions.size())
-                .filter(i -> columns.get(i).name().equalsIgnoreCase(Names.of(column)))
+                .filter(i -> columns.get(i).name().equalsIgnoreCase(Identifiers.of(column)))
                 .findFirst()
                 .orElseThrow(() -> new BrokerException(
-                        SqlErrors.UNKNOWN_COLUMN, name + " has no column " + Names.of(column) + "."));
+                        SqlErrors.UNKNOWN_COLUMN, name + " has no column " + Identifiers.of(column) + "."));
     }
 
     private BrokerSqlParser.@Nullable ColumnOptionContext identityOf(int column) {

@@ -3,10 +3,10 @@ package io.parley.sql.run;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.codec.Text;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
+import io.parley.protocol.codec.Text;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import io.parley.sql.value.Like;
 import io.parley.sql.value.SqlErrors;
 import io.parley.sql.value.Type;
@@ -40,7 +40,7 @@ final class TextFunctions {
                 "DATALENGTH",
                 1,
                 0,
-                (one, terms) -> Term.strict(Type.INT, List.of(one.get(0).as(Type.VARBINARY)), bytes ->
+                (one, terms) -> Expression.strict(Type.INT, List.of(one.get(0).as(Type.VARBINARY)), bytes ->
                         (long) ((byte[]) bytes.get(0)).length));
         Functions.define("UPPER", "t", null, call -> call.text(0).toUpperCase(Locale.ROOT));
         Functions.define("LOWER", "t", null, call -> call.text(0).toLowerCase(Locale.ROOT));
@@ -140,11 +140,11 @@ final class TextFunctions {
     }
 
     /** RAISERROR's and FORMATMESSAGE's text, from the pattern and its arguments. */
-    static Term formatted(List<Term> given) {
-        List<Term> all = given.stream()
+    static Expression formatted(List<Expression> given) {
+        List<Expression> all = given.stream()
                 .map(term -> term.type.isInteger() ? term : term.as(Type.NVARCHAR))
                 .toList();
-        return Term.of(Type.NVARCHAR, all, argument -> {
+        return Expression.of(Type.NVARCHAR, all, argument -> {
             AtomicInteger next = new AtomicInteger();
             String text = PLACE.matcher(part(String.valueOf(argument.apply(0)), 1, 2047))
                     .replaceAll(place -> Matcher.quoteReplacement(
@@ -186,11 +186,11 @@ final class TextFunctions {
         return to <= Math.max(0, from) ? "" : text.substring((int) Math.max(0, from), (int) to);
     }
 
-    private static Term substring(List<Term> three) {
+    private static Expression substring(List<Expression> three) {
         Type type = three.get(0).type.isBinary()
                 ? Type.VARBINARY
                 : three.get(0).type.asText();
-        return Term.strict(
+        return Expression.strict(
                 type,
                 List.of(
                         three.get(0).as(type),
@@ -235,9 +235,9 @@ final class TextFunctions {
         return out.append(call.text(0), done, text.length()).toString();
     }
 
-    private static Term joined(List<Term> given, boolean separated) {
+    private static Expression joined(List<Expression> given, boolean separated) {
         Type type = given.stream().anyMatch(term -> term.type.asText().isNational()) ? Type.NVARCHAR : Type.VARCHAR;
-        return Term.of(type, Term.all(given, type), argument -> {
+        return Expression.of(type, Expression.all(given, type), argument -> {
             StringJoiner text = new StringJoiner(separated ? Objects.toString(argument.apply(0), "") : "");
             for (int i = separated ? 1 : 0; i < given.size(); i++) {
                 if (argument.apply(i) instanceof String part) {

@@ -1,9 +1,9 @@
 package io.parley.sql.run;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Port;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.sql.value.SqlErrors;
 import io.parley.sql.view.Sources;
 import java.util.List;

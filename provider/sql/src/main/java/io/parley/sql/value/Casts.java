@@ -1,6 +1,6 @@
 package io.parley.sql.value;
 
-import io.parley.engine.port.BrokerException;
+import io.parley.protocol.error.BrokerException;
 import io.parley.sql.value.Type.Family;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -70,7 +70,7 @@ public final class Casts {
         if (value instanceof byte[] bytes) {
             return style == 1 || style == 2
                     ? (style == 1 ? "0x" : "") + HexFormat.of().withUpperCase().formatHex(bytes)
-                    : Bodies.text(bytes, to.isNational());
+                    : BodyValues.text(bytes, to.isNational());
         } else if (value instanceof LocalDateTime time) {
             return Dates.format(time, from, style);
         } else if (value instanceof BigDecimal number) {
@@ -109,7 +109,7 @@ public final class Casts {
                 throw unreadable(SqlErrors.BAD_NUMBER, text, Type.VARBINARY);
             }
         } else if (value instanceof String text) {
-            return Bodies.bytes(Bodies.content(text, from));
+            return BodyValues.bytes(BodyValues.content(text, from));
         } else if (value instanceof UUID id) {
             return reorder(ByteBuffer.allocate(16)
                     .putLong(id.getMostSignificantBits())

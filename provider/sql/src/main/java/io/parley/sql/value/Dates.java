@@ -2,8 +2,8 @@ package io.parley.sql.value;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.catalog.NearMiss;
-import io.parley.engine.port.BrokerException;
+import io.parley.protocol.catalog.NearMiss;
+import io.parley.protocol.error.BrokerException;
 import io.parley.sql.value.Type.Family;
 import java.text.ParsePosition;
 import java.time.DateTimeException;

@@ -1,8 +1,8 @@
 package io.parley.sql.value;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.parley.sql.value;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;

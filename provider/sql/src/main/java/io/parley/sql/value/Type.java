@@ -1,6 +1,6 @@
 package io.parley.sql.value;
 
-import io.parley.engine.port.BrokerException;
+import io.parley.protocol.error.BrokerException;
 import java.util.Locale;
 
 /**

@@ -2,8 +2,8 @@ package io.parley.sql.value;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package io.parley.sql.value;
 
-import io.parley.engine.port.Limits;
+import io.parley.protocol.error.Limits;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.ByteBuffer;

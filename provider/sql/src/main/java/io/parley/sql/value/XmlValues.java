@@ -2,8 +2,8 @@ package io.parley.sql.value;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;

@@ -6,21 +6,21 @@ import static io.parley.sql.view.Views.named;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Definition.Activation;
-import io.parley.engine.catalog.Definition.Database;
-import io.parley.engine.catalog.Definition.MessageType;
-import io.parley.engine.catalog.Definition.Notification;
-import io.parley.engine.catalog.Definition.Priority;
-import io.parley.engine.catalog.Definition.Queue;
-import io.parley.engine.catalog.Definition.Route;
-import io.parley.engine.catalog.Definition.Service;
-import io.parley.engine.catalog.Definition.Subscription;
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.catalog.PoisonAction;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Definition.Activation;
+import io.parley.protocol.catalog.Definition.Database;
+import io.parley.protocol.catalog.Definition.MessageType;
+import io.parley.protocol.catalog.Definition.Notification;
+import io.parley.protocol.catalog.Definition.Priority;
+import io.parley.protocol.catalog.Definition.Queue;
+import io.parley.protocol.catalog.Definition.Route;
+import io.parley.protocol.catalog.Definition.Service;
+import io.parley.protocol.catalog.Definition.Subscription;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.catalog.PoisonAction;
 import io.parley.sql.value.Dates;
-import io.parley.sql.value.Rows;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.Type;
 import java.util.HashMap;
 import java.util.List;
@@ -35,8 +35,8 @@ final class CatalogViews {
 
     private CatalogViews() {}
 
-    static Map<String, Function<Inspector, Rows>> all() {
-        Map<String, Function<Inspector, Rows>> views = new HashMap<>();
+    static Map<String, Function<Inspector, RowSource>> all() {
+        Map<String, Function<Inspector, RowSource>> views = new HashMap<>();
         views.put("service_message_types", CatalogViews::messageTypes);
         views.put(
                 "message_type_xml_schema_collection_usages",
@@ -130,7 +130,7 @@ final class CatalogViews {
         };
     }
 
-    private static Rows messageTypes(Inspector in) {
+    private static RowSource messageTypes(Inspector in) {
         Map<String, String> descriptions = Map.of("N ", "BINARY", "E ", "EMPTY", "X ", "XML");
         return named(in, Kind.MESSAGE_TYPE)
                 .integer("message_type_id", Entry::id)
@@ -142,7 +142,7 @@ final class CatalogViews {
                         defined(MessageType.class, type -> in.idOf(Kind.SCHEMA_COLLECTION, type.collection())));
     }
 
-    private static Rows messageUsages(Inspector in) {
+    private static RowSource messageUsages(Inspector in) {
         return parts(in, Kind.CONTRACT, contract -> ((Definition.Contract) contract).usages())
                 .integer("service_contract_id", Map.Entry::getKey)
                 .integer(
@@ -165,7 +165,7 @@ final class CatalogViews {
                 .bit("is_schema_published", any -> false);
     }
 
-    private static Rows queues(Inspector in) {
+    private static RowSource queues(Inspector in) {
         return objects(in)
                 .integer("max_readers", entry -> Math.max(0, activationOf(entry).maxReaders()))
                 .text("activation_procedure", CatalogViews::procedureOf)
@@ -198,7 +198,7 @@ final class CatalogViews {
                 : in.principalOf(who.equals("SELF") ? null : who.substring(1, who.length() - 1));
     }
 
-    private static Rows routes(Inspector in) {
+    private static RowSource routes(Inspector in) {
         return named(in, Kind.ROUTE)
                 .integer("route_id", Entry::id)
                 .integer("principal_id", any -> Inspector.DBO)
@@ -214,7 +214,7 @@ final class CatalogViews {
                 .text("mirror_address", defined(Route.class, Route::mirror));
     }
 
-    private static Rows priorities(Inspector in) {
+    private static RowSource priorities(Inspector in) {
         return View.of(() -> in.objects(Kind.PRIORITY, null))
                 .integer("priority_id", Entry::id)
                 .text("name", entry -> entry.definition().name())
@@ -226,7 +226,7 @@ final class CatalogViews {
                 .integer("priority", defined(Priority.class, Priority::level));
     }
 
-    private static Rows notifications(Inspector in) {
+    private static RowSource notifications(Inspector in) {
         return dated(View.of(() -> in.objects(Kind.NOTIFICATION, null))
                         .text("name", defined(Notification.class, Notification::label))
                         .integer("object_id", Entry::id)
@@ -250,7 +250,7 @@ final class CatalogViews {
                         defined(Notification.class, each -> each.fanIn() ? new byte[] {1} : null));
     }
 
-    private static Rows databases(Inspector in) {
+    private static RowSource databases(Inspector in) {
         return named(in, Kind.DATABASE)
                 .integer("database_id", Inspector::databaseId)
                 .guid("service_broker_guid", defined(Database.class, Database::broker))
@@ -287,7 +287,7 @@ final class CatalogViews {
         return limit == 0 ? null : limit;
     }
 
-    private static Rows subscriptions(Inspector in) {
+    private static RowSource subscriptions(Inspector in) {
         return View.of(() -> in.objects(Kind.SUBSCRIPTION, null))
                 .text("name", defined(Subscription.class, Subscription::label))
                 .integer("subscription_id", Entry::id)

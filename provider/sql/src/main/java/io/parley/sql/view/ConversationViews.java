@@ -1,21 +1,21 @@
 package io.parley.sql.view;
 
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Content;
-import io.parley.engine.port.Delivery;
-import io.parley.engine.port.DialogState;
-import io.parley.engine.port.EndpointView;
-import io.parley.engine.port.Errors;
-import io.parley.engine.port.Limits;
-import io.parley.engine.port.Listing;
-import io.parley.engine.port.Listing.EndpointRow;
-import io.parley.engine.port.Request;
-import io.parley.sql.value.Bodies;
-import io.parley.sql.value.Rows;
+import io.parley.protocol.Content;
+import io.parley.protocol.Delivery;
+import io.parley.protocol.DialogState;
+import io.parley.protocol.EndpointView;
+import io.parley.protocol.Listing;
+import io.parley.protocol.Listing.EndpointRow;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
+import io.parley.sql.value.BodyValues;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.Type;
 import java.io.ByteArrayOutputStream;
 import java.util.HashMap;
@@ -32,7 +32,7 @@ final class ConversationViews {
 
     private ConversationViews() {}
 
-    static Map<String, Function<Inspector, Rows>> all() {
+    static Map<String, Function<Inspector, RowSource>> all() {
         return Map.of(
                 "conversation_endpoints",
                 ConversationViews::endpoints,
@@ -104,10 +104,12 @@ final class ConversationViews {
             whole.writeBytes(bytes);
         }
         Content content = Content.decode(whole.toByteArray());
-        return content.format() == Content.Format.BYTES && content.body().length == 0 ? null : Bodies.bytes(content);
+        return content.format() == Content.Format.BYTES && content.body().length == 0
+                ? null
+                : BodyValues.bytes(content);
     }
 
-    private static Rows transmissionQueue(Inspector in) {
+    private static RowSource transmissionQueue(Inspector in) {
         return messages(null, in)
                 .guid("conversation_handle", ofDialog(EndpointView::handle))
                 .exact("to_service_name", ofDialog(EndpointView::farService))
@@ -124,7 +126,7 @@ final class ConversationViews {
                 .integer("priority", Delivery::priority);
     }
 
-    private static Rows endpoints(Inspector in) {
+    private static RowSource endpoints(Inspector in) {
         Function<EndpointRow, @Nullable Object> key =
                 row -> row.secured() ? row.view().conversation() : NO_KEY;
         return new View<>(() -> in.pages(new Listing.Endpoints(in.transaction, in.database, null)))
@@ -182,7 +184,7 @@ final class ConversationViews {
         return BuiltIns.EVENT_SERVICE.equals(service) || BuiltIns.BROKER_SERVICE.equals(service);
     }
 
-    private static Rows groups(Inspector in) {
+    private static RowSource groups(Inspector in) {
         return new View<>(() -> in.pages(new Listing.Groups(in.transaction, in.database)))
                 .large(null, null)
                 .guid("conversation_group_id", Listing.GroupRow::id)
@@ -193,7 +195,7 @@ final class ConversationViews {
                 .bit("$is_locked", Listing.GroupRow::locked);
     }
 
-    private static Rows failingGroups(Inspector in) {
+    private static RowSource failingGroups(Inspector in) {
         return View.of(() -> in.sources.call(new Request.ListFailingGroups(in.database, MAX_FAILING)))
                 .guid("conversation_group_id", Request.FailingGroup::group)
                 .text("queue_name", Request.FailingGroup::queue)

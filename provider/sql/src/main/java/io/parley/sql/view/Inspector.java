@@ -2,12 +2,12 @@ package io.parley.sql.view;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.port.Listing;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Listing;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;

@@ -2,19 +2,19 @@ package io.parley.sql.view;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.port.Health;
-import io.parley.engine.port.Holder;
-import io.parley.engine.port.InDoubt;
-import io.parley.engine.port.Listing;
-import io.parley.engine.port.Listing.LinkRow;
-import io.parley.engine.port.Listing.QueueRow;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Health;
+import io.parley.protocol.InDoubt;
+import io.parley.protocol.Listing;
+import io.parley.protocol.Listing.LinkRow;
+import io.parley.protocol.Listing.QueueRow;
+import io.parley.protocol.OpenWorkView;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
 import io.parley.sql.value.Dates;
-import io.parley.sql.value.Rows;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.Type;
 import io.parley.sql.view.Sources.ForwardedRow;
 import io.parley.sql.view.Sources.SessionRow;
@@ -33,7 +33,7 @@ final class ManagementViews {
 
     private record Task(QueueRow queue, long session) {}
 
-    static Map<String, Function<Inspector, Rows>> all() {
+    static Map<String, Function<Inspector, RowSource>> all() {
         return Map.of(
                 "dm_broker_queue_monitors",
                 ManagementViews::monitors,
@@ -64,7 +64,7 @@ final class ManagementViews {
         return millis == 0 ? null : Dates.ofMillis(millis);
     }
 
-    private static Rows monitors(Inspector in) {
+    private static RowSource monitors(Inspector in) {
         return View.of(() -> in.list(new Listing.Queues(null)).stream()
                         .filter(row -> row.monitor() != null)
                         .toList())
@@ -82,7 +82,7 @@ final class ManagementViews {
                 .toList();
     }
 
-    private static Rows tasks(Inspector in) {
+    private static RowSource tasks(Inspector in) {
         return View.of(() -> tasksOf(in))
                 .bigint("spid", Task::session)
                 .integer("database_id", task -> databaseOf(task.queue, in))
@@ -94,7 +94,7 @@ final class ManagementViews {
                                 task.queue.entry(), in.in(task.queue.entry().database())));
     }
 
-    private static Rows queueStats(Inspector in) {
+    private static RowSource queueStats(Inspector in) {
         Function<QueueRow, Definition.Quota> quota = row ->
                 requireNonNullElse(((Definition.Queue) row.entry().definition()).quota(), new Definition.Quota(0, 0));
         return View.of(() -> in.list(new Listing.Queues(in.database)))
@@ -116,7 +116,7 @@ final class ManagementViews {
         return link.up() ? 4 : link.connected() ? 3 : link.failure() == null ? 2 : 5;
     }
 
-    private static Rows connections(Inspector in) {
+    private static RowSource connections(Inspector in) {
         Function<LinkRow, Definition.@Nullable Login> login = link -> {
             Entry entry = in.find(Kind.LOGIN, link.login());
             return entry == null ? null : (Definition.Login) entry.definition();
@@ -174,7 +174,7 @@ final class ManagementViews {
         return login == null ? null : master.idOf(Kind.CERTIFICATE, login.certificate());
     }
 
-    private static Rows nodes(Inspector in) {
+    private static RowSource nodes(Inspector in) {
         record Member(Health.Node node, int spare) {}
         return View.of(() -> {
                     Health health = in.sources.call(new Request.GetHealth());
@@ -190,7 +190,7 @@ final class ManagementViews {
                 .integer("spare_nodes", Member::spare);
     }
 
-    private static Rows forwarded(Inspector in) {
+    private static RowSource forwarded(Inspector in) {
         return View.of(() -> {
                     // Only for its check of the permission.
                     in.list(new Listing.Connections());
@@ -211,7 +211,7 @@ final class ManagementViews {
                 .guid("message_id", row -> new UUID(row.conversation().getMostSignificantBits(), row.sequence()));
     }
 
-    private static Rows sessions(Inspector in) {
+    private static RowSource sessions(Inspector in) {
         return View.of(() -> !in.self().viewsServerState()
                         ? in.sources.sessions().stream().filter(SessionRow::own).toList()
                         : Stream.concat(
@@ -234,19 +234,19 @@ final class ManagementViews {
                 .bit("is_user_process", row -> !row.program().equals("activation"));
     }
 
-    private static Rows transactions(Inspector in) {
+    private static RowSource transactions(Inspector in) {
         return View.of(() -> in.sources.call(new Request.ListTransactions()))
-                .bigint("transaction_id", Holder::number)
-                .time("since", Holder::sinceMillis)
+                .bigint("transaction_id", OpenWorkView::number)
+                .time("since", OpenWorkView::sinceMillis)
                 .text("login_name", row -> requireNonNullElse(row.login(), "sa"))
-                .text("host_name", Holder::host)
-                .integer("received", Holder::received)
-                .integer("sent", Holder::sent)
+                .text("host_name", OpenWorkView::host)
+                .integer("received", OpenWorkView::received)
+                .integer("sent", OpenWorkView::sent)
                 .text("holds", row -> String.join(", ", row.holds()))
-                .bit("is_blocking", Holder::blocks);
+                .bit("is_blocking", OpenWorkView::blocks);
     }
 
-    private static Rows inDoubt(Inspector in) {
+    private static RowSource inDoubt(Inspector in) {
         return View.of(() -> in.sources.call(new Request.ListInDoubt()))
                 .text("xid", InDoubt::branch)
                 .time("since", InDoubt::sinceMillis)

@@ -1,21 +1,21 @@
 package io.parley.sql.view;
 
-import static io.parley.engine.catalog.Quoting.name;
-import static io.parley.engine.catalog.Quoting.text;
+import static io.parley.protocol.catalog.Quoting.name;
+import static io.parley.protocol.catalog.Quoting.text;
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Definition.Certificate;
-import io.parley.engine.catalog.Definition.Queue;
-import io.parley.engine.catalog.Definition.Route;
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.catalog.PoisonAction;
-import io.parley.engine.catalog.PoisonHandling;
-import io.parley.engine.catalog.Quoting;
-import io.parley.engine.port.DialogSpec;
-import io.parley.engine.port.Request;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Definition.Certificate;
+import io.parley.protocol.catalog.Definition.Queue;
+import io.parley.protocol.catalog.Definition.Route;
+import io.parley.protocol.catalog.DialogSpec;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.catalog.PoisonAction;
+import io.parley.protocol.catalog.PoisonHandling;
+import io.parley.protocol.catalog.Quoting;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HexFormat;

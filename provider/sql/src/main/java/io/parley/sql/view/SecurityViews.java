@@ -4,20 +4,20 @@ import static io.parley.sql.view.Views.defined;
 import static io.parley.sql.view.Views.named;
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.engine.catalog.BuiltIns;
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Definition.Binding;
-import io.parley.engine.catalog.Definition.Certificate;
-import io.parley.engine.catalog.Definition.Grant;
-import io.parley.engine.catalog.Definition.Login;
-import io.parley.engine.catalog.Definition.NetworkEndpoint;
-import io.parley.engine.catalog.Definition.User;
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.catalog.Permission;
-import io.parley.engine.port.BrokerException;
-import io.parley.engine.port.Errors;
-import io.parley.sql.value.Rows;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Definition.Binding;
+import io.parley.protocol.catalog.Definition.Certificate;
+import io.parley.protocol.catalog.Definition.Grant;
+import io.parley.protocol.catalog.Definition.Login;
+import io.parley.protocol.catalog.Definition.NetworkEndpoint;
+import io.parley.protocol.catalog.Definition.User;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.catalog.Permission;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.Type;
 import java.io.ByteArrayInputStream;
 import java.security.GeneralSecurityException;
@@ -53,8 +53,8 @@ final class SecurityViews {
     private record Principal(
             String name, int id, String type, String description, boolean disabled, long createdMillis) {}
 
-    static Map<String, Function<Inspector, Rows>> all() {
-        Map<String, Function<Inspector, Rows>> views = new HashMap<>();
+    static Map<String, Function<Inspector, RowSource>> all() {
+        Map<String, Function<Inspector, RowSource>> views = new HashMap<>();
         views.put("endpoints", SecurityViews::endpoints);
         views.put("service_broker_endpoints", SecurityViews::brokerEndpoints);
         views.put(
@@ -122,7 +122,7 @@ final class SecurityViews {
                 .bit("is_admin_endpoint", any -> false);
     }
 
-    private static Rows brokerEndpoints(Inspector in) {
+    private static RowSource brokerEndpoints(Inspector in) {
         Function<NetworkEndpoint, String> methods =
                 each -> each.methods().stream().map(Enum::name).collect(Collectors.joining(", "));
         Map<String, Integer> codes =
@@ -142,7 +142,7 @@ final class SecurityViews {
                 .text("encryption_algorithm_desc", any -> "AES");
     }
 
-    private static Rows certificates(Inspector in) {
+    private static RowSource certificates(Inspector in) {
         return named(in, Kind.CERTIFICATE)
                 .integer("certificate_id", Entry::id)
                 .integer("principal_id", defined(Certificate.class, each -> in.principalOf(each.owner())))
@@ -194,7 +194,7 @@ final class SecurityViews {
         }
     }
 
-    private static Rows principals(Supplier<Stream<Principal>> all) {
+    private static RowSource principals(Supplier<Stream<Principal>> all) {
         return View.of(() -> all.get().toList())
                 .text("name", Principal::name)
                 .integer("principal_id", Principal::id)
@@ -247,7 +247,7 @@ final class SecurityViews {
         return grant.login().replace(Grant.USER, "");
     }
 
-    private static Rows permissions(Inspector in, boolean ofServer) {
+    private static RowSource permissions(Inspector in, boolean ofServer) {
         return View.of(() -> in.objects(Kind.GRANT, null).stream()
                         .map(entry -> (Grant) entry.definition())
                         .filter(grant -> isOfServer(grant) == ofServer)

@@ -1,6 +1,6 @@
 package io.parley.sql.view;
 
-import io.parley.engine.port.Request;
+import io.parley.protocol.Request;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

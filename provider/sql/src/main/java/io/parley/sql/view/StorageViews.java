@@ -2,10 +2,10 @@ package io.parley.sql.view;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.port.Listing;
-import io.parley.sql.value.Rows;
+import io.parley.protocol.Listing;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
+import io.parley.sql.value.RowSource;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -29,7 +29,7 @@ final class StorageViews {
             Entry entry,
             LongSupplier rows) {}
 
-    static Map<String, Function<Inspector, Rows>> all() {
+    static Map<String, Function<Inspector, RowSource>> all() {
         return Map.of(
                 "objects", in -> objects(() -> Stream.concat(queues(in), tables(in))),
                 "internal_tables",

@@ -2,7 +2,7 @@ package io.parley.sql.view;
 
 import io.parley.sql.value.Casts;
 import io.parley.sql.value.Dates;
-import io.parley.sql.value.Rows;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.Type;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,7 +22,7 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Rows made from objects, a column at a time. */
-public final class View<T> implements Rows {
+public final class View<T> implements RowSource {
     private final List<Column> columns = new ArrayList<>();
     private final List<Function<T, @Nullable Object>> getters = new ArrayList<>();
     private final Map<String, Function<Object, Iterator<T>>> finders = new HashMap<>();

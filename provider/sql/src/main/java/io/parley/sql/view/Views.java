@@ -1,10 +1,10 @@
 package io.parley.sql.view;
 
-import io.parley.engine.catalog.Definition;
-import io.parley.engine.catalog.Entry;
-import io.parley.engine.catalog.Kind;
-import io.parley.engine.port.Delivery;
-import io.parley.sql.value.Rows;
+import io.parley.protocol.Delivery;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
+import io.parley.sql.value.RowSource;
 import io.parley.sql.value.Type;
 import java.util.Collections;
 import java.util.Map;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The views of the schema {@code sys}, by name. */
 public final class Views {
-    private static final Map<String, Function<Inspector, Rows>> ALL = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private static final Map<String, Function<Inspector, RowSource>> ALL = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     static {
         ALL.putAll(CatalogViews.all());
@@ -31,8 +31,8 @@ public final class Views {
         return Collections.unmodifiableSet(ALL.keySet());
     }
 
-    public static @Nullable Rows find(String name, Inspector inspector) {
-        Function<Inspector, Rows> view = ALL.get(name);
+    public static @Nullable RowSource find(String name, Inspector inspector) {
+        Function<Inspector, RowSource> view = ALL.get(name);
         return view == null ? null : view.apply(inspector);
     }
 

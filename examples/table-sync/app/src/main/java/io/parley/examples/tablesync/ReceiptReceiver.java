@@ -21,7 +21,7 @@ public class ReceiptReceiver implements MessageListener {
     @Override
     public void onMessage(Message message) {
         try {
-            long number = Xml.parseReceipt(message.getBody(String.class));
+            long number = RowXml.parseReceipt(message.getBody(String.class));
             tables.confirm(tables.tally().confirmed() + 1, number);
         } catch (JMSException e) {
             throw new EJBException("Cannot read a receipt from SourceQueue; it will be delivered again", e);

@@ -27,11 +27,11 @@ public class RowReceiver implements MessageListener {
     @Override
     public void onMessage(Message message) {
         try {
-            Row row = Xml.parseRow(message.getBody(String.class));
+            TableRow row = RowXml.parseRow(message.getBody(String.class));
             tables.insertArrived(tables.tally().arrived() + 1, row);
             context.createProducer()
                     .setJMSType("//table-sync/Receipt")
-                    .send(message.getJMSReplyTo(), Xml.receipt(row.number()));
+                    .send(message.getJMSReplyTo(), RowXml.receipt(row.number()));
         } catch (JMSException e) {
             throw new EJBException("Cannot read a row from TargetQueue; it will be delivered again", e);
         }

@@ -33,13 +33,13 @@ public class RowSender {
         Queue target =
                 context.createQueue("service://table-sync/Target?from=//table-sync/Source&contract=//table-sync/Copy");
         for (List<String> cells : rows) {
-            Row row = new Row(number++, cells);
+            TableRow row = new TableRow(number++, cells);
             tables.insertSent(row);
             context.createProducer()
                     .setJMSType("//table-sync/Row")
                     // One key is one dialog, and a dialog keeps its order.
                     .setProperty("JMSXGroupID", "the-table")
-                    .send(target, Xml.row(row));
+                    .send(target, RowXml.row(row));
         }
         return true;
     }

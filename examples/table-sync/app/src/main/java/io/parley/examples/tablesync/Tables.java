@@ -50,7 +50,7 @@ public class Tables {
                 .get(0);
     }
 
-    void insertSent(Row row) {
+    void insertSent(TableRow row) {
         update(
                 "INSERT INTO sent (number, cells) VALUES (?, ?)",
                 row.number(),
@@ -58,7 +58,7 @@ public class Tables {
         update("UPDATE tally SET sent = ?", row.number());
     }
 
-    void insertArrived(long arrival, Row row) {
+    void insertArrived(long arrival, TableRow row) {
         update(
                 "INSERT INTO arrived VALUES (?, ?, ?)",
                 arrival,

@@ -92,7 +92,7 @@ public final class Main {
             if (latest > confirmed) {
                 confirmed = latest;
                 progressNanos = nowNanos;
-            } else if (servers.b().state() != Server.State.RUNNING) {
+            } else if (servers.b().state() != ServerInstance.State.RUNNING) {
                 throw new IOException("Server B stopped before it had confirmed every row.");
             } else if (nowNanos - progressNanos > STALL_LIMIT.toNanos()) {
                 throw new IOException("Server B has confirmed no row for " + STALL_LIMIT.toMinutes() + " minutes.");

@@ -95,7 +95,7 @@ public final class Page implements AutoCloseable {
             case "GET /" -> resource("index.html", "text/html");
             case "GET /page.css" -> resource("page.css", "text/css");
             case "GET /page.js" -> resource("page.js", "text/javascript");
-            case "GET /state" -> new Reply(200, "application/json", JSON.toJson(Snapshot.of(servers, header)));
+            case "GET /state" -> new Reply(200, "application/json", JSON.toJson(TableSnapshot.of(servers, header)));
             case "GET /b.csv" -> {
                 StringBuilder csv = new StringBuilder();
                 Csv.write(servers.b().app().arrivedTable(), csv);

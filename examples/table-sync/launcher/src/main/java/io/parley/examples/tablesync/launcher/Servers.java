@@ -8,8 +8,8 @@ import java.util.Map;
 
 /** Servers A and B, on free loopback ports, with a route from A to B. */
 public final class Servers implements AutoCloseable {
-    private final Server a;
-    private final Server b;
+    private final ServerInstance a;
+    private final ServerInstance b;
 
     /**
      * Lays out both servers without starting them.
@@ -23,14 +23,14 @@ public final class Servers implements AutoCloseable {
                 ServerSocket httpB = freePort();
                 ServerSocket linkB = freePort()) {
             String link = "127.0.0.1:" + linkB.getLocalPort();
-            a = new Server(
+            a = new ServerInstance(
                     "A",
                     ofA,
                     build,
                     directory.resolve("a"),
                     httpA.getLocalPort(),
                     Map.of("targetAddress", "TCP://" + link));
-            b = new Server(
+            b = new ServerInstance(
                     "B",
                     ofB,
                     build,
@@ -40,11 +40,11 @@ public final class Servers implements AutoCloseable {
         }
     }
 
-    public Server a() {
+    public ServerInstance a() {
         return a;
     }
 
-    public Server b() {
+    public ServerInstance b() {
         return b;
     }
 

@@ -22,7 +22,7 @@ final class WildFlyInstallation implements Installation {
     WildFlyInstallation(Path build, Path base, int httpPort, Map<String, String> properties) throws IOException {
         marker = base.resolve("tmp/startup-marker");
         Path configuration = Files.createDirectories(base.resolve("configuration"));
-        try (InputStream xml = Server.class.getResourceAsStream("/standalone.xml")) {
+        try (InputStream xml = ServerInstance.class.getResourceAsStream("/standalone.xml")) {
             Files.copy(xml, configuration.resolve("standalone.xml"));
         }
         Files.copy(

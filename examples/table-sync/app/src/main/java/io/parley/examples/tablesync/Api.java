@@ -1,8 +1,0 @@
-package io.parley.examples.tablesync;
-
-import jakarta.ws.rs.ApplicationPath;
-import jakarta.ws.rs.core.Application;
-
-/** Serves {@link TableResource} under /api. */
-@ApplicationPath("api")
-public class Api extends Application {}

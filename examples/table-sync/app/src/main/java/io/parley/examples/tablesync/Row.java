@@ -1,6 +1,0 @@
-package io.parley.examples.tablesync;
-
-import java.util.List;
-
-/** A row of A's table, as it travels to B. */
-record Row(long number, List<String> cells) {}

@@ -1,0 +1,136 @@
+package io.parley.broker.instance;
+
+import io.parley.content.security.KeyStatements;
+import io.parley.engine.host.Caller;
+import io.parley.protocol.Listing;
+import io.parley.protocol.Port;
+import io.parley.protocol.Request;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Entry;
+import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.catalog.Statement;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.sql.run.Backend;
+import io.parley.sql.view.Sources;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What one caller's scripts and definitions files need of an instance. Hashing and compiling schemas happen on the calling thread. */
+final class ScriptBackend implements Backend {
+    private final Instance instance;
+    private final Caller caller;
+
+    ScriptBackend(Instance instance, Caller caller) {
+        this.instance = instance;
+        this.caller = caller;
+    }
+
+    @Override
+    public <R> CompletableFuture<R> submit(Request<R> request) {
+        return instance.submit(caller, request);
+    }
+
+    @Override
+    public byte @Nullable [] peek(long piece) {
+        try {
+            return instance.read(piece);
+        } catch (BrokerException e) {
+            if (e.number() == Errors.MESSAGE_GONE) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public String hash(String login, String password) {
+        call(new Request.RequireControl(null));
+        return instance.passwords().hash(login, password);
+    }
+
+    @Override
+    public String encrypt(String password) {
+        return instance.sources().encrypt(password);
+    }
+
+    @Override
+    public Statement prepare(Statement statement, String database, long transaction) {
+        return prepare(statement, database, transaction, false);
+    }
+
+    @Override
+    public void confirm(Statement statement) {
+        Kind kind = statement instanceof Statement.Create create
+                ? create.definition().kind()
+                : statement instanceof Statement.Alter alter ? alter.kind() : null;
+        // Also after a grant, login or certificate, which must be in force at the next handshake.
+        String failure = instance.awaitEndpoint();
+        if (failure != null && kind == Kind.ENDPOINT) {
+            throw new BrokerException(
+                    Errors.PORT_IN_USE, failure + " The endpoint is defined, and tries again every second.");
+        }
+    }
+
+    @Override
+    public List<Sources.SessionRow> sessions() {
+        return instance.sessions().list(caller);
+    }
+
+    @Override
+    public List<Sources.ForwardedRow> forwarded() {
+        return instance.forwarded();
+    }
+
+    Statement prepare(Statement statement, String database, long transaction, boolean deployed) {
+        checkSchemas(statement, database, transaction);
+        if (!(statement instanceof Statement.Keyed keyed)) {
+            return statement;
+        }
+        // The broker's files are the instance's business, not one database's.
+        if (KeyStatements.usesFiles(keyed.statement())) {
+            call(new Request.RequireControl(null));
+        }
+        lock(database, transaction);
+        return instance.keys()
+                .resolve(
+                        keyed.statement(),
+                        kind -> call(new Request.ListDefinitions(transaction, database, kind)),
+                        deployed);
+    }
+
+    /** Checks the caller's right to define, and keeps the definitions from changing until its statement has run. */
+    private void lock(String database, long transaction) {
+        call(new Request.Define(transaction, database, Statement.NOTHING, false));
+    }
+
+    private void checkSchemas(Statement statement, String database, long transaction) {
+        Definition result = null;
+        if (statement instanceof Statement.Once once) {
+            checkSchemas(once.statement(), database, transaction);
+        } else if (statement instanceof Statement.Create create) {
+            result = create.definition();
+        } else if (statement instanceof Statement.Deploy deploy) {
+            result = deploy.definition();
+        } else if (statement instanceof Statement.Alter alter && alter.kind() == Kind.SCHEMA_COLLECTION) {
+            result =
+                    call(new Request.Inspect<>(new Listing.Objects(transaction, database, alter.kind(), null))).stream()
+                            .map(Entry::definition)
+                            .filter(each -> alter.kind()
+                                    .key(each.name())
+                                    .equals(alter.kind().key(alter.name())))
+                            .findFirst()
+                            .map(alter.change())
+                            .orElse(null);
+        }
+        if (result instanceof Definition.SchemaCollection collection) {
+            lock(database, transaction);
+            instance.validator().compile(collection.name(), collection.texts());
+        }
+    }
+
+    <R> R call(Request<R> request) {
+        return Port.join(submit(request));
+    }
+}

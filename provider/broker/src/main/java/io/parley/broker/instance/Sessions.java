@@ -1,0 +1,163 @@
+package io.parley.broker.instance;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.parley.engine.host.Caller;
+import io.parley.protocol.Execution;
+import io.parley.protocol.Output;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
+import io.parley.sql.run.Session;
+import io.parley.sql.value.Memory;
+import io.parley.sql.view.Sources;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The sessions that scripts run in, and the clients that the views list beside them. Thread-safe. */
+public final class Sessions {
+    private static final int PER_CONNECTION = 16;
+
+    private final Instance instance;
+    private final Memory memory = new Memory(Runtime.getRuntime().maxMemory() / 6);
+
+    // Guarded by this.
+    private final Map<List<Object>, Open> open = new LinkedHashMap<>();
+    private final Map<Long, Sources.SessionRow> clients = new LinkedHashMap<>();
+
+    /** Users' sessions begin at 51 in SQL Server, and scripts filter on that. */
+    private long lastId = 50;
+
+    private static final class Open {
+        final Caller caller;
+        final Sources.SessionRow row;
+        final Session session;
+        boolean running;
+        boolean orphaned;
+
+        Open(Caller caller, Sources.SessionRow row, Session session) {
+            this.caller = caller;
+            this.row = row;
+            this.session = session;
+        }
+    }
+
+    Sessions(Instance instance) {
+        this.instance = instance;
+    }
+
+    /** From here on the script can be cancelled. The caller must run what this returns. */
+    public synchronized Runnable admit(Caller caller, Execution execution, Consumer<Output> listener) {
+        List<Object> key = List.of(caller.id(), execution.session());
+        Open known = open.get(key);
+        if (known == null && !execution.first()) {
+            throw new BrokerException(
+                    Errors.CONNECTION_LOST,
+                    "The session was lost with its connection, and its transaction rolled back. Begin a new one.");
+        } else if (known != null && known.running) {
+            throw new BrokerException(
+                    Errors.ILLEGAL_STATE, "The session is running another script. Wait for it, or cancel it.");
+        } else if (known == null && caller.id() != 0) {
+            Limits.check(
+                    "The connection",
+                    open.values().stream()
+                                    .filter(each -> each.caller.id() == caller.id())
+                                    .count()
+                            + 1,
+                    PER_CONNECTION,
+                    "sessions",
+                    Errors.LIMIT);
+        }
+        Open entry = open.computeIfAbsent(key, any -> {
+            Sources.SessionRow row = rowOf(caller, "script");
+            return new Open(caller, row, new Session(row.id(), new ScriptBackend(instance, caller), memory, execution));
+        });
+        entry.running = true;
+        entry.session.resume();
+        return () -> {
+            List<Output> last = new ArrayList<>();
+            try {
+                entry.session.run(
+                        execution,
+                        output -> (output instanceof Output.Ended ? (Consumer<Output>) last::add : listener)
+                                .accept(output));
+            } finally {
+                release(key, entry, execution.last());
+            }
+            // Only now, since the client may answer at once with the session's next script.
+            last.forEach(listener);
+        };
+    }
+
+    public synchronized void cancel(Caller caller, UUID session) {
+        Open entry = open.get(List.of(caller.id(), session));
+        if (entry != null) {
+            entry.session.cancel();
+        }
+    }
+
+    synchronized void connected(Caller caller) {
+        clients.put(caller.id(), rowOf(caller, "client"));
+    }
+
+    synchronized void disconnected(Caller caller) {
+        clients.remove(caller.id());
+        end(entry -> entry.caller.id() == caller.id());
+    }
+
+    synchronized void close() {
+        end(entry -> true);
+    }
+
+    synchronized List<Sources.SessionRow> list(Caller viewer) {
+        return Stream.concat(clients.values().stream(), open.values().stream().map(entry -> entry.row))
+                .map(row -> new Sources.SessionRow(
+                        row.id(),
+                        row.login(),
+                        row.host(),
+                        row.program(),
+                        row.sinceMillis(),
+                        row.login().equals(viewer.login())))
+                .toList();
+    }
+
+    private Sources.SessionRow rowOf(Caller caller, String program) {
+        lastId = lastId == 999_999_999 ? 51 : lastId + 1;
+        return new Sources.SessionRow(
+                lastId,
+                requireNonNullElse(caller.login(), "sa"),
+                caller.host(),
+                program,
+                System.currentTimeMillis(),
+                false);
+    }
+
+    private void end(Predicate<Open> test) {
+        for (Iterator<Open> entries = open.values().iterator(); entries.hasNext(); ) {
+            Open entry = entries.next();
+            if (test.test(entry)) {
+                entries.remove();
+                entry.orphaned = true;
+                entry.session.cancel();
+                if (!entry.running) {
+                    entry.session.close();
+                }
+            }
+        }
+    }
+
+    private synchronized void release(List<Object> key, Open entry, boolean last) {
+        entry.running = false;
+        if (last || entry.orphaned) {
+            open.remove(key, entry);
+            entry.session.close();
+        }
+    }
+}

@@ -1,0 +1,482 @@
+package io.parley.engine;
+
+import io.parley.engine.access.Access;
+import io.parley.engine.access.Subscribers;
+import io.parley.engine.access.Tracer;
+import io.parley.engine.capacity.BodyWriter;
+import io.parley.engine.capacity.Quotas;
+import io.parley.engine.capacity.Shares;
+import io.parley.engine.commit.Committer;
+import io.parley.engine.commit.DefinitionEffects;
+import io.parley.engine.commit.Formats;
+import io.parley.engine.commit.PoisonMessages;
+import io.parley.engine.definition.DefinitionStatements;
+import io.parley.engine.definition.DeploymentMemory;
+import io.parley.engine.dialog.Challenges;
+import io.parley.engine.dialog.DamagedMessages;
+import io.parley.engine.dialog.Descriptions;
+import io.parley.engine.dialog.DialogSecurity;
+import io.parley.engine.dialog.DynamicRouting;
+import io.parley.engine.dialog.Initiators;
+import io.parley.engine.dialog.Lifecycle;
+import io.parley.engine.dialog.Notifications;
+import io.parley.engine.dialog.Retirement;
+import io.parley.engine.dialog.Signals;
+import io.parley.engine.group.DeadLetters;
+import io.parley.engine.group.Deadlines;
+import io.parley.engine.group.Groups;
+import io.parley.engine.group.Locks;
+import io.parley.engine.group.Replies;
+import io.parley.engine.group.Staging;
+import io.parley.engine.host.EngineSettings;
+import io.parley.engine.host.Host;
+import io.parley.engine.inspect.Diagnostics;
+import io.parley.engine.inspect.Listings;
+import io.parley.engine.inspect.OpenWork;
+import io.parley.engine.inspect.Queries;
+import io.parley.engine.link.Admission;
+import io.parley.engine.link.Circuits;
+import io.parley.engine.link.LinkAgenda;
+import io.parley.engine.link.LinkPool;
+import io.parley.engine.link.Router;
+import io.parley.engine.link.Transmissions;
+import io.parley.engine.link.TransportCatalog;
+import io.parley.engine.log.Change;
+import io.parley.engine.messaging.Activations;
+import io.parley.engine.messaging.ConnectionResources;
+import io.parley.engine.messaging.Conversations;
+import io.parley.engine.messaging.GroupRequests;
+import io.parley.engine.messaging.Leases;
+import io.parley.engine.messaging.Receives;
+import io.parley.engine.messaging.Sends;
+import io.parley.engine.messaging.Topics;
+import io.parley.engine.queue.LeaseRecalls;
+import io.parley.engine.queue.Selections;
+import io.parley.engine.queue.Suspects;
+import io.parley.engine.recovery.Applier;
+import io.parley.engine.state.Link;
+import io.parley.engine.state.State;
+import io.parley.engine.state.Transaction;
+import io.parley.engine.state.Turn;
+import io.parley.engine.table.Alarms;
+import io.parley.engine.transaction.Borrowing;
+import io.parley.engine.transaction.Branches;
+import io.parley.engine.transaction.Callers;
+import io.parley.engine.transaction.Deliveries;
+import io.parley.engine.transaction.Heuristics;
+import io.parley.engine.transaction.JoinedCommits;
+import io.parley.engine.transaction.LockWaits;
+import io.parley.engine.transaction.SecondPhase;
+import io.parley.engine.transaction.Transactions;
+import io.parley.engine.transmission.Arrivals;
+import io.parley.engine.transmission.ControlFrames;
+import io.parley.engine.transmission.DialogTimers;
+import io.parley.engine.transmission.Forwarder;
+import io.parley.engine.transmission.Fragments;
+import io.parley.engine.transmission.NextHops;
+import io.parley.engine.transmission.PacketDispatcher;
+import io.parley.engine.transmission.PeerHistory;
+import io.parley.engine.transmission.Transmitter;
+import io.parley.engine.turn.Agenda;
+import io.parley.engine.turn.Epochs;
+import io.parley.engine.turn.RecordBuffer;
+import io.parley.engine.turn.Recorder;
+import io.parley.engine.turn.Waiters;
+import io.parley.protocol.link.Frame;
+
+/**
+ * Builds the parts from the bottom up, and keeps those that the engine itself calls. No part is given this class. The
+ * few calls that go upward are the listeners at its end.
+ */
+final class Wiring {
+    final Host host;
+    final State state;
+    final Turn turn;
+    final Alarms alarms;
+    final RecordBuffer records;
+    final Recorder recorder;
+    final Agenda agenda;
+    final Subscribers subscribers;
+    final Tracer trace;
+    final Shares shares;
+    final BodyWriter bodyWriter;
+    final DeadLetters deadLetters;
+    final Epochs epochs;
+    final TransportCatalog transportCatalog;
+    final LinkPool links;
+    final Lifecycle lifecycle;
+    final Admission admission;
+    final DialogSecurity dialogSecurity;
+    final Retirement retirement;
+    final ControlFrames controlFrames;
+    final Fragments fragments;
+    final DamagedMessages damagedMessages;
+    final Forwarder forwarder;
+    final Transmitter transmitter;
+    final PacketDispatcher packetDispatcher;
+    final Selections selections;
+    final Branches branches;
+    final Formats formats;
+    final JoinedCommits joinedCommits;
+    final DefinitionStatements definitions;
+    final Deliveries deliveries;
+    final Activations activations;
+    final Applier applier;
+    final ConnectionResources connectionResources;
+    final RequestRunner requestRunner;
+    final Aftermath aftermath;
+
+    Wiring(Host host, EngineSettings settings, long firstTransaction) {
+        this.host = host;
+        state = new State(host);
+        turn = new Turn();
+        alarms = new Alarms();
+        records = new RecordBuffer(state);
+        recorder = new Recorder(state, turn, records, this::apply);
+        agenda = new Agenda(state, turn);
+        var waiters = new Waiters(alarms);
+        subscribers = new Subscribers(host, state);
+        var access = new Access(state, turn, subscribers);
+        trace = new Tracer(host, turn, access);
+        shares = new Shares(host, settings, state, turn, subscribers);
+        bodyWriter = new BodyWriter(host, settings, state, recorder, shares);
+        var groups = new Groups(state, recorder, access, trace);
+        deadLetters = new DeadLetters(host, state, recorder, groups);
+        var locks = new Locks(turn, agenda, waiters);
+        var quotas = new Quotas(state, shares);
+        var staging = new Staging(state, agenda, shares, locks, quotas);
+        epochs = new Epochs(host, state, turn, recorder);
+        var linkAgenda = new LinkAgenda(turn);
+        var transmissions = new Transmissions(host, state, turn, recorder, agenda, linkAgenda);
+        transportCatalog = new TransportCatalog(host, state, turn, alarms, records, access);
+        links = new LinkPool(
+                host,
+                state,
+                turn,
+                alarms,
+                records,
+                agenda,
+                trace,
+                epochs,
+                linkAgenda,
+                transmissions,
+                transportCatalog,
+                new Forwarding());
+        lifecycle =
+                new Lifecycle(settings, state, turn, recorder, agenda, trace, bodyWriter, deadLetters, transmissions);
+        var router = new Router(state, turn);
+        admission = new Admission(state, router);
+        var circuits = new Circuits(links);
+        var initiators = new Initiators(host, state, turn, recorder, trace, groups, lifecycle);
+        var dynamicRouting =
+                new DynamicRouting(host, state, turn, bodyWriter, transmissions, lifecycle, router, initiators);
+        var peerHistory =
+                new PeerHistory(host, state, records, recorder, epochs, transmissions, links, lifecycle, router);
+        dialogSecurity =
+                new DialogSecurity(host, state, turn, recorder, access, transportCatalog, admission, dynamicRouting);
+        var signals = new Signals(state, transmissions, links, dialogSecurity, this::receiveLocally);
+        var nextHops = new NextHops(
+                state,
+                recorder,
+                transmissions,
+                transportCatalog,
+                links,
+                router,
+                circuits,
+                dynamicRouting,
+                peerHistory,
+                dialogSecurity,
+                signals);
+        var replies = new Replies(host, state, turn, recorder, access, shares, deadLetters, staging);
+        retirement =
+                new Retirement(settings, state, turn, alarms, recorder, agenda, shares, lifecycle, signals, replies);
+        controlFrames =
+                new ControlFrames(state, recorder, trace, transmissions, lifecycle, signals, nextHops, retirement);
+        fragments = new Fragments(host, state, turn, alarms, bodyWriter, links);
+        var challenges = new Challenges(host, turn);
+        damagedMessages = new DamagedMessages(state, recorder, subscribers, deadLetters, transmissions, lifecycle);
+        forwarder = new Forwarder(
+                host, state, turn, trace, linkAgenda, transportCatalog, links, router, circuits, nextHops);
+        var arrivals = new Arrivals(
+                host,
+                state,
+                turn,
+                recorder,
+                trace,
+                shares,
+                bodyWriter,
+                groups,
+                quotas,
+                lifecycle,
+                admission,
+                dialogSecurity,
+                signals,
+                controlFrames,
+                fragments,
+                challenges,
+                damagedMessages,
+                forwarder);
+        transmitter = new Transmitter(
+                host, state, turn, trace, linkAgenda, transmissions, links, dialogSecurity, nextHops, arrivals);
+        packetDispatcher = new PacketDispatcher(state, turn, trace, links, circuits, peerHistory, forwarder, arrivals);
+        var deadlines = new Deadlines(turn, alarms, recorder, agenda, subscribers, deadLetters);
+        var notifications = new Notifications(host, state, turn, alarms, recorder, bodyWriter, lifecycle, initiators);
+        var dialogTimers = new DialogTimers(
+                state,
+                turn,
+                alarms,
+                recorder,
+                agenda,
+                trace,
+                transmissions,
+                lifecycle,
+                dynamicRouting,
+                signals,
+                retirement,
+                transmitter,
+                deadlines,
+                notifications);
+        var leaseRecalls = new LeaseRecalls(turn, waiters);
+        var descriptions = new Descriptions(state, transmissions);
+        selections = new Selections(host, settings, state, turn, waiters, shares, deadlines, descriptions);
+        var effects = new DefinitionEffects(
+                host,
+                state,
+                turn,
+                recorder,
+                agenda,
+                waiters,
+                subscribers,
+                trace,
+                groups,
+                deadLetters,
+                transmissions,
+                transportCatalog,
+                links,
+                lifecycle,
+                router,
+                initiators,
+                peerHistory,
+                forwarder,
+                notifications,
+                leaseRecalls,
+                selections);
+        var poisonMessages = new PoisonMessages(
+                host,
+                state,
+                turn,
+                alarms,
+                recorder,
+                agenda,
+                subscribers,
+                trace,
+                groups,
+                deadLetters,
+                notifications,
+                selections,
+                effects);
+        var committer = new Committer(
+                host,
+                state,
+                turn,
+                records,
+                recorder,
+                bodyWriter,
+                groups,
+                deadLetters,
+                lifecycle,
+                initiators,
+                replies,
+                retirement,
+                effects,
+                poisonMessages);
+        var borrowing = new Borrowing(agenda, waiters);
+        var callers = new Callers(turn, shares);
+        var transactions = new Transactions(
+                state,
+                turn,
+                recorder,
+                waiters,
+                locks,
+                staging,
+                leaseRecalls,
+                selections,
+                poisonMessages,
+                committer,
+                borrowing,
+                callers,
+                this::ended,
+                firstTransaction);
+        branches = new Branches(
+                state, turn, alarms, recorder, waiters, access, poisonMessages, committer, callers, transactions);
+        formats = new Formats(host, state, recorder, effects);
+        joinedCommits = new JoinedCommits(host, state, turn, recorder, access, epochs, transactions, branches, formats);
+        var heuristics = new Heuristics(host, state, turn, recorder, access, branches, joinedCommits);
+        var deployments = new DeploymentMemory(host, state, staging);
+        var lockWaits = new LockWaits(waiters, locks, leaseRecalls, transactions);
+        definitions = new DefinitionStatements(
+                host,
+                state,
+                turn,
+                recorder,
+                access,
+                shares,
+                locks,
+                staging,
+                formats,
+                joinedCommits,
+                deployments,
+                lockWaits);
+        deliveries = new Deliveries(state, turn, alarms, recorder, poisonMessages, transactions);
+        var leases = new Leases(
+                state,
+                turn,
+                alarms,
+                shares,
+                locks,
+                staging,
+                leaseRecalls,
+                descriptions,
+                borrowing,
+                transactions,
+                deliveries);
+        var conversations = new Conversations(
+                host, state, turn, access, shares, bodyWriter, locks, staging, initiators, descriptions, lockWaits);
+        var topics = new Topics(host, state, turn, recorder, subscribers, access, shares, effects, definitions);
+        var sends = new Sends(
+                host,
+                state,
+                turn,
+                access,
+                shares,
+                bodyWriter,
+                quotas,
+                staging,
+                initiators,
+                replies,
+                definitions,
+                conversations,
+                topics);
+        var suspects = new Suspects(state, turn);
+        var receives = new Receives(
+                state,
+                turn,
+                waiters,
+                access,
+                shares,
+                groups,
+                locks,
+                staging,
+                lifecycle,
+                deadlines,
+                notifications,
+                leaseRecalls,
+                descriptions,
+                selections,
+                lockWaits,
+                definitions,
+                deliveries,
+                leases,
+                sends,
+                suspects);
+        activations = new Activations(host, state, turn, waiters, access, trace, receives);
+        var listings = new Listings(state, turn, access, quotas, links, descriptions, transactions, activations);
+        var queries = new Queries(state, turn, access, deadLetters, descriptions, transactions);
+        var diagnostics = new Diagnostics(
+                state,
+                turn,
+                subscribers,
+                access,
+                shares,
+                bodyWriter,
+                deadLetters,
+                quotas,
+                transmissions,
+                transportCatalog,
+                links,
+                router,
+                nextHops,
+                replies,
+                transmitter,
+                descriptions,
+                listings,
+                queries);
+        applier = new Applier(
+                host,
+                state,
+                agenda,
+                subscribers,
+                shares,
+                locks,
+                quotas,
+                staging,
+                selections,
+                transactions,
+                branches,
+                joinedCommits,
+                deliveries);
+        var requests = new Requests(state, transactions);
+        var openWork = new OpenWork(host, state, subscribers, access, transactions, activations);
+        connectionResources = new ConnectionResources(
+                state, turn, alarms, access, shares, effects, callers, transactions, branches, definitions, topics);
+        requestRunner = new RequestRunner(state, turn, records, waiters, transactions, requests);
+        aftermath = new Aftermath(
+                state,
+                records,
+                recorder,
+                agenda,
+                waiters,
+                trace,
+                quotas,
+                transmissions,
+                links,
+                router,
+                transmitter,
+                deadlines,
+                notifications,
+                dialogTimers,
+                selections,
+                poisonMessages,
+                requestRunner);
+        var groupRequests = new GroupRequests(state, access, bodyWriter, groups, staging, lockWaits);
+        var secondPhase = new SecondPhase(transactions, branches, joinedCommits, heuristics);
+        Handlers.transactions(requests, transactions, branches, heuristics, leases, openWork, secondPhase);
+        Handlers.joinedCommits(requests, formats, joinedCommits);
+        Handlers.messaging(
+                requests,
+                definitions,
+                conversations,
+                topics,
+                sends,
+                receives,
+                activations,
+                connectionResources,
+                groupRequests);
+        Handlers.queries(requests, state, access, trace, transportCatalog, listings, queries, diagnostics);
+    }
+
+    private void apply(Change change) {
+        applier.apply(change);
+    }
+
+    private void receiveLocally(Frame frame) {
+        controlFrames.fromHere(frame);
+    }
+
+    private void ended(Transaction transaction) {
+        branches.forget(transaction);
+        activations.ended(transaction);
+    }
+
+    private final class Forwarding implements LinkPool.Listener {
+        @Override
+        public void changed(Link link) {
+            forwarder.changed(link);
+        }
+
+        @Override
+        public void failed(Link link, String reason) {
+            forwarder.failed(link, reason);
+        }
+    }
+}

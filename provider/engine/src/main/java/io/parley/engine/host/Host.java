@@ -1,0 +1,68 @@
+package io.parley.engine.host;
+
+import io.parley.engine.log.Change;
+import io.parley.engine.log.Row;
+import io.parley.protocol.Check;
+import io.parley.protocol.Selector;
+import io.parley.protocol.link.Packet;
+import io.parley.protocol.link.Sealing;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The world around an engine. It is called by the writer, so nothing here may block or call back in. */
+public interface Host {
+    /** An id never given before. */
+    UUID newId();
+
+    /** Whether new messages must be refused, to keep room for receives and outcomes. */
+    boolean lowOnSpace();
+
+    /** How much more the disk takes before that. */
+    default long freeDiskBytes() {
+        return Long.MAX_VALUE;
+    }
+
+    /** Why bodies cannot leave memory, once no more fit there; else null. */
+    default @Nullable String storeStall() {
+        return null;
+    }
+
+    /** The newest format that every node is known to read. */
+    default int readableFormat() {
+        return Change.FORMAT;
+    }
+
+    void bodyStored(long body, byte[] content);
+
+    void bodyFreed(long body);
+
+    /** Asks for {@code Engine.checked} on the body with these pieces. */
+    void check(List<Long> pieces, Check check);
+
+    /** Throws the broker's own error if the text is no selector. */
+    Selector compile(String selector);
+
+    /** Asks for {@code Engine.selected}: which of these rows match. One that has gone does not. */
+    void select(long question, Selector selector, List<Row> rows);
+
+    /** Asks for {@code Engine.linkUp} or {@code Engine.dialFailed}. */
+    void dial(String address);
+
+    void hangUp(long link, String reason);
+
+    /** The endpoint, or whom it trusts, has changed. */
+    void configure(TransportSettings settings);
+
+    /** A new dialog secret, encrypted under the service key. */
+    String newSecret();
+
+    /** Sends a packet with the content of these pieces. It is skipped if the link or a piece has gone. */
+    void transmit(long link, Packet packet, List<Long> pieces, @Nullable Sealing sealing);
+
+    /** Passes another instance's packet on. False if the packets that wait for that already fill the limit. */
+    boolean relay(long link, Packet packet, long limitBytes);
+
+    /** Something that an operator should know. */
+    void warn(String text);
+}

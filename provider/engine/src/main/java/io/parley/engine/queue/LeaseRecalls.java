@@ -1,0 +1,69 @@
+package io.parley.engine.queue;
+
+import io.parley.engine.state.Lease;
+import io.parley.engine.state.QueueState;
+import io.parley.engine.state.Transaction;
+import io.parley.engine.state.Turn;
+import io.parley.engine.state.Waiter;
+import io.parley.engine.turn.Waiters;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Knows the leases that are out, and asks for them back when others want their messages. */
+public final class LeaseRecalls {
+    private static final long GRACE_MILLIS = 5000;
+
+    private final Turn turn;
+    private final Waiters waiters;
+    private final Map<Transaction, Lease> leases = new LinkedHashMap<>();
+
+    public LeaseRecalls(Turn turn, Waiters waiters) {
+        this.turn = turn;
+        this.waiters = waiters;
+    }
+
+    /** Asks for a queue's leases back. True if one older than the request is still out, whose end then wakes it. */
+    public boolean recall(QueueState queue, Waiter<?> waiter) {
+        boolean out = false;
+        for (Lease lease : queue.leases) {
+            recall(lease);
+            if (lease.grantedTurn < waiter.startedTurn) {
+                waiter.watch(lease.waiters);
+                out = true;
+            }
+        }
+        return out;
+    }
+
+    public void recallAll() {
+        leases.values().forEach(this::recall);
+    }
+
+    public void ended(Transaction transaction) {
+        Lease lease = leases.isEmpty() ? null : leases.remove(transaction);
+        if (lease != null) {
+            lease.queue.leases.remove(lease);
+            lease.alarm.cancel();
+            waiters.wake(lease.waiters);
+        }
+    }
+
+    public void recall(Lease lease) {
+        if (!lease.recalled) {
+            lease.recalled = true;
+            lease.alarm.cancel();
+            lease.alarm.ringBy(turn.nowMillis + GRACE_MILLIS);
+            waiters.wake(lease.waiters);
+        }
+    }
+
+    public void add(Lease lease) {
+        leases.put(lease.transaction, lease);
+        lease.queue.leases.add(lease);
+    }
+
+    public @Nullable Lease leaseOf(@Nullable Transaction transaction) {
+        return leases.get(transaction);
+    }
+}

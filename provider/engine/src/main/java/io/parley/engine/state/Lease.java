@@ -1,0 +1,20 @@
+package io.parley.engine.state;
+
+import io.parley.engine.table.Alarms;
+
+/** A run of prefetched messages, which are the operations of its transaction. */
+public final class Lease {
+    public final Transaction transaction;
+    public final QueueState queue;
+    public final long grantedTurn;
+    public final WaiterSet waiters = new WaiterSet();
+    public final Alarms.Alarm alarm;
+    public boolean recalled;
+
+    public Lease(Transaction transaction, QueueState queue, long grantedTurn, Alarms.Alarm alarm) {
+        this.transaction = transaction;
+        this.queue = queue;
+        this.grantedTurn = grantedTurn;
+        this.alarm = alarm;
+    }
+}

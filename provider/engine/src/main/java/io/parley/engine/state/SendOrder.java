@@ -1,0 +1,83 @@
+package io.parley.engine.state;
+
+import io.parley.engine.log.Operation;
+import io.parley.protocol.Branch;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the sends to one dialog or key in the order in which their transactions prepared. Second phases race, and
+ * would otherwise invert what a database had serialised.
+ */
+public final class SendOrder {
+    public final UUID id;
+
+    /** A place whose branch is null is free to go once it is first. */
+    public final ArrayDeque<Place> places = new ArrayDeque<>(2);
+
+    /** Sends and ends of open transactions. */
+    public int staged;
+
+    /** The managed dialogs that take its messages: one for each login that sends, so that replies stay apart. */
+    public final List<Sender> senders = new ArrayList<>(1);
+
+    /** One owner's dialog or, while there is none, the handle that its senders were promised. */
+    public static final class Sender {
+        final @Nullable String owner;
+
+        public @Nullable Endpoint dialog;
+
+        public @Nullable UUID nextHandle;
+
+        Sender(@Nullable String owner) {
+            this.owner = owner;
+        }
+    }
+
+    public static final class Place {
+        public final Operation operation;
+
+        public @Nullable Branch branch;
+
+        public Place(Operation operation, @Nullable Branch branch) {
+            this.operation = operation;
+            this.branch = branch;
+        }
+    }
+
+    SendOrder(UUID id) {
+        this.id = id;
+    }
+
+    boolean isBusy() {
+        return staged > 0 || !places.isEmpty();
+    }
+
+    public Sender senderOf(@Nullable String owner) {
+        for (Sender sender : senders) {
+            if (Objects.equals(sender.owner, owner)) {
+                return sender;
+            }
+        }
+        senders.add(new Sender(owner));
+        return senders.get(senders.size() - 1);
+    }
+
+    public boolean hasDialog() {
+        for (Sender sender : senders) {
+            if (sender.dialog != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public Stream<Endpoint> dialogs() {
+        return senders.stream().flatMap(sender -> Stream.ofNullable(sender.dialog));
+    }
+}

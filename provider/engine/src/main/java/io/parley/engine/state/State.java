@@ -1,0 +1,205 @@
+package io.parley.engine.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.engine.host.Host;
+import io.parley.engine.log.Change;
+import io.parley.engine.log.GroupInfo;
+import io.parley.engine.table.BodyCounts;
+import io.parley.engine.table.Ids;
+import io.parley.engine.table.Receipts;
+import io.parley.engine.table.TypeNames;
+import io.parley.engine.table.Weights;
+import io.parley.protocol.Branch;
+import io.parley.protocol.DialogState;
+import io.parley.protocol.catalog.Catalog;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Names;
+import io.parley.protocol.link.Frame;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that the log describes. Only the applier changes its durable parts. */
+public final class State {
+    public static final int FIRST_OBJECT_ID = 65536;
+
+    public final Catalog catalog = new Catalog(null);
+    public final Map<UUID, Endpoint> endpoints = new LinkedHashMap<>();
+    public final Map<Frame.Addressee, Endpoint> conversations = new HashMap<>();
+    public final Map<UUID, Group> groups = new LinkedHashMap<>();
+    public final Map<UUID, SendOrder> sendOrders = new HashMap<>();
+    public final Map<Branch, Change.Prepared> prepared = new LinkedHashMap<>();
+    public final Map<Branch, Change.Decided> decided = new LinkedHashMap<>();
+    public final Map<Branch, Change.Joined> joined = new LinkedHashMap<>();
+
+    /** By the identity of their tables, the least recently used first. */
+    public final Map<UUID, Change.MarkerCommitted> markers = new LinkedHashMap<>();
+
+    public final Map<UUID, Long> floors = new HashMap<>();
+    public final Set<Group> troubled = new LinkedHashSet<>();
+    public final TypeNames typeNames = new TypeNames();
+    public final Receipts receipts = new Receipts();
+    public final BodyCounts bodies;
+
+    /** The handles whose END waits in a send order. */
+    public final Set<UUID> placedEnds = new HashSet<>();
+
+    public final ArrayDeque<Change.Started> epochs = new ArrayDeque<>();
+    public final Map<UUID, Frame.Mark> marks = new LinkedHashMap<>();
+    public Change.LossAccepted loss = new Change.LossAccepted(0, false);
+    public UUID instance = Ids.NO_ID;
+
+    /** What peers know it by: its id, unless it is a copy that has parted from its original. */
+    public UUID name = Ids.NO_ID;
+
+    /** How many records the history holds. */
+    public long stamp;
+
+    public int lastObjectId = FIRST_OBJECT_ID;
+    public int format = 1;
+    public long catalogVersion;
+    public long rows;
+    public long stagedBytes;
+
+    /** Keys, reasons and the records of failures. */
+    public long textBytes;
+
+    public long definedBytes;
+
+    private final Map<String, Map<String, QueueState>> queues = new HashMap<>();
+
+    public State(Host host) {
+        bodies = new BodyCounts(host);
+    }
+
+    public QueueState queue(String database, String key) {
+        return queues.computeIfAbsent(database, any -> new HashMap<>()).computeIfAbsent(key, any -> new QueueState());
+    }
+
+    public Stream<QueueState> queues() {
+        return queues.values().stream().flatMap(named -> named.values().stream());
+    }
+
+    /** Lets a dropped queue's state go with its last group. */
+    public void forgetIfDropped(String database, String key) {
+        if (Names.isHidden(key)
+                && catalog.queue(database, key) == null
+                && queue(database, key).plainGroups.isEmpty()) {
+            requireNonNull(queues.get(database)).remove(key);
+        }
+    }
+
+    /** The heap that grows with the backlog, the store's index of bodies included. */
+    public long estimateBytes() {
+        return definedBytes
+                + bodies.estimateBytes()
+                + Weights.ROW * rows
+                + stagedBytes
+                + textBytes
+                + (long) Weights.GROUP * groups.size()
+                + (long) Weights.ENDPOINT * endpoints.size()
+                + 300L * marks.size();
+    }
+
+    /** The group's object, made if need be. It is not durable until a record says so. */
+    public Group group(GroupInfo info) {
+        Group group = groups.get(info.id());
+        if (group == null) {
+            group = new Group(info, queue(info.database(), info.queue()), typeNames, stamp);
+            groups.put(info.id(), group);
+        }
+        return group;
+    }
+
+    public void dropIfUnused(Group group) {
+        if (!group.durable && group.owner == null) {
+            groups.remove(group.info.id(), group);
+        }
+    }
+
+    public SendOrder sendOrder(UUID id) {
+        return sendOrders.computeIfAbsent(id, SendOrder::new);
+    }
+
+    public void dropIfUnused(SendOrder sendOrder) {
+        if (!sendOrder.isBusy() && !sendOrder.hasDialog()) {
+            sendOrders.remove(sendOrder.id, sendOrder);
+        }
+    }
+
+    /** A committed endpoint. */
+    public @Nullable Endpoint endpoint(UUID handle) {
+        Endpoint endpoint = endpoints.get(handle);
+        return endpoint == null || endpoint.provisional ? null : endpoint;
+    }
+
+    public @Nullable Subqueue subqueue(UUID id) {
+        Endpoint endpoint = endpoints.get(id);
+        if (endpoint != null) {
+            return endpoint.subqueue;
+        }
+        Group group = groups.get(id);
+        return group == null ? null : group.plainSubqueue;
+    }
+
+    /** Whether a transaction has ended the dialog, though that has yet to take effect. */
+    public boolean isEnding(Endpoint endpoint) {
+        return endpoint.stagedEnds > 0 || (!placedEnds.isEmpty() && placedEnds.contains(endpoint.handle()));
+    }
+
+    /** Whether any transaction's send or end on the dialog has yet to take effect. */
+    public boolean hasPendingSends(Endpoint endpoint) {
+        SendOrder sendOrder = sendOrders.get(endpoint.info.sendOrder());
+        return sendOrder != null && sendOrder.isBusy();
+    }
+
+    public boolean hasPlaces(UUID sendOrderId) {
+        SendOrder sendOrder = sendOrders.get(sendOrderId);
+        return sendOrder != null && !sendOrder.places.isEmpty();
+    }
+
+    /** The committed endpoints of a database that pass a test, as a list that later changes leave alone. */
+    public List<Endpoint> endpointsOf(String database, Predicate<Endpoint> test) {
+        return endpoints.values().stream()
+                .filter(each -> !each.provisional && each.info.database().equals(database) && test.test(each))
+                .toList();
+    }
+
+    public List<Group> groupsOf(String database, Predicate<GroupInfo> test) {
+        return groups.values().stream()
+                .filter(each -> each.durable && each.info.database().equals(database) && test.test(each.info))
+                .toList();
+    }
+
+    public Definition.@Nullable Queue queueOf(Group group) {
+        return catalog.queue(group.info.database(), group.info.queue());
+    }
+
+    public Definition.Database databaseOf(Endpoint endpoint) {
+        return requireNonNull(catalog.database(endpoint.info.database()));
+    }
+
+    /** The state as the holder of the endpoint's lock sees it. */
+    public DialogState stateOf(Endpoint endpoint) {
+        DialogState state = endpoint.state();
+        if (state == DialogState.STARTED_OUTBOUND && hasPendingSends(endpoint)) {
+            state = DialogState.CONVERSING;
+        }
+        if (!isEnding(endpoint)) {
+            return state;
+        }
+        return state == DialogState.CONVERSING || state == DialogState.STARTED_INBOUND
+                ? DialogState.DISCONNECTED_OUTBOUND
+                : DialogState.CLOSED;
+    }
+}

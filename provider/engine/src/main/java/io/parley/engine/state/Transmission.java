@@ -1,0 +1,39 @@
+package io.parley.engine.state;
+
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** How an endpoint's transmission is going. None of it is durable: after a restart everything is sent again. */
+public final class Transmission {
+    public @Nullable Link link;
+
+    /** The broker id that the route gives, if the dialog has none yet. */
+    public @Nullable UUID toBroker;
+
+    /** Sent and not yet acknowledged. */
+    public int messages;
+
+    public long bytes;
+
+    /** What marks the last copy that was sent, and the token that it had. */
+    public long attempt;
+
+    public @Nullable UUID token;
+
+    /** Tries since the last progress. */
+    public int attempts;
+
+    /** When to try again, or 0. */
+    public long retryAtMillis;
+
+    /** Why nothing is sent until then; null if the wait is only for an acknowledgement. */
+    public @Nullable String delay;
+
+    /** Why nothing is sent although the link is up. */
+    public @Nullable String hold;
+
+    /** How many fragments of the first message have been sent, and how many the far side has. */
+    public int fragmentsSent;
+
+    public int fragmentsGot;
+}

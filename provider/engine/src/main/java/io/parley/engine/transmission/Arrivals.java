@@ -1,0 +1,543 @@
+package io.parley.engine.transmission;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.parley.engine.access.Tracer;
+import io.parley.engine.capacity.BodyWriter;
+import io.parley.engine.capacity.Quotas;
+import io.parley.engine.capacity.Shares;
+import io.parley.engine.dialog.Challenges;
+import io.parley.engine.dialog.DamagedMessages;
+import io.parley.engine.dialog.DialogSecurity;
+import io.parley.engine.dialog.Lifecycle;
+import io.parley.engine.dialog.Priorities;
+import io.parley.engine.dialog.Signals;
+import io.parley.engine.group.Groups;
+import io.parley.engine.host.Host;
+import io.parley.engine.link.Admission;
+import io.parley.engine.link.Router;
+import io.parley.engine.link.Transmissions;
+import io.parley.engine.log.Change;
+import io.parley.engine.log.EndpointInfo;
+import io.parley.engine.log.Payload;
+import io.parley.engine.log.Progress;
+import io.parley.engine.log.Row;
+import io.parley.engine.log.RowKind;
+import io.parley.engine.state.Endpoint;
+import io.parley.engine.state.Link;
+import io.parley.engine.state.NextHop;
+import io.parley.engine.state.State;
+import io.parley.engine.state.Turn;
+import io.parley.engine.table.Ids;
+import io.parley.engine.table.RowTable;
+import io.parley.engine.turn.Recorder;
+import io.parley.protocol.Check;
+import io.parley.protocol.Check.Verdict;
+import io.parley.protocol.DialogState;
+import io.parley.protocol.ErrorBody;
+import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.DialogSpec;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.link.Frame;
+import io.parley.protocol.link.Opening;
+import io.parley.protocol.link.Packet;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Takes in messages, from a link or from a dialog within the instance: each message once and in order (DLG-1). */
+public final class Arrivals {
+
+    private final Host host;
+    private final State state;
+    private final Turn turn;
+    private final Recorder recorder;
+    private final Tracer trace;
+    private final Shares shares;
+    private final BodyWriter bodyWriter;
+    private final Groups groups;
+    private final Quotas quotas;
+    private final Lifecycle lifecycle;
+    private final Admission admission;
+    private final DialogSecurity dialogSecurity;
+    private final Signals signals;
+    private final ControlFrames controlFrames;
+    private final Fragments fragments;
+    private final Challenges challenges;
+    private final DamagedMessages damagedMessages;
+    private final Forwarder forwarder;
+
+    /**
+     * A message on its way in.
+     *
+     * @param inbound null within the instance
+     * @param payload stores the content when first asked
+     * @param database where a new dialog goes, if the sender's routes have settled that; null from the network
+     * @param unchecked told which check is missing, when the verdict is not for the right one
+     */
+    private record Arrival(
+            Frame.Transfer frame,
+            @Nullable InboundPacket inbound,
+            boolean hasContent,
+            Supplier<Payload> payload,
+            Supplier<@Nullable Verdict> verdict,
+            @Nullable String database,
+            Consumer<Check> unchecked) {
+        @Nullable
+        Link link() {
+            return inbound == null ? null : inbound.link();
+        }
+    }
+
+    public Arrivals(
+            Host host,
+            State state,
+            Turn turn,
+            Recorder recorder,
+            Tracer trace,
+            Shares shares,
+            BodyWriter bodyWriter,
+            Groups groups,
+            Quotas quotas,
+            Lifecycle lifecycle,
+            Admission admission,
+            DialogSecurity dialogSecurity,
+            Signals signals,
+            ControlFrames controlFrames,
+            Fragments fragments,
+            Challenges challenges,
+            DamagedMessages damagedMessages,
+            Forwarder forwarder) {
+        this.host = host;
+        this.state = state;
+        this.turn = turn;
+        this.recorder = recorder;
+        this.trace = trace;
+        this.shares = shares;
+        this.bodyWriter = bodyWriter;
+        this.groups = groups;
+        this.quotas = quotas;
+        this.lifecycle = lifecycle;
+        this.admission = admission;
+        this.dialogSecurity = dialogSecurity;
+        this.signals = signals;
+        this.controlFrames = controlFrames;
+        this.fragments = fragments;
+        this.challenges = challenges;
+        this.damagedMessages = damagedMessages;
+        this.forwarder = forwarder;
+    }
+
+    /** Returns the answer to send back, if any. */
+    @Nullable
+    Frame fromNetwork(InboundPacket inbound) {
+        Packet packet = inbound.packet();
+        Frame.Addressee to = ((Frame.Addressed) packet.frame()).to();
+        Endpoint endpoint = state.conversations.get(to);
+        Frame frame = packet.frame();
+        if (endpoint != null
+                && (packet.seal() != null || endpoint.info.secret() != null)
+                && (inbound.secret() == null || !inbound.secret().equals(endpoint.info.secret()))) {
+            trace.audit(
+                    packet.seal() == null ? "No Security Header" : "Invalid Signature",
+                    frame,
+                    "It is not sealed with its dialog's key.");
+            // XMT-8.
+            frame = packet.seal() == null ? ControlFrames.unsealed(endpoint, frame) : null;
+        }
+        if (!(frame instanceof Frame.Transfer transfer)) {
+            return frame == null ? null : controlFrames.control(frame, inbound.link());
+        }
+        if (endpoint != null && controlFrames.heeds(endpoint, inbound.link())) {
+            controlFrames.acknowledged(
+                    endpoint, new Frame.Ack(to, transfer.fromBroker(), transfer.next()), inbound.link());
+        }
+        BrokerException full = bodyWriter.full();
+        if (full != null && !BuiltIns.isSystemType(transfer.type())) {
+            return new Frame.Refusal(to.far(), full.getMessage());
+        }
+        Frame answer = transfer(
+                transfer.fragments() == 0 || BuiltIns.isSystemType(transfer.type())
+                        ? whole(transfer, inbound)
+                        : fragment(transfer, inbound));
+        fragments.passed(
+                to,
+                answer instanceof Frame.Ack ack ? ack.next() : answer instanceof Frame.Failure ? Long.MAX_VALUE : 0);
+        return answer;
+    }
+
+    /** With the wrong verdict there is no answer, and the sender's retry gets the right one. */
+    private Arrival whole(Frame.Transfer frame, InboundPacket inbound) {
+        byte[] content = inbound.packet().content();
+        return new Arrival(
+                frame,
+                inbound,
+                content.length > 0,
+                () -> timed(bodyWriter.store(content, frame.type()), frame),
+                inbound::verdict,
+                null,
+                check -> {});
+    }
+
+    private Arrival fragment(Frame.Transfer frame, InboundPacket inbound) {
+        Supplier<Payload> whole = () -> timed(fragments.whole(frame.to()), frame);
+        return new Arrival(
+                frame,
+                inbound,
+                true,
+                whole,
+                () -> state.bodies.verdict(whole.get().body()),
+                null,
+                check -> fragments.check(frame.to(), check));
+    }
+
+    private Payload timed(Payload payload, Frame.Transfer frame) {
+        return payload.timed(turn.nowMillis, frame.delayMillis(), frame.liveMillis());
+    }
+
+    void deliverHere(Frame.Transfer transfer, Payload payload, String database, Consumer<Check> unchecked) {
+        Frame answer = transfer(new Arrival(
+                transfer,
+                null,
+                payload.body() != 0,
+                () -> transfer.type().equals(BuiltIns.LOST) ? DamagedMessages.NOTICE : payload,
+                () -> state.bodies.verdict(payload.body()),
+                database,
+                unchecked));
+        trace.answered(transfer, answer);
+        if (answer != null) {
+            controlFrames.fromHere(answer);
+        }
+    }
+
+    private @Nullable Frame transfer(Arrival arrival) {
+        Frame.Transfer frame = arrival.frame;
+        Endpoint endpoint = state.conversations.get(frame.to());
+        if (endpoint == null) {
+            return toUnknown(arrival);
+        }
+        if (!controlFrames.heeds(endpoint, arrival.link())) {
+            Link link = arrival.link();
+            return endpoint.info.initiator()
+                            && link != null
+                            && endpoint.info.farInstance() != null
+                            && !endpoint.info.farInstance().equals(link.instance)
+                    ? new Frame.Failure(
+                            frame.to().far(),
+                            new ErrorBody(
+                                    -Errors.OTHER_BROKER_ANSWERED,
+                                    "Another instance of the service answered the dialog first."),
+                            0)
+                    : refusal(frame, "The dialog belongs to another instance, or its route there leads another way.");
+        }
+        Definition.Database database = state.databaseOf(endpoint);
+        if (!database.enabled()) {
+            return refusal(frame, Router.disabled(database));
+        }
+        controlFrames.pin(endpoint, frame.fromBroker(), arrival.link());
+
+        if (frame.type().equals(BuiltIns.ERROR)) {
+            trace.conversation("Received END CONVERSATION WITH ERROR", endpoint);
+            lifecycle.raise(endpoint, arrival.payload, null);
+            return new Frame.Ack(frame.to().far(), database.broker(), frame.sequence() + 1);
+        }
+        long expected = endpoint.progress.received();
+        if (frame.sequence() < expected
+                || frame.sequence() > expected + (frame.fragments() == 0 ? Transmissions.WINDOW : 0)) {
+            return signals.ack(endpoint);
+        }
+        return switch (endpoint.state()) {
+            case STARTED_OUTBOUND, STARTED_INBOUND, CONVERSING -> accept(endpoint, arrival);
+            case DISCONNECTED_OUTBOUND -> toEnded(endpoint, arrival);
+            case ERROR ->
+                failure(endpoint, Objects.requireNonNullElse(endpoint.progress.failure(), ControlFrames.GONE));
+            case DISCONNECTED_INBOUND, CLOSED ->
+                frame.type().equals(BuiltIns.END_DIALOG) && frame.sequence() == expected
+                        ? new Frame.Ack(frame.to().far(), database.broker(), expected + 1)
+                        : failure(endpoint, ControlFrames.GONE);
+        };
+    }
+
+    /** DLG-4, DLG-11, DLG-17. */
+    private @Nullable Frame toUnknown(Arrival arrival) {
+        Frame.Transfer frame = arrival.frame;
+        Frame.Addressee back = frame.to().far();
+        if (frame.type().equals(BuiltIns.ERROR)) {
+            return new Frame.Ack(back, Ids.NO_ID, frame.sequence() + 1);
+        }
+        if (frame.to().initiator() || frame.firstAcked()) {
+            return new Frame.Failure(back, ControlFrames.GONE, 0);
+        }
+        if (arrival.inbound == null) {
+            return begin(arrival, requireNonNull(arrival.database), null);
+        }
+        Frame answer = beginFromNetwork(arrival, arrival.inbound);
+        return answer instanceof Frame.Refusal refusal && !refusal.stranger()
+                ? new Frame.Refusal(back, refusal.reason(), true, false, null, frame.attempt())
+                : answer;
+    }
+
+    private @Nullable Frame beginFromNetwork(Arrival arrival, InboundPacket inbound) {
+        Frame.Transfer frame = arrival.frame;
+        String service = frame.terms().toService();
+        if (frame.stamp() < state.floors.getOrDefault(inbound.link().peer, 0L)) {
+            return refusal(frame, "The message is older than dialogs already closed there.");
+        }
+        NextHop way = admission.incoming(frame);
+        if (way instanceof NextHop.Remote remote) {
+            String obstacle = forwarder.obstacle(service);
+            return new Frame.Refusal(
+                    frame.to().far(),
+                    requireNonNullElse(obstacle, "It forwards them."),
+                    true,
+                    obstacle == null,
+                    remote.broker(),
+                    frame.attempt());
+        } else if (way instanceof NextHop.Delayed delayed) {
+            return refusal(frame, delayed.reason());
+        }
+        String database = ((NextHop.Local) way).database();
+        Opening opening =
+                inbound.packet().seal() == null ? null : dialogSecurity.introduced(inbound.packet(), database, service);
+        if (state.catalog.service(database, service) == null) {
+            return begin(arrival, database, null);
+        }
+        if (opening instanceof Opening.Impossible impossible) {
+            trace.audit("No Certificate", frame, impossible.reason());
+            return refusal(frame, impossible.reason());
+        }
+        if (opening != null && inbound.secret() == null) {
+            String why = "The message failed its integrity check, or the private key for it cannot be used.";
+            trace.audit("Invalid Signature", frame, why);
+            return refusal(frame, why);
+        }
+        if (opening != null && !challenges.isFresh(frame.token())) {
+            return new Frame.Challenge(frame.to().far(), challenges.current());
+        }
+        ErrorBody denial = dialogSecurity.checkSend(database, service, inbound.link(), opening);
+        if (denial != null) {
+            trace.audit("Run As Target Failure", frame, denial.description());
+        }
+        return begin(arrival, database, denial);
+    }
+
+    private @Nullable Frame begin(Arrival arrival, String database, @Nullable ErrorBody denial) {
+        Frame.Transfer frame = arrival.frame;
+        Frame.Addressee back = frame.to().far();
+        ErrorBody rejection = denial == null ? admission.checkDialog(database, frame.terms()) : denial;
+        if (rejection != null) {
+            return new Frame.Failure(back, rejection, 0);
+        }
+        Definition.Service service =
+                requireNonNull(state.catalog.service(database, frame.terms().toService()));
+        return screen(
+                arrival,
+                database,
+                service.queue(),
+                frame.terms().contract(),
+                error -> new Frame.Failure(back, error, 0),
+                () -> enqueue(open(arrival, database, service), arrival));
+    }
+
+    private Endpoint open(Arrival arrival, String database, Definition.Service service) {
+        Frame.Terms terms = arrival.frame.terms();
+        InboundPacket inbound = arrival.inbound;
+        UUID handle = host.newId();
+        UUID group = terms.key() == null ? host.newId() : Groups.keyed(database, service, terms.key());
+        groups.put(Groups.of(group, database, service, terms.key()));
+        recorder.emit(new Change.EndpointPut(new EndpointInfo(
+                handle,
+                arrival.frame.to().conversation(),
+                false,
+                database,
+                service.name(),
+                terms.contract(),
+                terms.fromService(),
+                arrival.frame.fromBroker(),
+                inbound == null ? state.instance : inbound.link().instance,
+                group,
+                Priorities.level(state.catalog, database, terms.contract(), service.name(), terms.fromService()),
+                turn.nowMillis + Math.min(terms.lifetimeLeftMillis(), 1000L * DialogSpec.DEFAULT_LIFETIME_SECONDS),
+                handle,
+                terms.managed(),
+                terms.key(),
+                false,
+                inbound == null ? null : new EndpointInfo.Reach(inbound.link().peer, null, inbound.secret()),
+                null)));
+        Endpoint endpoint = requireNonNull(state.endpoint(handle));
+        trace.conversation("Dialog Created", endpoint);
+        long settled = arrival.database == null ? 0 : Progress.SETTLED_LOCALLY;
+        recorder.emit(
+                endpoint,
+                endpoint.progress.withState(DialogState.STARTED_INBOUND).withPurge(0, settled));
+        return endpoint;
+    }
+
+    private @Nullable Frame accept(Endpoint endpoint, Arrival arrival) {
+        EndpointInfo info = endpoint.info;
+        return screen(
+                arrival,
+                info.database(),
+                endpoint.subqueue.group.info.queue(),
+                info.contract(),
+                error -> reject(endpoint, arrival.frame, error),
+                () -> enqueue(endpoint, arrival));
+    }
+
+    /** Checks a message against the database, and then delays, rejects or admits it. */
+    private @Nullable Frame screen(
+            Arrival arrival,
+            String database,
+            String queueName,
+            String contract,
+            Function<ErrorBody, Frame> reject,
+            Supplier<Frame> admit) {
+        Frame.Transfer frame = arrival.frame;
+        Definition.Queue queue = state.catalog.queue(database, queueName);
+        if (queue != null && !queue.enabled()) {
+            return refusal(frame, Admission.disabled(queue).getMessage());
+        }
+        if (frame.type().equals(BuiltIns.END_DIALOG)
+                || (frame.type().equals(BuiltIns.LOST) && frame.terms().managed())) {
+            return admit.get();
+        }
+        String full = queue == null ? null : quotas.whyFull(database, queue);
+        full = full == null ? whyNoShare(arrival, database) : full;
+        if (full != null) {
+            return refusal(frame, full);
+        }
+        ErrorBody error = admission.checkType(
+                database, contract, frame.type(), !frame.to().initiator());
+        Frame partial = error == null && frame.fragments() != 0 && arrival.inbound != null
+                ? fragments.gather(frame, arrival.inbound)
+                : null;
+        if (partial != null) {
+            return partial;
+        }
+        Check check = error == null && arrival.hasContent ? admission.checkOf(database, frame.type()) : null;
+        if (check != null) {
+            Verdict verdict = arrival.verdict.get();
+            if (verdict == null || !verdict.check().equals(check)) {
+                arrival.unchecked.accept(check);
+                return null;
+            }
+            error = Admission.checkBody(frame.type(), verdict);
+        }
+        return error == null ? admit.get() : reject.apply(error);
+    }
+
+    /** A message that stays in its database has been admitted already. */
+    private @Nullable String whyNoShare(Arrival arrival, String database) {
+        Frame.Transfer frame = arrival.frame;
+        Endpoint sender =
+                arrival.inbound == null ? state.conversations.get(frame.to().far()) : null;
+        if (sender != null && sender.info.database().equals(database)) {
+            return null;
+        }
+        boolean reply = frame.to().initiator();
+        BrokerException refusal = shares.whyFull(
+                shares.ofService(
+                        database,
+                        reply ? frame.terms().fromService() : frame.terms().toService()),
+                null,
+                reply);
+        return refusal == null ? null : refusal.getMessage();
+    }
+
+    /** XMT-11. An early message is left unanswered: those before it must have their turn. */
+    private Frame reject(Endpoint endpoint, Frame.Transfer frame, ErrorBody error) {
+        if (frame.sequence() > endpoint.progress.received()) {
+            return signals.ack(endpoint);
+        }
+        Frame answer = failure(endpoint, error);
+        if (endpoint.state() == DialogState.STARTED_INBOUND) {
+            recorder.emit(new Change.EndpointDeleted(endpoint.handle()));
+            return answer;
+        }
+        int code = error.code() == -Errors.INVALID_XML
+                ? -Errors.RECEIVED_INVALID_XML
+                : error.code() == -Errors.BODY_NOT_EMPTY ? -Errors.RECEIVED_BAD_BODY : error.code();
+        trace.failed("Broker Initiated Error", endpoint, error);
+        lifecycle.raise(endpoint, () -> bodyWriter.store(new ErrorBody(code, error.description())), error);
+        return answer;
+    }
+
+    private Frame enqueue(Endpoint endpoint, Arrival arrival) {
+        long sequence = arrival.frame.sequence();
+        if (sequence == endpoint.progress.received()) {
+            advance(endpoint, arrival.payload.get());
+            for (Row early = early(endpoint, ++sequence); early != null; early = early(endpoint, ++sequence)) {
+                recorder.emit(new Change.RowRemoved(endpoint.handle(), RowKind.EARLY, early.order()));
+                advance(endpoint, early.payload());
+            }
+        } else if (early(endpoint, sequence) == null) {
+            recorder.addRow(endpoint, RowKind.EARLY, arrival.payload.get(), sequence);
+        }
+        return signals.ack(endpoint);
+    }
+
+    private static @Nullable Row early(Endpoint endpoint, long sequence) {
+        RowTable rows = endpoint.subqueue.rows(RowKind.EARLY);
+        return rows == null
+                ? null
+                : rows.stream()
+                        .filter(row -> row.sequence() == sequence)
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    /** Makes the next message receivable. */
+    private void advance(Endpoint endpoint, Payload payload) {
+        Progress progress = endpoint.progress;
+        boolean last = payload.type().equals(BuiltIns.END_DIALOG);
+        trace.conversation(last ? "Received END CONVERSATION" : "Received Sequenced Message", endpoint);
+        if (last && endpoint.info.managed()) {
+            progress = progress.withFlag(Progress.FAR_ENDED);
+        } else if (payload.type().equals(BuiltIns.LOST)) {
+            damagedMessages.noticed(endpoint);
+        } else {
+            recorder.addRow(endpoint, RowKind.READY, payload, progress.received());
+            endpoint.used(turn.nowMillis);
+        }
+        if (!endpoint.state().isEnded()) {
+            progress = progress.withState(last ? DialogState.DISCONNECTED_INBOUND : DialogState.CONVERSING);
+        }
+        recorder.emit(endpoint, progress.withSequences(progress.sent(), progress.received() + 1));
+    }
+
+    /** An explicit dialog that this side has ended discards what arrives; a retiring one still delivers it. */
+    private @Nullable Frame toEnded(Endpoint endpoint, Arrival arrival) {
+        Progress progress = endpoint.progress;
+        if (endpoint.info.managed() && !progress.has(Progress.FAR_ENDED) && !endpoint.owesError()) {
+            return accept(endpoint, arrival);
+        }
+        if (endpoint.info.managed()) {
+            return endpoint.owesError()
+                    ? refusal(arrival.frame, "It has ended the dialog with an error.")
+                    : failure(endpoint, ControlFrames.GONE);
+        }
+        if (arrival.frame.sequence() > progress.received()) {
+            return signals.ack(endpoint);
+        }
+        recorder.emit(endpoint, progress.withSequences(progress.sent(), progress.received() + 1));
+        Frame ack = signals.ack(endpoint);
+        if (arrival.frame.type().equals(BuiltIns.END_DIALOG)) {
+            lifecycle.farEnded(endpoint);
+        }
+        return ack;
+    }
+
+    private static Frame failure(Endpoint endpoint, ErrorBody error) {
+        return new Frame.Failure(endpoint.addressee().far(), error, endpoint.progress.received());
+    }
+
+    private static Frame refusal(Frame.Transfer frame, String reason) {
+        return new Frame.Refusal(frame.to().far(), reason);
+    }
+}

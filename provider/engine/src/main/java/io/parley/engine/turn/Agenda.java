@@ -1,0 +1,83 @@
+package io.parley.engine.turn;
+
+import io.parley.engine.state.Endpoint;
+import io.parley.engine.state.Group;
+import io.parley.engine.state.State;
+import io.parley.engine.state.Subqueue;
+import io.parley.engine.state.Turn;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** What a command has touched. Its consequences are worked out in the same turn, after the command itself. */
+public final class Agenda {
+    private final State state;
+    private final Turn turn;
+    private final ArrayDeque<Endpoint> endpoints = new ArrayDeque<>();
+    private final ArrayDeque<Group> groups = new ArrayDeque<>();
+
+    public Agenda(State state, Turn turn) {
+        this.state = state;
+        this.turn = turn;
+    }
+
+    public void touch(Endpoint endpoint) {
+        if (endpoint.touches == 0) {
+            putLast(endpoint);
+        }
+    }
+
+    public void putLast(Endpoint endpoint) {
+        endpoint.touches++;
+        endpoints.add(endpoint);
+    }
+
+    public void touch(Group group) {
+        if (!group.touched) {
+            group.touched = true;
+            groups.add(group);
+        }
+    }
+
+    /** Call after anything that changes what a subqueue offers. */
+    public void touch(Subqueue subqueue) {
+        subqueue.rank(subqueue.endpoint != null && state.isEnding(subqueue.endpoint), turn.nowMillis);
+        touch(subqueue.group);
+        if (subqueue.endpoint != null) {
+            touch(subqueue.endpoint);
+        }
+    }
+
+    /** In recovery nothing is decided, and the start looks at everything once. */
+    public void forget() {
+        endpoints.forEach(endpoint -> endpoint.touches = 0);
+        endpoints.clear();
+        for (Group group : groups) {
+            group.touched = false;
+            state.dropIfUnused(group);
+        }
+        groups.clear();
+    }
+
+    public boolean hasEndpoints() {
+        return !endpoints.isEmpty();
+    }
+
+    /** The next endpoint to look at, or null. One that was put last again waits for that place. */
+    public @Nullable Endpoint nextEndpoint() {
+        while (!endpoints.isEmpty()) {
+            Endpoint endpoint = endpoints.remove();
+            if (--endpoint.touches == 0) {
+                return endpoint;
+            }
+        }
+        return null;
+    }
+
+    public @Nullable Group nextGroup() {
+        Group group = groups.poll();
+        if (group != null) {
+            group.touched = false;
+        }
+        return group;
+    }
+}

@@ -1,0 +1,157 @@
+package io.parley.engine.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Shows that the simulations can fail: each fault is planted in the engine's source, compiled, and must be caught. */
+@Tag("slow")
+class PlantedFaultTest {
+    private static final Path SOURCES = Path.of("src/main/java/io/parley/engine");
+
+    record Fault(String simulation, String promise, String file, Map<String, String> edits) {}
+
+    static Stream<Fault> faults() {
+        Map<String, String> sharedGroups = Map.of("owner == null ? queue.offers : owner.offers(queue)", "queue.offers");
+        return Stream.of(
+                new Fault(
+                        "Network",
+                        "delivered in order",
+                        "commit/Committer",
+                        Map.of("state.hasPlaces(sendOrder)", "false")),
+                new Fault(
+                        "Network",
+                        "delivered in order",
+                        "transmission/Arrivals",
+                        Map.of("sequence == endpoint.progress.received()", "true")),
+                new Fault("Network", "one holder per group", "state/Group", sharedGroups),
+                new Fault(
+                        "Network",
+                        "delivered once",
+                        "transmission/Arrivals",
+                        Map.of(
+                                "frame.sequence() < expected",
+                                "false",
+                                "sequence == endpoint.progress.received()",
+                                "sequence <= endpoint.progress.received()")),
+                new Fault(
+                        "Network",
+                        "delivered once",
+                        "transmission/Arrivals",
+                        Map.of("frame.stamp() < state.floors.getOrDefault(inbound.link().peer, 0L)", "false")),
+                new Fault(
+                        "Network",
+                        "delivered",
+                        "turn/RecordBuffer",
+                        Map.of("after(state.stamp, output)", "output.run()")),
+                new Fault(
+                        "Joined",
+                        "counted once",
+                        "transaction/JoinedCommits",
+                        Map.of("return !commit;", "return false;")),
+                new Fault(
+                        "Joined",
+                        "counted once",
+                        "transaction/JoinedCommits",
+                        Map.of("turn.nowMillis), inDoubt)", "turn.nowMillis), List.of())")),
+                new Fault(
+                        "Joined",
+                        "counted once",
+                        "transaction/JoinedCommits",
+                        Map.of("((Join.Xa) joined.join()).sources().isEmpty()", "true")),
+                new Fault("Model", "one holder per group", "state/Group", sharedGroups),
+                new Fault(
+                        "Model",
+                        "one holder per group",
+                        "group/Locks",
+                        Map.of("lock.owner == null || lock.owner == transaction.owner", "true")),
+                new Fault(
+                        "Model",
+                        "delivered in order",
+                        "state/Subqueue",
+                        Map.of(
+                                "RowKind.TIMER, RowKind.ERROR, RowKind.READY",
+                                "RowKind.READY, RowKind.ERROR, RowKind.TIMER")));
+    }
+
+    @ParameterizedTest
+    @MethodSource("faults")
+    void isCaught(Fault fault, @TempDir Path directory) throws Exception {
+        String source = Files.readString(SOURCES.resolve(fault.file + ".java"));
+        for (Map.Entry<String, String> edit : fault.edits.entrySet()) {
+            assertThat(source).containsOnlyOnce(edit.getKey());
+            source = source.replace(edit.getKey(), edit.getValue());
+        }
+        Path file = Files.writeString(
+                directory.resolve(Path.of(fault.file + ".java").getFileName()), source);
+        int status = ToolProvider.getSystemJavaCompiler()
+                .run(
+                        null,
+                        null,
+                        null,
+                        "-proc:none",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        "-d",
+                        directory.toString(),
+                        file.toString());
+        assertThat(status).isZero();
+
+        Method run = new FaultyLoader(directory)
+                .loadClass("io.parley.engine.simulation." + fault.simulation + "Simulation")
+                .getMethod("run", long.class);
+        List<String> failures = new ArrayList<>();
+        for (long seed = 1; seed <= 20 && failures.stream().noneMatch(each -> each.contains(fault.promise)); seed++) {
+            try {
+                run.invoke(null, seed);
+            } catch (InvocationTargetException e) {
+                failures.add(e.getCause().toString());
+            }
+        }
+        assertThat(failures).anyMatch(each -> each.contains(fault.promise));
+    }
+
+    /** Loads Parley afresh, preferring the faulty classes. */
+    private static final class FaultyLoader extends ClassLoader {
+        private final Path faulty;
+
+        FaultyLoader(Path faulty) {
+            super(PlantedFaultTest.class.getClassLoader());
+            this.faulty = faulty;
+        }
+
+        @Override
+        protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            if (!name.startsWith("io.parley.") || name.startsWith("io.parley.sql.BrokerSql")) {
+                return super.loadClass(name, resolve);
+            }
+            Class<?> loaded = findLoadedClass(name);
+            if (loaded != null) {
+                return loaded;
+            }
+            String path = name.replace('.', '/') + ".class";
+            try (InputStream in = Files.exists(faulty.resolve(path))
+                    ? Files.newInputStream(faulty.resolve(path))
+                    : getResourceAsStream(path)) {
+                byte[] bytes = in.readAllBytes();
+                return defineClass(name, bytes, 0, bytes.length);
+            } catch (IOException e) {
+                throw new ClassNotFoundException(name, e);
+            }
+        }
+    }
+}

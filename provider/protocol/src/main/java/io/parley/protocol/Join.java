@@ -1,0 +1,79 @@
+package io.parley.protocol;
+
+import io.parley.protocol.codec.Tag;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What ties a prepared branch to the application's databases. */
+public sealed interface Join {
+    /** The format of the branch that a local transaction takes for a joined commit: "PRLY". */
+    int LOCAL_FORMAT = 0x5052_4c59;
+
+    /** The most XA data sources in one transaction. */
+    int MAX_SOURCES = 64;
+
+    /**
+     * A joined commit: the branch commits if, and only if, the database commits this row.
+     *
+     * @param session the database's name for the session that wrote the row, or empty
+     */
+    @Tag(1)
+    record Marker(UUID id, Table table, String session) implements Join {
+        /** The branch of a transaction that has no transaction manager. */
+        public Branch localBranch() {
+            return new Branch(LOCAL_FORMAT, id.toString().replace("-", ""), "");
+        }
+    }
+
+    /**
+     * The transaction manager decides, and the branch takes effect once these XA data sources have that outcome too.
+     *
+     * @param server the application server whose names they are
+     */
+    @Tag(2)
+    record Xa(String server, List<String> sources) implements Join {}
+
+    /**
+     * One database's {@code parley_commits}.
+     *
+     * @param database the broker's database that defines the source; null if it is an application server's
+     * @param schema empty if the database has none
+     * @param identity the random number that is stored beside the table
+     */
+    record Table(@Nullable String database, String source, String schema, UUID identity) {}
+
+    /**
+     * A table that is ready for use.
+     *
+     * @param place tells the running database from a copy of it, which has the same identity
+     */
+    record Opened(Table table, String place) {}
+
+    /** A point in a broker's history. A sweep leaves one behind, to say how far the markers are deleted. */
+    record Point(UUID epoch, long stamp, long atMillis) {}
+
+    /** The latest marker that a table is known to have committed, and the record that says so. */
+    record Latest(Table table, UUID marker, long stamp) {}
+
+    /**
+     * A branch that waits for a database.
+     *
+     * @param committed what its transaction manager decided, if it has
+     */
+    record Pending(Branch branch, Join join, @Nullable Boolean committed, long ageMillis) {}
+
+    /** All that there is to probe and to sweep. */
+    record Duties(List<Pending> pending, List<Latest> tables) {}
+
+    /** Leave to delete every marker that was committed before it was given, except these. */
+    record Clearance(Point point, List<UUID> inDoubt) {}
+
+    /** What became of a joined commit that a probe had to settle. */
+    enum Verdict {
+        IN_DOUBT,
+        COMMITTED,
+        ROLLED_BACK,
+        FORGOTTEN
+    }
+}

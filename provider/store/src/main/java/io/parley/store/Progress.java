@@ -1,8 +1,0 @@
-package io.parley.store;
-
-/** Hears how far a long operation has come. */
-public interface Progress {
-    Progress NONE = (step, done, total) -> {};
-
-    void report(String step, long done, long total);
-}
