@@ -1,7 +1,6 @@
 package io.parley.itests;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -29,7 +28,7 @@ class ArchitectureTest {
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.parley")
-            .that(resideOutsideOfPackage("io.parley.examples.."));
+            .that(resideOutsideOfPackages("io.parley.examples..", "io.parley.shaded.."));
 
     /** From the bottom up. */
     private static final List<String> ENGINE = List.of(
@@ -60,7 +59,7 @@ class ArchitectureTest {
         "wire, ''",
         "engine, protocol",
         "database, protocol",
-        "sql, protocol",
+        "sql, protocol shaded",
         "console, protocol",
         "cluster, store",
         "content, protocol sql wire",

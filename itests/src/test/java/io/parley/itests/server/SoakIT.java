@@ -175,11 +175,14 @@ class SoakIT {
             }
             case 1 -> {
                 // To within the broker's reserve, or to the last block.
-                Programs.run(
-                        "fallocate",
-                        "-l",
-                        Long.toString(disk.toFile().getUsableSpace() - (random.nextBoolean() ? 100 << 20 : 1 << 20)),
-                        disk.resolve("filler").toString());
+                // The broker writes meanwhile, so the room that was measured may have gone.
+                long leftBytes = random.nextBoolean() ? 100 << 20 : 1 << 20;
+                await().pollDelay(Duration.ZERO)
+                        .untilAsserted(() -> Programs.run(
+                                "fallocate",
+                                "-l",
+                                Long.toString(disk.toFile().getUsableSpace() - leftBytes),
+                                disk.resolve("filler").toString()));
                 last(seconds);
                 Files.delete(disk.resolve("filler"));
             }

@@ -3,6 +3,7 @@ package io.parley.engine.turn;
 import io.parley.engine.host.Batch;
 import io.parley.engine.log.Change;
 import io.parley.engine.state.State;
+import io.parley.engine.table.Invariant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -50,12 +51,12 @@ public final class RecordBuffer {
         gatheredBytes += bytes;
     }
 
-    /** While it is on, records are no outcomes: they are written with the next that is. */
+    /** While it is on, new records do not ask for a sync. They are written with the next record that does. */
     public void setLazy(boolean on) {
         lazy = on;
     }
 
-    /** The stamp of the last record whose loss anybody could mind. */
+    /** The stamp of the last record that must be synced before its request is answered. */
     public long lastOutcomeStamp() {
         return lastOutcomeStamp;
     }
@@ -95,6 +96,8 @@ public final class RecordBuffer {
     }
 
     public void durable(long stamp) {
+        Invariant.check(
+                stamp >= durableStamp && stamp <= state.stamp, "only records that were made become durable, in order");
         durableStamp = stamp;
         while (!held.isEmpty() && held.element().stamp <= stamp) {
             held.remove().output.run();
