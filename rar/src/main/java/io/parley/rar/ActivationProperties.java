@@ -83,7 +83,7 @@ final class ActivationProperties {
         return number("maxBatch", 100, 1000);
     }
 
-    /** 0 for the server's own. */
+    /** The bean's transaction timeout, or 0 for the server's default. */
     int timeoutSeconds() {
         return get("transactionTimeout") == null ? 0 : number("transactionTimeout", 1, 86_400);
     }
@@ -108,7 +108,9 @@ final class ActivationProperties {
         timeoutSeconds();
     }
 
-    /** Both servers only warn of a name that the adapter lacks, and a bean would then run with the wrong settings. */
+    /**
+     * Refuses an unknown property. WildFly and Payara only warn of one, and the bean would run with the wrong settings.
+     */
     static void checkNames(Class<?> bean) {
         for (Annotation annotation : bean.getAnnotations()) {
             if (annotation.annotationType().getName().equals("jakarta.ejb.MessageDriven")) {

@@ -153,7 +153,10 @@ record ActivationTerms(
         return null;
     }
 
-    /** WildFly gives all beans one activation name. This one leaves out versions, so that it outlasts a release. */
+    /**
+     * Makes a name for a bean, since WildFly gives all beans the same activation name. It leaves out versions, so that
+     * it stays the same in the application's next release.
+     */
     private static String nameOf(Class<?> bean) {
         String name = Stream.of("java:app/AppName", "java:module/ModuleName")
                 .map(each -> String.valueOf(lookUp("subscriptionName", each)).replaceFirst("[-_]v?\\d+\\.\\d.*", ""))

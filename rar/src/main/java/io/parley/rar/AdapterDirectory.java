@@ -56,7 +56,7 @@ final class AdapterDirectory {
         }
     }
 
-    /** The line end comes first too, so that a torn line never spoils the next. */
+    /** Appends a line with a line break before it as well, so that a torn line never spoils the next. */
     private static void append(Path file, String line) throws IOException {
         Files.writeString(
                 file,

@@ -62,7 +62,7 @@ final class Bean implements Handler {
         return terms.login();
     }
 
-    /** Whether both would divide one subscription that neither has named. */
+    /** Whether both beans would share one subscription that neither has named, and so each get only some messages. */
     boolean clashesWith(Bean other) {
         return terms.formerSubscription() != null
                 && other.terms.formerSubscription() != null
@@ -172,7 +172,7 @@ final class Bean implements Handler {
         return feed;
     }
 
-    /** As when its topic was dropped. */
+    /** Whether the subscription can no longer be read, as when its topic was dropped. */
     private static boolean isGone(Feed subscription) {
         try {
             resolve(subscription);
@@ -228,7 +228,10 @@ final class Bean implements Handler {
         }
     }
 
-    /** A transaction that fails to commit has returned its message, which is no reason to pause. */
+    /**
+     * Ends a delivery. A failed commit is logged and not thrown: its message has gone back, so there is no need to
+     * pause.
+     */
     private void afterDelivery(MessageEndpoint endpoint, Port port, long hold) {
         try {
             endpoint.afterDelivery();

@@ -29,7 +29,7 @@ final class BranchResolver implements AutoCloseable {
     private static final int MAX_THREADS = 32;
     private static final int MAX_REMEMBERED = 10_000;
 
-    /** Or the broker would lock the login out. */
+    /** The wait after a refused login. With quicker retries the broker would lock the login out. */
     private static final long LOGIN_RETRY_MILLIS = 30_000;
 
     private final Connections connections;
@@ -102,7 +102,7 @@ final class BranchResolver implements AutoCloseable {
         }
     }
 
-    /** A server with no bean has no other reason to connect after its start. */
+    /** Connects to the broker if nothing has, since a server with no bean has no other reason to after its start. */
     private void dial() {
         if (connections.ports().isEmpty()
                 && System.nanoTime() - nextDialNanos >= 0
@@ -123,7 +123,9 @@ final class BranchResolver implements AutoCloseable {
         }
     }
 
-    /** Not the server's threads, since they may all be waiting for the groups that this frees. */
+    /**
+     * Makes a thread of the adapter's own, since the server's may all be waiting for the groups that this class frees.
+     */
     private static Thread thread(Runnable task) {
         Thread thread = new Thread(null, task, "parley-settler", 0, false);
         thread.setDaemon(true);

@@ -47,7 +47,9 @@ final class Connections {
         return known == null || known.port().hasEnded() ? dial(login.or(own)) : known;
     }
 
-    /** For what the server itself does: an embedded broker is its own, whatever login the adapter gives applications. */
+    /**
+     * The client for the server's own work. An embedded broker is used directly, whatever login applications are given.
+     */
     Client ofHost() {
         return embedded == null || closed ? of(Login.ADAPTER) : embedded;
     }

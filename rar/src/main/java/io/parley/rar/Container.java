@@ -135,7 +135,7 @@ final class Container {
     XAResource named(ManagedResource resource, Login login) {
         return server == null ? resource : server.named(resource, "parley:" + requireNonNullElse(login.user(), ""));
     }
-    /** What the server's recovery has yet to be given. */
+    /** The resources that the server's recovery has not been given in another way. */
     XAResource[] unrecovered() {
         return endRecovery == null ? resources() : new XAResource[0];
     }

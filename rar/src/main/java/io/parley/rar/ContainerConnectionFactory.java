@@ -123,7 +123,10 @@ public final class ContainerConnectionFactory
         return factory;
     }
 
-    /** Payara hands out its first default factory for ever, also once the adapter has been deployed again. */
+    /**
+     * Finds the factory that has replaced this one. Payara keeps handing out its first default factory, even after the
+     * adapter has been deployed again.
+     */
     @SuppressWarnings("BanJNDI") // a constant name
     private <F extends ConnectionFactory> @Nullable F successor(Class<F> type) {
         if (factory.isRunning() || !ServerSetup.isPayara()) {

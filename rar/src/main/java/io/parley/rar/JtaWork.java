@@ -61,8 +61,9 @@ final class JtaWork implements Synchronization {
     }
 
     /**
-     * What keeps a new branch's groups locked until the whole transaction is complete. Parley's branch may commit
-     * before another resource, and the next reader must not see that one's stale state.
+     * The <i>keeper</i> of a new branch: the broker transaction that keeps its groups locked until the whole JTA
+     * transaction is complete. Parley's branch may commit before another resource, and the next reader must not see
+     * that resource's stale state.
      */
     long keeper(Port port) {
         return CurrentDelivery.current() != Request.NO_TRANSACTION
@@ -107,7 +108,10 @@ final class JtaWork implements Synchronization {
         prepared.put(branch, new Prepared(resource, plan));
     }
 
-    /** Notes the transaction manager's outcome. True if the branch is a joined commit, which that settles. */
+    /**
+     * Notes the transaction manager's outcome. Returns true if the branch is a joined commit, which is then settled
+     * here.
+     */
     synchronized boolean told(Branch branch, boolean commit) {
         Prepared known = prepared.get(branch);
         if (known == null) {
@@ -175,7 +179,7 @@ final class JtaWork implements Synchronization {
         requireNonNull(container.settler).hurry(branch);
     }
 
-    /** A database may have prepared before Parley could, and then have missed its rollback. */
+    /** Has the XA data sources checked for a branch that prepared before Parley could, and then missed its rollback. */
     private void watchForStrays() {
         Branch branch = anyBranch;
         if (branch != null && container.databases != null && container.settler != null) {
@@ -195,7 +199,7 @@ final class JtaWork implements Synchronization {
         }
     }
 
-    /** A server that cannot be read fails only the transactions that need it read. */
+    /** Captures the server's transaction. If that fails, only the transactions that need it fail, when they ask. */
     private static Supplier<AppServer.Transaction> capture(@Nullable AppServer server) {
         try {
             AppServer.Transaction found = server == null ? null : server.transaction();

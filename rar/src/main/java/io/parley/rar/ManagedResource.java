@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The XA resource that a server gets. It exists while the broker is down, and makes up for decisions that were lost. */
+/**
+ * The XA resource that a server gets. It exists even while the broker is down, and sees to it that decisions which did
+ * not reach the broker are delivered later.
+ */
 final class ManagedResource implements XAResource {
     private static final Logger LOG = LoggerFactory.getLogger(ManagedResource.class);
 
@@ -147,7 +150,7 @@ final class ManagedResource implements XAResource {
             if (!onePhase && e.errorCode == XAException.XAER_RMFAIL) {
                 commitLater(branch, e);
             } else if (e.errorCode == XAException.XAER_NOTA && container.outcomes.isOwed(branch)) {
-                // It may be unknown because it is done, or only to this login.
+                // The branch may be unknown because it is finished, or because this login cannot see it.
                 throw ParleyXaResource.failure(XAException.XA_RETRY, String.valueOf(e.getMessage()), e);
             } else if (e.errorCode != XAException.XAER_NOTA || !container.outcomes.settle(branch)) {
                 throw e;
@@ -235,7 +238,7 @@ final class ManagedResource implements XAResource {
         return work != null && work.told(branch, commit);
     }
 
-    /** The transaction has committed, so its caller must not hear of a failure. */
+    /** Has the commit delivered later. The transaction has committed, so the application must not hear of a failure. */
     private void commitLater(Branch branch, XAException failure) throws XAException {
         owing(branch, true, failure);
         if (container.server != null && container.home != null && !container.server.recoversItself()) {

@@ -56,7 +56,7 @@ final class Outcomes {
         return List.copyOf(commits);
     }
 
-    /** The transaction manager has come back to a branch. True if it had been committed for it. */
+    /** Call when the transaction manager comes back to a branch. Returns true if this class has taken on its commit. */
     synchronized boolean settle(Branch branch) {
         return commits.remove(branch);
     }

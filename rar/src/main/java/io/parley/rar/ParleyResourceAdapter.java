@@ -161,7 +161,7 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
         }
     }
 
-    /** Messaging must not depend on it. */
+    /** Opens the console or the metrics page. A failure is only logged, since messaging must not depend on either. */
     private static @Nullable Console open(
             Connections connections, String address, String what, BiFunction<Port, String, Console> start) {
         if (address.isEmpty() || address.equalsIgnoreCase("off")) {

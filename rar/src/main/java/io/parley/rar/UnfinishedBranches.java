@@ -42,7 +42,10 @@ final class UnfinishedBranches {
     private final Predicate<String> running;
     private final Set<List<Object>> busy = ConcurrentHashMap.newKeySet();
 
-    /** Rolled back before Parley prepared, so the broker knows nothing of them. */
+    /**
+     * The <i>strays</i>: transactions that rolled back before Parley prepared, so that the broker knows nothing of
+     * them.
+     */
     private final Map<Branch, List<String>> strays = new ConcurrentHashMap<>();
 
     /** The branches of other servers that this one's transaction manager has recovered for them. */
@@ -104,7 +107,7 @@ final class UnfinishedBranches {
         if (own.isEmpty()) {
             return;
         }
-        // In this order: a transaction that has left the manager has by then been written down, if it is owed.
+        // Read in this order: if a transaction that has left the manager must still commit, that is on disk by then.
         Set<String> active = server.unfinished().keySet();
         Set<String> commits = home.commits();
         Map<List<String>, Map<Branch, Boolean>> bySources = new HashMap<>();
@@ -126,7 +129,10 @@ final class UnfinishedBranches {
         bySources.forEach((sources, branches) -> start(List.of(sources, port), () -> finish(port, sources, branches)));
     }
 
-    /** Narayana gets to those of an earlier run only after several scans, and much later while its log has a heuristic. */
+    /**
+     * Whether the manager has left a branch behind. Narayana reaches those of an earlier run only after several scans,
+     * and much later while its log has a heuristic outcome.
+     */
     private boolean isOrphan(Join.Pending pending) {
         return pending.ageMillis() > ManagementFactory.getRuntimeMXBean().getUptime()
                 && server.disowns(ParleyXaResource.xidOf(pending.branch()));
@@ -143,7 +149,9 @@ final class UnfinishedBranches {
         }
     }
 
-    /** Of transactions and their outcomes, those that a data source may still have a branch of, with the reason. */
+    /**
+     * Tries to finish the data sources' branches of these transactions. Returns those that may still have one, and why.
+     */
     private Map<Branch, String> leftIn(List<String> sources, Map<Branch, Boolean> outcomes) {
         Map<Branch, String> left = new HashMap<>();
         for (String source : sources) {
@@ -171,7 +179,10 @@ final class UnfinishedBranches {
         return left;
     }
 
-    /** The next scan shows whether it worked. Narayana tries too, but gives up for good on an error that it does not know, as when PostgreSQL is killed. */
+    /**
+     * Commits or rolls back a data source's branch; the next scan shows whether it worked. Narayana tries too, but
+     * gives up for good on an error that it does not know, as when PostgreSQL is killed.
+     */
     private void conclude(String source, XAResource resource, Xid xid, boolean commit) {
         try {
             if (commit) {
@@ -188,7 +199,7 @@ final class UnfinishedBranches {
         }
     }
 
-    /** Payara logs each connection that fails. */
+    /** Pauses before the next try, since Payara logs each connection that fails. */
     private static void rest() {
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS));
     }

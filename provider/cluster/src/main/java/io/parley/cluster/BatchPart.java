@@ -14,7 +14,7 @@ record BatchPart(byte kind, long epoch, long previous, int offset, int wholeByte
     static final byte BATCH = 2;
     /** The instance's key files. */
     static final byte KEYS = 3;
-    /** Only shows that its epoch still lasts. */
+    /** An entry that carries nothing. Committing it shows that its epoch still lasts. */
     static final byte PROBE = 4;
     /** A larger array would take whole regions of a small heap. */
     static final int MAX_PAYLOAD_BYTES = 500 << 10;

@@ -32,7 +32,7 @@ public final class EmptyNode implements Closeable {
     private final RaftServer server;
     private volatile String status = "is starting";
 
-    /** Its server has no group, which is how the others see that it is empty. */
+    /** Starts a Raft server without a group, which is how the other nodes see that this one is empty. */
     public EmptyNode(Path dir, Membership membership) throws IOException {
         this.dir = dir;
         this.membership = membership;
@@ -52,7 +52,7 @@ public final class EmptyNode implements Closeable {
         return !Files.exists(Replica.storageOf(dir)) && membership.addresses().size() > 1;
     }
 
-    /** What it waits for, to follow the node's name. */
+    /** What the node waits for, worded to follow its name in a sentence. */
     public String status() {
         return status;
     }

@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 
-/** The files that make the nodes one instance to clients and peers. The first leader's count. */
+/** The key files that make the nodes one instance to clients and peers. All nodes take those of the first leader. */
 final class KeyFiles {
     private static final List<String> NAMES = List.of("service.key", "instance.p12");
 

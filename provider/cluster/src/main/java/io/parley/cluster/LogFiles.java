@@ -72,7 +72,7 @@ public final class LogFiles {
                 + " s, so a backup could lack commits. Take it on another node, or stop this one first.");
     }
 
-    /** The node's side of that. */
+    /** The running node's side of {@link #awaitCommitted}. */
     static void answerBackup(Path dir, Replica replica) throws IOException {
         if (Files.exists(dir.resolve(QUESTION))) {
             String question = Files.readString(dir.resolve(QUESTION));
@@ -124,7 +124,7 @@ public final class LogFiles {
         requireThrough(dir, next.get() - 1, through == Long.MAX_VALUE ? closedAt(dir) : through, damage);
     }
 
-    /** Before Ratis opens it. */
+    /** Checks and repairs the log before Ratis opens it. */
     static void prepare(Path dir) throws IOException {
         if (isRunning(dir)) {
             throw new StoreException("Another node runs on " + dir + ". Stop it, or choose another directory.");
@@ -139,7 +139,7 @@ public final class LogFiles {
         }
     }
 
-    /** After Ratis has closed it. What is there now can no longer pass for a torn write. */
+    /** Notes a clean stop after Ratis has closed the log, so that later damage cannot pass for a torn write. */
     static void closed(Path dir) throws IOException {
         long last = lastIndex(Segment.of(dir));
         Disk.REAL.replace(dir.resolve(CLOSED), out -> out.writeBytes(Long.toString(last)));

@@ -78,8 +78,8 @@ public record Membership(
     }
 
     /**
-     * Every interface, unless the whole cluster is on loopback. Its own name will not do: Debian gives that 127.0.1.1, and
-     * behind NAT it is no address of this machine.
+     * The host to listen on: every interface, unless the whole cluster is on loopback. The node's own name will not do:
+     * Debian resolves that to 127.0.1.1, and behind NAT it is no address of this machine.
      */
     String bindHost() {
         boolean local = key == null

@@ -74,7 +74,7 @@ final class NodeTls {
                     requireNonNull(membership.trust()).toFile(),
                     true);
         }
-        // Whatever an editor has made of its encoding and line ends.
+        // Read so that it does not matter what an editor has made of its encoding and line ends.
         String secret = Files.readString(key, StandardCharsets.ISO_8859_1).replaceAll("[^!-~]", "");
         if (secret.length() < MIN_KEY_CHARS) {
             throw new StoreException("The cluster key " + key + " has fewer than " + MIN_KEY_CHARS

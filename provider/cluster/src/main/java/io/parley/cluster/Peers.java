@@ -51,7 +51,7 @@ final class Peers {
         ExitUtils.disableSystemExit();
     }
 
-    /** As {@code --cluster} gives them. */
+    /** The nodes as {@code --cluster} gives them. */
     List<RaftPeer> listed() {
         return membership.addresses().entrySet().stream()
                 .map(each -> RaftPeer.newBuilder()

@@ -16,7 +16,10 @@ import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.jspecify.annotations.Nullable;
 
-/** The store's log for one spell as leader or as follower. A position is the Raft index at which a batch ends. */
+/**
+ * The store's log during one <i>spell</i>: an unbroken period in which this node is leader, or follower. A position is
+ * the Raft index at which a batch ends.
+ */
 public final class RaftLog implements Log {
     private static final long COMMIT_SECONDS = 30;
 
@@ -55,7 +58,10 @@ public final class RaftLog implements Log {
         listener = next;
     }
 
-    /** A leader's epoch begins first: then it has all that any other leader will ever have committed. */
+    /**
+     * A leader commits the start of its epoch before it replays, so it sees all that earlier leaders can have
+     * committed.
+     */
     @Override
     public void replay(Point after, Consumer<byte[]> consumer) throws IOException {
         batches = consumer;

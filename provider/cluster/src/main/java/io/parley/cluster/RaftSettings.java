@@ -36,15 +36,15 @@ final class RaftSettings {
         RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(TIMEOUT_MILLIS));
         RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(2 * TIMEOUT_MILLIS));
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(2 * TIMEOUT_MILLIS));
-        // Or a node that was frozen for a minute would stop for good.
+        // Otherwise a node that was frozen for a minute would stop for good.
         RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(365, TimeUnit.DAYS));
         // So that one node can grow to three. Those that join have no list of their own, and so cannot elect each
         // other.
         RaftServerConfigKeys.LeaderElection.setMemberMajorityAdd(properties, true);
         RaftServerConfigKeys.RetryCache.setExpiryTime(properties, millis(TIMEOUT_MILLIS));
-        // On two cores that would start a thread for each entry.
+        // On two cores, composing appends would start a thread for each entry.
         RaftServerConfigKeys.Log.setAppendEntriesComposeEnabled(properties, false);
-        // It would cost a second sync for each commit.
+        // Logging metadata would cost a second sync for each commit.
         RaftServerConfigKeys.Log.setLogMetadataEnabled(properties, false);
         RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf("8MB"));
         RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, 2);

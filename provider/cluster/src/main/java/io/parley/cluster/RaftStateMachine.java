@@ -44,7 +44,7 @@ final class RaftStateMachine extends BaseStateMachine {
         this.format = format;
     }
 
-    /** Whether this node has room, or else which records it reads. A node of format 1 gives no answer. */
+    /** Answers whether this node has room, or which record format it reads. A node of format 1 gives no answer. */
     @Override
     public CompletableFuture<Message> queryStale(Message request, long minIndex) {
         boolean room = request.getContent().toStringUtf8().equals(Peers.HAS_ROOM) && hasRoom.getAsBoolean();
@@ -64,7 +64,9 @@ final class RaftStateMachine extends BaseStateMachine {
         renames.sync();
     }
 
-    /** Odd while a leader's snapshot replaces this node's. Whatever was read before a change is void. */
+    /**
+     * A counter that is odd while a leader's snapshot replaces this node's. What was read before it changed is void.
+     */
     long generation() {
         return replacements.get();
     }
@@ -95,7 +97,10 @@ final class RaftStateMachine extends BaseStateMachine {
         return CompletableFuture.completedFuture(part.epoch() == epoch ? IN_EPOCH : Message.EMPTY);
     }
 
-    /** The store takes them when they repay their cost. Ratis only hears of the latest, and drops the log before it. */
+    /**
+     * Takes no snapshot, since the store makes checkpoints when they repay their cost. Ratis only hears of the latest,
+     * and drops the log before it.
+     */
     @Override
     public long takeSnapshot() {
         SnapshotInfo latest = getLatestSnapshot();
@@ -138,7 +143,7 @@ final class RaftStateMachine extends BaseStateMachine {
         replacements.updateAndGet(count -> (count | 1) + 1);
     }
 
-    /** Whether such a replacement has failed half way. */
+    /** Whether the replacement of this node's snapshot by a leader's has failed half way. */
     boolean isStuck() {
         return generation() % 2 != 0 && System.nanoTime() - pausedNanos > TimeUnit.MINUTES.toNanos(5);
     }

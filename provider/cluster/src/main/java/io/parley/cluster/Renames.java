@@ -35,14 +35,14 @@ final class Renames implements ServerInterceptor {
         synced = names;
     }
 
-    /** Before entries count as flushed. */
+    /** Call before entries count as flushed, so that the name of their segment is durable too. */
     synchronized void syncNewSegments() {
         if (!names().equals(synced)) {
             sync();
         }
     }
 
-    /** Before a vote leaves. */
+    /** Syncs the folder before a vote is sent. */
     @Override
     public <Q, A> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {

@@ -151,7 +151,7 @@ public final class Replica implements Closeable {
         }
     }
 
-    /** For the leader. */
+    /** The nodes of the cluster. Call it on the leader. */
     public List<Member> members() {
         // One that is still catching up to join has no vote.
         return everyone().stream()

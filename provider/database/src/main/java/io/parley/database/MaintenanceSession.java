@@ -29,7 +29,7 @@ public final class MaintenanceSession {
     private final String source;
     private final MarkerTable table;
 
-    /** A piece of work during a visit. */
+    /** A piece of work on one session. */
     interface Errand<R> {
         R run(MaintenanceSession visit) throws SQLException;
     }
@@ -62,7 +62,7 @@ public final class MaintenanceSession {
         });
     }
 
-    /** Runs an errand if the source still leads to that table, with all of its history. */
+    /** Connects and runs an errand, if the source still leads to that table and the table has lost no history. */
     static <R> R pay(BrokerChannel line, Join.Table table, DatabaseSource source, Errand<R> errand) {
         return make(table.source(), source, connection -> {
             MaintenanceSession visit = new MaintenanceSession(line, connection, table.source(), table.schema());
@@ -101,7 +101,10 @@ public final class MaintenanceSession {
         line.call(new JoinRequest.Probed(branch, false, swept));
     }
 
-    /** Deletes the markers of commits that the broker has made durable. True if none is left over for lack of room. */
+    /**
+     * Deletes the markers of commits that the broker has made durable. Returns false if there may be more than one
+     * sweep takes.
+     */
     boolean sweep(UUID identity) throws SQLException {
         boolean first = !table.lockSweeps();
         // Read first: each of these was prepared before the broker says which are still in doubt.

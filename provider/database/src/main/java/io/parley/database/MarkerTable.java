@@ -43,7 +43,7 @@ final class MarkerTable {
         history = prefix + "parley_history";
     }
 
-    /** By table. */
+    /** The statement that creates each table, by its name. */
     Map<String, String> definitions() {
         Map<String, String> statements = new LinkedHashMap<>();
         statements.put(
@@ -100,7 +100,10 @@ final class MarkerTable {
         }
     }
 
-    /** Whether the database shows a commit, or a sweep that came after it. In this order, a sweep cannot slip between. */
+    /**
+     * Whether the database shows a commit, or a sweep that came after it. The marker is read first, so a sweep between
+     * the two reads cannot hide both.
+     */
     boolean remembers(Join.Latest latest) throws SQLException {
         if (has(latest.marker())) {
             return true;

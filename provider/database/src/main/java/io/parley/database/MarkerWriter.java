@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 public final class MarkerWriter {
     private final String source;
 
-    /** Where each connection leads. A database can only go back in time behind a new one, so each is checked once. */
+    /**
+     * The database server that each connection leads to. A restored database needs a new connection, so each connection
+     * is checked only once.
+     */
     private final Map<Connection, String> places = Collections.synchronizedMap(new WeakHashMap<>());
 
     private volatile Join.@Nullable Opened known;
@@ -84,7 +87,8 @@ public final class MarkerWriter {
             MarkerTable rows = new MarkerTable(connection, false, opened.table().schema(), line.broker());
             for (Join.Latest latest :
                     line.call(new JoinRequest.GetLatest(opened.table().identity()))) {
-                // The transaction's snapshot may be older than that commit, so only a fresh look can condemn.
+                // The transaction's snapshot may be older than that commit, so only a fresh read can prove that history
+                // is lost.
                 if (!rows.remembers(latest)) {
                     return open(connection, opener);
                 }
@@ -103,7 +107,7 @@ public final class MarkerWriter {
         return place;
     }
 
-    /** A pool hands out a new wrapper each time. */
+    /** The driver's own connection, since a pool hands out a new wrapper each time. */
     private static Connection physical(Connection connection) throws SQLException {
         return connection.isWrapperFor(Connection.class) ? connection.unwrap(Connection.class) : connection;
     }

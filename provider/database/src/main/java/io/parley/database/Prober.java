@@ -118,7 +118,7 @@ public final class Prober {
             String reason = e instanceof BrokerException known ? known.getMessage() : e.toString();
             boolean halted = e instanceof BrokerException known && known.number() == Errors.HISTORY_LOST;
             if (halted) {
-                // So that it is looked at, and the halt repeated, until somebody has seen to it.
+                // Have the table checked again, and the halt repeated, until somebody has repaired it.
                 watch.sweptStamp = 0;
             } else if (pending.isEmpty() && !watch.lastFailure.isEmpty()) {
                 pauseMillis = IDLE_RETRY_MILLIS;

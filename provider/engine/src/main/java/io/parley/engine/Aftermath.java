@@ -23,7 +23,7 @@ import io.parley.engine.turn.Waiters;
 import io.parley.protocol.TraceEvent;
 import io.parley.protocol.link.Frame;
 
-/** Works off the agenda at the end of a turn, until nothing is left to follow from its command. */
+/** Does the work that a command has put on the agenda, at the end of its turn, until that work causes no more. */
 final class Aftermath {
     private final State state;
     private final RecordBuffer records;
@@ -110,7 +110,10 @@ final class Aftermath {
         return room;
     }
 
-    /** Wakes whoever a change to the group concerns, and removes it if it is empty. */
+    /**
+     * Follows up a change to a group: checks its deadlines and failures, wakes the requests that wait for it, and
+     * removes it if it is empty.
+     */
     private void tend(Group group) {
         if (group.plainSubqueue != null) {
             deadlines.tend(group.plainSubqueue);
@@ -138,7 +141,7 @@ final class Aftermath {
         state.dropIfUnused(group);
     }
 
-    /** A key's state outlives its messages and dialogs; any other group's goes with them. */
+    /** A key's group is kept while it has group state. Any other group goes with its last message or dialog. */
     private static boolean isEmpty(Group group) {
         return group.members == 0
                 && (group.plainSubqueue == null || !group.plainSubqueue.hasUnread())

@@ -46,7 +46,7 @@ public final class Engine {
         parts.state.bodies.sweep();
     }
 
-    /** Ends recovery: creates a new instance, or takes up what an old one left. */
+    /** Ends recovery: creates a new instance, or resumes the work that an earlier run left. */
     public void start(long nowMillis) {
         parts.records.durable(parts.state.stamp);
         turn(nowMillis, () -> {
@@ -66,7 +66,7 @@ public final class Engine {
         });
     }
 
-    /** Call before a clean close, so that the next start takes no message for delivered that was not. */
+    /** Call before a clean close, so that the next start marks as redelivered only what really was delivered. */
     public void stop(long nowMillis) {
         turn(nowMillis, parts.deliveries::stop);
     }
@@ -107,7 +107,7 @@ public final class Engine {
         return parts.admission.checkFor(send);
     }
 
-    /** The selectors of a topic's subscriptions, for the sender's thread to judge. */
+    /** The selectors of a topic's subscriptions, for the sender's thread to evaluate. */
     public List<Selector> selectors(String database, String topic) {
         return parts.subscribers.selectors(Kind.DATABASE.key(database), topic);
     }
@@ -117,7 +117,7 @@ public final class Engine {
         return transfer.fragments() == 0 ? parts.admission.checkFor(transfer) : null;
     }
 
-    /** Whether a packet only passes through. */
+    /** Whether a packet is for another instance, so that this one only forwards it. */
     public boolean relays(long link, Packet packet) {
         return parts.forwarder.relays(link, packet.circuit());
     }
@@ -158,7 +158,7 @@ public final class Engine {
         turn(nowMillis, () -> parts.packetDispatcher.received(link, packet, verdict, secret));
     }
 
-    /** An event that the host has seen. */
+    /** Adds an event that the host has seen to the trace. */
     public void report(long nowMillis, TraceEvent.Kind kind, String subclass, String text) {
         turn(nowMillis, () -> parts.trace.rare(kind, subclass, "", text));
     }
@@ -172,7 +172,7 @@ public final class Engine {
         return parts.alarms.nextMillis();
     }
 
-    /** Whether anything waits for the records gathered so far. */
+    /** Whether the records gathered so far must be written and synced now. */
     public boolean needsSync() {
         return parts.records.needsSync();
     }
@@ -191,7 +191,7 @@ public final class Engine {
         return parts.records.take();
     }
 
-    /** Releases the outputs that rest on records up to this stamp. */
+    /** Notes that the records up to this stamp are on disk, and releases the outputs that waited for them. */
     public void durable(long stamp) {
         parts.records.durable(stamp);
     }

@@ -53,7 +53,7 @@ final class RequestRunner {
             if (waiter.request instanceof Request.Work<?> work) {
                 transactions.refused(work.transaction(), refusal, work instanceof Request.Send send && send.ahead());
             }
-            // A refusal may show anything about the state.
+            // A refusal may reveal any part of the state, so it waits until every record so far is durable.
             waiter.restOn(state.stamp);
             answer(waiter, () -> waiter.fail(refusal));
         } catch (Waiter.Suspended suspended) {

@@ -70,7 +70,7 @@ final class Requests {
         });
     }
 
-    /** For a handler that needs the waiter itself. */
+    /** Registers a handler that is given the {@code Waiter}, and not only its request. */
     void await(Class<?> type, Function<Waiter<?>, Object> handler) {
         handlers.put(type, handler);
     }

@@ -68,7 +68,7 @@ public final class Salvage {
             try {
                 parts.applier.apply(change);
             } catch (RuntimeException e) {
-                // It rests on a record that was lost.
+                // The record depends on an earlier one that was lost.
                 skipped++;
                 if (change instanceof Change.Prepared prepared) {
                     brokenBranches.add(prepared.branch());
@@ -99,12 +99,12 @@ public final class Salvage {
     public Iterator<Change> finish(boolean lost) {
         recordsLost = lost;
         if (recordsLost) {
-            // Without its past runs, every peer sees that this instance lacks history.
+            // Forgetting the earlier runs makes every peer see that this instance has lost history.
             parts.state.epochs.clear();
             parts.recorder.emit(new Change.SnapshotEnded(
                     Math.max(highestStamp, parts.state.stamp) + Integer.MAX_VALUE, parts.state.lastObjectId));
         }
-        // What follows is no part of the last run, of which a peer may have seen more.
+        // Start a new epoch, since a peer may have seen more of the last run than was salvaged.
         parts.epochs.start();
         if (skipped > 0) {
             losses.accept(skipped + " later records rested on lost ones, and were skipped.");
@@ -247,7 +247,7 @@ public final class Salvage {
         return !removals.isEmpty();
     }
 
-    /** A prepared branch has promised its messages, so they arrive, though empty. */
+    /** Replaces a damaged body with an empty one: a prepared branch has promised its messages, so they must arrive. */
     private void blank(long body) {
         if (!isWhole(body)) {
             losses.accept("A message that waits for an XA outcome has lost its body, and will arrive empty.");
@@ -285,7 +285,7 @@ public final class Salvage {
         return parts.state.bodies.pieces(body).stream().allMatch(intact::has);
     }
 
-    /** A piece of full size may be the start of a longer one. */
+    /** Whether the content is a whole message. A piece of full size may be only the start of a longer one. */
     private static boolean isMessage(byte[] content) {
         try {
             Content.decode(content);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param group null for a plain message without a key
  * @param deliveries how often it was delivered before and rolled back
- * @param subqueue with the order, what finds its row again
+ * @param subqueue together with {@code order}, identifies its row
  * @param pieces the ids of its stored content
  * @param head the first piece, if it came along
  */

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One side of a dialog, as it stands.
  *
- * @param steps its first stored messages, by place
+ * @param steps its first stored messages, by where they are
  */
 public record DialogReport(
         String database,

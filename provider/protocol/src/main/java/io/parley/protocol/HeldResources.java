@@ -7,7 +7,10 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** The claims that a port has made, so that it can make them again when the broker has forgotten them. Thread-safe. */
+/**
+ * The claims (see {@link Request.Claim}) that a port has made, so that it can make them again when the broker has
+ * forgotten them. Thread-safe.
+ */
 public final class HeldResources {
     private final Map<UUID, Request.Claim<?>> claims = new LinkedHashMap<>();
 

@@ -14,7 +14,7 @@ public sealed interface Join {
     int MAX_SOURCES = 64;
 
     /**
-     * A joined commit: the branch commits if, and only if, the database commits this row.
+     * A joined commit: the branch commits if, and only if, the database commits this row, the <i>marker</i>.
      *
      * @param session the database's name for the session that wrote the row, or empty
      */
@@ -46,11 +46,11 @@ public sealed interface Join {
     /**
      * A table that is ready for use.
      *
-     * @param place tells the running database from a copy of it, which has the same identity
+     * @param place names the running database server, to tell the database from a copy, which has the same identity
      */
     record Opened(Table table, String place) {}
 
-    /** A point in a broker's history. A sweep leaves one behind, to say how far the markers are deleted. */
+    /** A point in a broker's history. A sweep, which deletes old markers, stores one to say how far it got. */
     record Point(UUID epoch, long stamp, long atMillis) {}
 
     /** The latest marker that a table is known to have committed, and the record that says so. */
@@ -63,10 +63,13 @@ public sealed interface Join {
      */
     record Pending(Branch branch, Join join, @Nullable Boolean committed, long ageMillis) {}
 
-    /** All that there is to probe and to sweep. */
+    /**
+     * The <i>duties</i> of whoever can reach the databases: the branches to settle, and the tables to sweep of old
+     * markers.
+     */
     record Duties(List<Pending> pending, List<Latest> tables) {}
 
-    /** Leave to delete every marker that was committed before it was given, except these. */
+    /** Permission to delete every marker that was committed before it was given, except those still in doubt. */
     record Clearance(Point point, List<UUID> inDoubt) {}
 
     /** What became of a joined commit that a probe had to settle. */

@@ -20,11 +20,11 @@ public sealed interface JoinRequest<R> extends Request.Joining<R> {
     /** Finds an external data source, for a caller who may use it. */
     record FindSource(String database, String source) implements JoinRequest<Definition.DataSource> {}
 
-    /** Asks for the duties on external data sources, or else on those of application servers. */
+    /** Asks for the {@link Join.Duties} on external data sources, or else on those of application servers. */
     @Tag(54)
     record ListDuties(boolean external) implements JoinRequest<Join.Duties> {}
 
-    /** Asks what a table must hold, unless its database has lost history. The list has one or none. */
+    /** Asks for the latest marker that a table is known to have committed. The list has one or none. */
     @Tag(55)
     record GetLatest(UUID identity) implements JoinRequest<List<Join.Latest>> {}
 
@@ -44,7 +44,7 @@ public sealed interface JoinRequest<R> extends Request.Joining<R> {
     @Tag(59)
     record Stall(Branch branch, String reason) implements JoinRequest<Done> {}
 
-    /** Says that a table's database has lost history. That stops its joined commits until it is no longer said. */
+    /** Says that a table's database has lost history. Its joined commits stop for as long as this is repeated. */
     @Tag(60)
     record Halt(UUID identity, String reason) implements JoinRequest<Done> {}
 
@@ -56,6 +56,6 @@ public sealed interface JoinRequest<R> extends Request.Joining<R> {
     @Tag(62)
     record GetVerdict(Branch branch) implements JoinRequest<Join.Verdict> {}
 
-    /** Has the history note that every node reads today's records, if they do. True once it says so. */
+    /** Moves the log to the current format, if every node reads it. Answers true once that format is in use. */
     record RaiseFormat() implements JoinRequest<Boolean> {}
 }

@@ -107,9 +107,9 @@ public sealed interface Listing<R> {
     /** The connections, and those that are being dialled. */
     record Connections() implements Listing<List<LinkRow>> {}
 
-    /** The caller; its user is {@code dbo} if it controls the database. */
+    /** The caller's login and user. The user is {@code dbo} if the caller controls the database. */
     record Identity(String login, String user, UUID instance, boolean viewsServerState) {}
 
-    /** Who asks. */
+    /** Asks who the caller is. */
     record Self(String database) implements Listing<Identity> {}
 }

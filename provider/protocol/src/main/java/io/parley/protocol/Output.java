@@ -35,7 +35,7 @@ public sealed interface Output {
     @Tag(3)
     record Notice(String text, boolean printed) implements Output {}
 
-    /** An error that nothing caught. The message begins with its place. */
+    /** An error that nothing caught. The message begins with where in the script it occurred. */
     @Tag(4)
     record Failure(int number, int severity, int state, String message) implements Output {
         /** The severity of one that ends the whole script, and not only its batch. */

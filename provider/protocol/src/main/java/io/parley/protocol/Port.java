@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A client's way to a broker. Thread-safe. Failures are {@link BrokerException}s. */
 public interface Port extends AutoCloseable {
-    /** Asks. Requests from one thread take effect in order; the answer comes once all it rests on is durable. */
+    /**
+     * Submits a request. Those from one thread take effect in order. The answer comes once all that it depends on is
+     * durable.
+     */
     <R> CompletableFuture<R> submit(Request<R> request);
 
     /** A piece of a message's encoded {@link Content}. It stays readable while the caller's transaction has it. */

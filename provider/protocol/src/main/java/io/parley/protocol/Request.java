@@ -36,7 +36,10 @@ public sealed interface Request<R> {
     /** A request that only looks. Its answer shows nothing that a crash could take back. */
     sealed interface Query<R> extends Request<R> {}
 
-    /** A request for something that lasts until {@link Release}, or until the caller's connection or the broker goes. */
+    /**
+     * A request for a <i>claim</i>: something that lasts until {@link Release}, or until the caller's connection or the
+     * broker goes, such as a client id or a temporary destination.
+     */
     sealed interface Claim<R> extends Request<R> {
         UUID claim();
 
@@ -46,8 +49,8 @@ public sealed interface Request<R> {
     /**
      * Starts a transaction.
      *
-     * @param lender a transaction whose group locks this one may share
-     * @param hold whether it keeps the groups that its borrowers lock, until it ends itself
+     * @param lender a transaction whose group locks this one, its <i>borrower</i>, may share
+     * @param hold whether it is a <i>hold</i>, which keeps the groups that its borrowers lock until it ends itself
      * @param id a negative number that the caller has chosen, so as not to wait for one; or 0
      */
     @Tag(1)
@@ -57,7 +60,10 @@ public sealed interface Request<R> {
         }
     }
 
-    /** Commits in one phase, and leaves a receipt in the slot if one is given. */
+    /**
+     * Commits in one phase. If a slot is given, the broker remembers the commit there, for a client that misses the
+     * answer.
+     */
     @Tag(2)
     record Commit(long transaction, @Nullable UUID slot) implements Request<Done> {
         public Commit(long transaction) {
@@ -65,7 +71,10 @@ public sealed interface Request<R> {
         }
     }
 
-    /** Whether a commit took effect. Ask once its connection is gone, which began at {@code sinceStamp}. */
+    /**
+     * Asks whether a commit took effect, once the connection that sent it is gone. That connection began at
+     * {@code sinceStamp}.
+     */
     @Tag(3)
     record Outcome(UUID slot, long transaction, long sinceStamp) implements Query<Boolean> {}
 
@@ -121,7 +130,7 @@ public sealed interface Request<R> {
     @Tag(12)
     record XaStart(Branch branch, boolean join, long lender, int timeoutSeconds) implements Request<Long> {}
 
-    /** Dooms a branch's transaction. */
+    /** Rolls back a branch's transaction, which learns of that at its next request. */
     @Tag(13)
     record XaFail(Branch branch) implements Request<Done> {}
 
@@ -275,7 +284,9 @@ public sealed interface Request<R> {
     record Received(int source, @Nullable UUID group, List<Delivery> messages, long lease, List<Delivery> leased) {
         public static final Received NOTHING = new Received(0, null, List.of());
 
-        /** Nothing more for this transaction: what is next has failed before, and comes alone (PSN-6). */
+        /**
+         * The transaction must commit before it gets more: the next message has failed before, and comes alone (PSN-6).
+         */
         public static final Received COMMIT_FIRST = new Received(-1, null, List.of());
 
         public Received(int source, @Nullable UUID group, List<Delivery> messages) {
@@ -429,7 +440,7 @@ public sealed interface Request<R> {
     /** Every definition of an instance. */
     record Inventory(UUID instance, List<Entry> entries) {}
 
-    /** Asks for that. */
+    /** Asks for the {@link Inventory}. */
     @Tag(47)
     record Survey() implements Query<Inventory> {}
 
@@ -437,7 +448,7 @@ public sealed interface Request<R> {
     @Tag(48)
     record Probe(String database, String service, boolean dials) implements Query<Hop> {}
 
-    /** Asks how the instance is. */
+    /** Asks for the instance's health. */
     @Tag(49)
     record GetHealth() implements Query<Health> {}
 

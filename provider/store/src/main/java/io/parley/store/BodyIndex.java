@@ -16,7 +16,9 @@ final class BodyIndex {
     /** A file, and which of its bodies were live at one moment. */
     record FilePin(BodyFile file, BitSet slots, long liveBytes, boolean mostlyDead, boolean unreadable) {}
 
-    /** All bodies live at one moment. */
+    /**
+     * A <i>pin</i>: all the bodies that were live at one moment, which a checkpoint keeps even if they are freed later.
+     */
     record Pin(LongObjectHashMap<byte[]> cached, List<FilePin> files) {}
 
     private final LongObjectHashMap<byte[]> cache = new LongObjectHashMap<>();

@@ -31,7 +31,9 @@ public final class BodyStore {
 
     private static final Logger LOG = LoggerFactory.getLogger(BodyStore.class);
 
-    /** Bounds how long a checkpoint keeps spills waiting. What is left makes another checkpoint due. */
+    /**
+     * The most that one checkpoint moves, which bounds how long spills wait. What is left makes another checkpoint due.
+     */
     private static final long MAX_MOVED_BYTES = 256 << 20;
 
     private static final long SMALL_FILE_BYTES = 1 << 20;
@@ -117,7 +119,10 @@ public final class BodyStore {
         return index.cachedBytes() - cacheBytes > cacheBytes;
     }
 
-    /** If a spill is due, files the oldest bodies until the cache is half full, so that files are not tiny. */
+    /**
+     * Moves the oldest cached bodies to files, if that is due. It goes on until the cache is half full, so that the
+     * files are not tiny.
+     */
     public void spill() throws IOException {
         synchronized (maintenance) {
             checkOpen();
@@ -186,7 +191,9 @@ public final class BodyStore {
         return places;
     }
 
-    /** Mostly dead files, and small ones once they are many, since each checkpoint may leave one. */
+    /**
+     * The files to compact: mostly dead ones, and small ones once they are many, since each checkpoint may leave one.
+     */
     private static List<FilePin> worthEmptying(List<FilePin> files) {
         boolean merge = files.stream().filter(BodyStore::isSmall).count() > MAX_SMALL_FILES;
         List<FilePin> cheapestFirst = files.stream()

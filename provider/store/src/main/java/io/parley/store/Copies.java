@@ -95,7 +95,7 @@ public final class Copies {
         return Arrays.equals(before, snapshotStart());
     }
 
-    /** Enough of it to hold its point. */
+    /** The start of the snapshot file, enough to include the log point that it covers. */
     private byte[] snapshotStart() throws IOException {
         try (InputStream in = Files.newInputStream(from.resolve(SnapshotFile.FILE))) {
             return in.readNBytes(64);

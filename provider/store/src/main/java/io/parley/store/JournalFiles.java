@@ -35,7 +35,7 @@ final class JournalFiles extends NIOSequentialFileFactory {
         super.onIOError(cause, message, file);
     }
 
-    /** The journal forgets a file that fails while it is being made. */
+    /** Closes every file, since the journal forgets one that fails while it is being made. */
     void closeAll() throws IOException {
         for (SyncedFile file : open) {
             try {
@@ -78,7 +78,7 @@ final class JournalFiles extends NIOSequentialFileFactory {
 
         @Override
         public void fill(int size) throws IOException {
-            // Or a power cut could leave this file without the one before it.
+            // Without this sync, a power cut could keep this file and lose the one before it.
             files.disk.syncDirectory(directory.toPath());
             Disk.keepPrivate(getFile().toPath());
             files.disk.writing(getFile().toPath(), 0, size);

@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
 
-/** A file that only takes room. It goes when something else has filled the disk, so that consumers can still drain. */
+/**
+ * A file, {@code ballast}, that only takes up room. It is deleted when something else has filled the disk, so that
+ * consumers can still drain their queues.
+ */
 final class ReservedSpace {
     private static final int LOG_FILES = 8;
 

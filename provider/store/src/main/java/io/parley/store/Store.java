@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 public final class Store implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Store.class);
 
-    /** A body's place in the index and its message's record, or a little more. */
+    /** The snapshot bytes for one body: its entry in the index and its message's record, rounded up. */
     private static final long SNAPSHOT_BYTES_PER_BODY = 80;
 
     private final Disk disk;
@@ -154,7 +154,7 @@ public final class Store implements Closeable {
             count(batch);
             chunks.accept(batch);
         });
-        // Only now: had the snapshot been lost, these files would be all that is left of their messages.
+        // Delete these only now: had the snapshot been lost, they would be all that is left of their messages.
         bodies.deleteStrays();
     }
 
@@ -192,12 +192,12 @@ public final class Store implements Closeable {
         return freeSpace.low();
     }
 
-    /** How much the disk takes before that. Cheap, on any thread. */
+    /** How many more bytes the disk takes before {@link #lowOnSpace} is true. Cheap, on any thread. */
     public long freeBytes() {
         return freeSpace.aboveReserve();
     }
 
-    /** Call now and then: keeps some room back while there is plenty, and gives it up when there is none. */
+    /** Call now and then: reserves some disk space while there is plenty, and gives it up when the disk is full. */
     public void trimBallast() throws IOException {
         synchronized (maintenance) {
             checkOpen();

@@ -120,7 +120,9 @@ public final class Survey implements Closeable {
         }
     }
 
-    /** Every checksum needs the store's id, so failing the manifest it is taken from another header. */
+    /**
+     * Reads the manifest. Every checksum needs the store's id, so if the manifest is lost it comes from another header.
+     */
     private Manifest manifest() throws IOException {
         try {
             return Manifest.read(dir.resolve(Manifest.FILE));

@@ -59,10 +59,10 @@ public interface AppServer {
         R of(XAResource resource) throws XAException;
     }
 
-    /** The calling thread's. */
+    /** The calling thread's transaction. */
     Transaction transaction();
 
-    /** Its connections are not the pool's, which may be exhausted or hold dead ones. */
+    /** A data source by name. Its connections bypass the pool, which may be exhausted or hold dead ones. */
     DatabaseSource source(String name);
 
     <R> R withXa(String name, XaUse<R> use) throws SQLException, XAException;
@@ -70,7 +70,7 @@ public interface AppServer {
     /** A directory that lasts as long as the transaction manager's log. */
     Path home();
 
-    /** Makes the server's branches tell it from every other. */
+    /** Makes the server's branches carry this id, which tells them from those of every other server. */
     void identifyAs(String id);
 
     /**
@@ -84,7 +84,10 @@ public interface AppServer {
         return false;
     }
 
-    /** For a server that does not: the global ids, in hexadecimal, that it is at work on, and whether each commits. */
+    /**
+     * For a server that does not recover itself: the global ids, in hexadecimal, of the transactions that it is still
+     * finishing, and whether each commits.
+     */
     Map<String, Boolean> unfinished();
 
     /** Gives a resource the name by which recovery knows that it has asked it. */

@@ -25,7 +25,7 @@ final class Payara implements AppServer {
     private static final String CONNECTORS = "com.sun.enterprise.connectors.";
     private static final String RESOURCES = "org.glassfish.resourcebase.resources.api.";
 
-    /** Parts the name of an application's own data source from the application and module that have it. */
+    /** Separates the name of an application's own data source from the application and module that define it. */
     private static final String SCOPE = " in ";
 
     /** Begins the name of the pool of a {@code @DataSourceDefinition}. Its scope and its JNDI name follow. */
@@ -103,7 +103,10 @@ final class Payara implements AppServer {
         return Path.of(manager.call("getTxLogLocation").as(String.class)).resolveSibling("parley");
     }
 
-    /** Its branches carry its host name. The adapter finishes those of a former name, which it knows by the id. */
+    /**
+     * Does nothing, since Payara's branches carry its host name. The adapter knows those of a former host name by the
+     * id, and finishes them.
+     */
     @Override
     public void identifyAs(String id) {}
 
@@ -200,7 +203,10 @@ final class Payara implements AppServer {
         }
     }
 
-    /** Payara's own way to do this would kill the pool of a definition, which no configured resource refers to. */
+    /**
+     * Opens a connection outside the pool. Payara's own way to do this would destroy the pool of a
+     * {@code @DataSourceDefinition}, which no configured resource refers to.
+     */
     private static Connection unpooled(ServerObject pools, ServerObject pool) {
         ServerObject factory = pools.call("obtainManagedConnectionFactory", pool.value());
         ServerObject subject = ServerObject.type(CONNECTORS + "util.ConnectionPoolObjectsUtils", pools.loader())

@@ -105,7 +105,10 @@ record ServerObject(@Nullable Object value) {
         return value != null && lineOf(type()).anyMatch(each -> each.getName().endsWith(ending));
     }
 
-    /** By name, since another deployment of the adapter has other classes. */
+    /**
+     * Whether it is one of Parley's objects. It goes by name, since another deployment of the adapter has other
+     * classes.
+     */
     boolean isParleys() {
         return type().getName().startsWith("io.parley.rar.");
     }

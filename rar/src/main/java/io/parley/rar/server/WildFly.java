@@ -183,7 +183,9 @@ final class WildFly implements AppServer {
         }
     }
 
-    /** Among the server's services, since JNDI shows an application's data source only to that application. */
+    /**
+     * Finds a data source among the server's services, since JNDI shows an application's own only to that application.
+     */
     private ServerObject dataSource(String name) throws SQLException {
         ServerObject services = ServerObject.type(
                         "org.jboss.as.server.CurrentServiceContainer", loaderOf("org.jboss.as.server"))

@@ -37,7 +37,7 @@ public final class Access {
     private final Turn turn;
     private final Subscribers subscribers;
 
-    /** By database and login, as of {@link #usersVersion} of the catalog. */
+    /** The users of each login, by database and login. Valid for the catalog version {@link #usersVersion}. */
     private final Map<List<String>, List<String>> users = new HashMap<>();
 
     private long usersVersion = -1;
@@ -49,7 +49,7 @@ public final class Access {
         this.subscribers = subscribers;
     }
 
-    /** For what needs no permission of its own, and should still be closed to strangers. */
+    /** Requires some grant in the database. It guards requests that need no particular permission. */
     public void requireAny(String database) {
         if (!controlsServer()
                 && state.catalog.all(database, Kind.GRANT, Definition.Grant.class).stream()
@@ -181,7 +181,10 @@ public final class Access {
         }
     }
 
-    /** The built-in initiator's queue is everybody's, so each of its dialogs belongs to the login that began it. */
+    /**
+     * Checks that the caller may use a dialog. All logins share the built-in initiator's queue, so each of its dialogs
+     * belongs to the login that began it.
+     */
     public void dialog(Endpoint endpoint) {
         String queue = endpoint.subqueue.group.info.queue();
         if (!queue.equals(CLIENT_QUEUE)) {
@@ -212,7 +215,7 @@ public final class Access {
         return endpoint.info.owner() == null || endpoint.info.owner().equals(owner());
     }
 
-    /** With its id, so that a later login of the same name inherits nothing. */
+    /** Names the caller as an owner. The login's id is included, so a later login of the same name inherits nothing. */
     private String owner() {
         return turn.caller.login() == null ? "" : turn.caller.loginId() + " " + turn.caller.login();
     }
@@ -247,7 +250,7 @@ public final class Access {
         }
     }
 
-    /** Only those who were given a temporary destination know its random name. */
+    /** A temporary destination needs no permission: only those who were given it know its random name. */
     private void requireUnlessTemporary(Permission permission, String database, Kind kind, String name) {
         if (!controlsServer() && !isTemporary(name)) {
             if (Names.isTemporary(name)) {
@@ -271,7 +274,7 @@ public final class Access {
                         "GRANT " + permission + " ON " + kind + "::[" + shown + "]");
     }
 
-    /** A login, its users in the database, and public. */
+    /** The names under which a login can have permissions: its own, its users in the database, and public. */
     public List<String> granteesOf(String login, String database) {
         List<String> grantees = new ArrayList<>(List.of(login, Definition.Grant.PUBLIC));
         if (usersVersion != state.catalogVersion) {

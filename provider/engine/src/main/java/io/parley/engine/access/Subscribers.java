@@ -23,7 +23,7 @@ public final class Subscribers {
     private final State state;
     private final Map<List<String>, Map<String, SubscriptionState>> byTopic = new HashMap<>();
 
-    /** Those with a name, by what their consumers know them by. */
+    /** The named subscriptions, by the identity that their consumers know them by. */
     private final Map<UUID, SubscriptionState> named = new HashMap<>();
 
     public Subscribers(Host host, State state) {
@@ -77,7 +77,7 @@ public final class Subscribers {
                 : null;
     }
 
-    /** A queue as its users know it: a subscription's own name says nothing. */
+    /** Describes a queue in its users' terms, since the name of a subscription's hidden queue means nothing to them. */
     public String describe(String database, String queue) {
         if (state.catalog.find(database, Kind.SUBSCRIPTION, queue) instanceof Definition.Subscription each) {
             return (each.label() == null ? "a subscription" : "subscription '" + each.label() + "'") + " of topic '"

@@ -44,7 +44,7 @@ public final class Tracer {
     public List<TraceEvent> read(Request.Trace request) {
         access.requireServerState();
         listenedUntilMillis = request.listens() ? turn.nowMillis + LISTENING_MILLIS : listenedUntilMillis;
-        // A number from before a restart is ahead of this run's.
+        // A sequence number above the latest must come from before a restart, so start from the beginning.
         long after = request.afterSequence() > sequence ? 0 : request.afterSequence();
         return Stream.concat(rare.stream(), routine.stream())
                 .filter(event -> event.sequence() > after)
@@ -125,7 +125,7 @@ public final class Tracer {
         }
     }
 
-    /** If the answer turns a message away. */
+    /** Traces the answer to a frame, if that answer refuses a message. */
     public void answered(Frame frame, @Nullable Frame answer) {
         String why = answer instanceof Frame.Failure failure
                 ? failure.error().description()

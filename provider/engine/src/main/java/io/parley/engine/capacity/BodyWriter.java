@@ -47,7 +47,7 @@ public final class BodyWriter {
         return body;
     }
 
-    /** The same for a non-persistent message: the log gets its id alone. */
+    /** Stores a non-persistent message's content in memory, and logs only its id. */
     public long keepUnlogged(byte[] content) {
         long body = state.stamp + 1;
         recorder.emitUnlogged(new Change.BodyStored(body, content));
@@ -66,12 +66,12 @@ public final class BodyWriter {
         }
     }
 
-    /** As for one that waited behind a branch in doubt. */
+    /** Whether it is a non-persistent message of an earlier run, such as one that waited behind a branch in doubt. */
     public boolean isLost(Payload payload) {
         return payload.nonPersistent() && payload.body() < firstOfThisRun;
     }
 
-    /** Stores content that goes on in pieces that are stored already. */
+    /** Stores the first piece of a body whose other pieces are stored already. */
     public long store(byte[] content, List<Long> rest) {
         if (content.length <= Limits.PIECE_BYTES && rest.isEmpty()) {
             return storePiece(content);
@@ -85,7 +85,7 @@ public final class BodyWriter {
         return pieces.get(0);
     }
 
-    /** Whether there is room for its destination is for {@link Shares} to say. */
+    /** Refuses if the instance as a whole is full. {@link Shares} checks the room of each destination. */
     public void requireRoom() {
         BrokerException full = full();
         if (full != null) {

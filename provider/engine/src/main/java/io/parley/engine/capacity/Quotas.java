@@ -43,7 +43,7 @@ public final class Quotas {
         return outbound.computeIfAbsent(database, any -> new Tally());
     }
 
-    /** A service's groups have moved to another queue. */
+    /** Call when a service's groups have moved to another queue, which makes the counts stale. */
     public void invalidate() {
         stale = true;
     }
@@ -61,7 +61,7 @@ public final class Quotas {
         }
     }
 
-    /** Counts a send of an open transaction. Returns what takes that back. */
+    /** Counts an uncommitted send towards a quota, and returns the action that undoes this. */
     public static Runnable stage(Tally tally, int lengthBytes) {
         tally.stagedMessages++;
         tally.stagedBytes += lengthBytes;

@@ -25,8 +25,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares the heap and the disk (LIM-1). Nothing has a fixed part: whatever takes many times what is still free is
- * refused, so the one that grows stops first, and always leaves room for the others.
+ * Shares the heap and the disk among queues, services, logins and databases (LIM-1). None has a fixed allowance. Sends
+ * are refused to one that already uses many times the room that is still free, so the one that grows is stopped first,
+ * and room remains for the others.
  */
 public final class Shares {
     /** How many times the free room a queue or service, a login and a database may take. */
@@ -35,13 +36,15 @@ public final class Shares {
     private static final int LOGIN_FACTOR = 64;
     private static final int DATABASE_FACTOR = 128;
 
-    /** A consumer must be able to answer, or its backlog could never drain. */
+    /**
+     * Extra room for a transaction that also receives: a consumer must be able to reply, or its backlog never drains.
+     */
     private static final int DRAINING_FACTOR = 4;
 
     private static final int MAX_REPORTED = 20;
     private static final long RECENT_MILLIS = 5000;
 
-    /** What open transactions have received. It has a budget of its own, so that it refuses nobody's sends. */
+    /** How many messages open transactions have received. These have their own budget, so they never block a send. */
     public long receipts;
 
     private final Host host;
@@ -80,7 +83,7 @@ public final class Shares {
         return settings.memoryBytes() - state.estimateBytes();
     }
 
-    /** Lets the caller's send go to the account, or refuses it by name. */
+    /** Checks that the account has room for the caller's send. A refusal names what is full. */
     public void admit(UsageAccount account, boolean draining) {
         String login = turn.caller.login();
         UsageAccount payer = login == null ? null : account(UsageAccount.Type.LOGIN, "", login);
@@ -93,7 +96,7 @@ public final class Shares {
         }
     }
 
-    /** A first reply takes the place of its request, so it fits wherever that did. */
+    /** Whether a target has sent fewer messages than it received. Its reply then replaces a request, and so fits. */
     public boolean mayAnswer(Endpoint target) {
         return target.progress.sent() < target.progress.received() && !state.hasPendingSends(target);
     }
@@ -126,7 +129,7 @@ public final class Shares {
                 : whyFull(requireNonNull(account.database), freeHeap, freeDisk, DATABASE_FACTOR);
     }
 
-    /** For a new queue, topic or subscription, which takes next to no disk. */
+    /** Checks the room for a new queue, topic or subscription, which takes next to no disk. */
     public void requireDefinitionRoom() {
         if (state.definedBytes / DRAINING_FACTOR >= freeBytes()) {
             throw new BrokerException(
@@ -135,7 +138,7 @@ public final class Shares {
         }
     }
 
-    /** Whether a connection with so many transactions and claims may have another. */
+    /** Whether a connection that has this many transactions and claims open may open another. */
     public boolean hasRoomToOpen(int open) {
         return (long) open * Weights.OPEN < Math.max(settings.memoryBytes() / 256, freeBytes() / 4);
     }

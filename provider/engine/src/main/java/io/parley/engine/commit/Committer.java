@@ -32,8 +32,8 @@ import java.util.UUID;
 import java.util.function.Consumer;
 
 /**
- * Carries out committed operations. The world may have changed since one was checked, and still it cannot fail: a
- * message with nowhere left to go becomes a dead letter.
+ * Carries out committed operations. The state may have changed since an operation was checked, yet it must not fail, so
+ * a message with nowhere left to go becomes a dead letter.
  */
 public final class Committer {
     private final Host host;
@@ -103,7 +103,7 @@ public final class Committer {
                 && enqueue.payload().nonPersistent();
     }
 
-    /** Carries an operation out, or puts it in send order behind a branch that is in doubt. */
+    /** Carries an operation out, or queues it in its {@code SendOrder} if a branch in doubt is ahead of it. */
     public void commit(Operation operation) {
         UUID sendOrder = operation.sendOrder();
         if (sendOrder != null && state.hasPlaces(sendOrder)) {
@@ -113,7 +113,7 @@ public final class Committer {
         }
     }
 
-    /** Carries out the places of a send order, up to the first that is in doubt. */
+    /** Carries out the operations that wait in a send order, up to the first whose branch is still in doubt. */
     public void drain(UUID id) {
         SendOrder sendOrder = state.sendOrders.get(id);
         while (sendOrder != null && !sendOrder.places.isEmpty() && sendOrder.places.element().branch == null) {

@@ -143,7 +143,7 @@ public final class DefinitionEffects {
         changed();
     }
 
-    /** SVC-3, SVC-4. */
+    /** Applies a change to a service to its existing dialogs (SVC-3, SVC-4). */
     private void altered(String database, Service before, Service after) {
         if (!Kind.QUEUE.key(before.queue()).equals(Kind.QUEUE.key(after.queue()))) {
             state.groupsOf(database, group -> after.name().equals(group.service()))
@@ -222,7 +222,7 @@ public final class DefinitionEffects {
                 .forEach(subscriber -> dropNow(database, Kind.SUBSCRIPTION, subscriber.definition.name()));
     }
 
-    /** So that a later object or login of the same name inherits nothing. */
+    /** Drops the grants on an object or to a login, so that a later one of the same name inherits nothing. */
     private void dropGrants(String database, Kind kind, String key) {
         List<String> databases = kind == Kind.LOGIN
                 ? state.catalog.databases().stream()
@@ -252,7 +252,7 @@ public final class DefinitionEffects {
 
     private void dropDatabase(String database) {
         state.groupsOf(database, group -> true).forEach(this::empty);
-        // What was created on first use since the statement ran.
+        // Also drop the objects that were created on first use after the statement ran.
         for (Kind kind : Kind.values()) {
             state.catalog
                     .entries(database, kind)
@@ -261,7 +261,7 @@ public final class DefinitionEffects {
         }
     }
 
-    /** SVC-5. */
+    /** Ends the dialogs of a service that is dropped, and empties its groups (SVC-5). */
     private void dropService(String database, String service) {
         ErrorBody error = new ErrorBody(-Errors.FAR_SERVICE_DROPPED, "Service '" + service + "' was dropped.");
         for (Endpoint endpoint :
@@ -281,7 +281,7 @@ public final class DefinitionEffects {
         this.state.groupsOf(database, group -> service.equals(group.service())).forEach(this::empty);
     }
 
-    /** BID-3, BID-4. */
+    /** Removes or errors every dialog of a database (BID-3, BID-4). */
     private void reset(Operation.ResetDialogs reset) {
         ErrorBody near = new ErrorBody(
                 -Errors.OWN_DIALOGS_ERRORED, "The dialogs of this database were ended by ERROR_BROKER_CONVERSATIONS.");

@@ -29,7 +29,10 @@ public final class Formats {
         this.effects = effects;
     }
 
-    /** The history remembers it, so that a node that is down later holds nothing up. */
+    /**
+     * Moves to the current format if every node reads it, and returns whether it is in use. The move is logged, so a
+     * node that is down later cannot hold it back.
+     */
     public boolean raise() {
         if (state.format < Change.FORMAT && host.readableFormat() >= Change.FORMAT) {
             recorder.emit(new Change.FormatRaised(Change.FORMAT));
@@ -47,7 +50,10 @@ public final class Formats {
         }
     }
 
-    /** A definition as it can be stored now. In format 1, a choice must differ from the default that it looks like. */
+    /**
+     * Converts a definition to what the format in use can store. Format 1 cannot tell a default from an explicit choice
+     * of the same values, so such a choice is stored with slightly different ones.
+     */
     public Definition storable(Definition definition) {
         if (state.format >= Change.FORMAT || !(definition instanceof Definition.Queue queue)) {
             return definition;
@@ -68,14 +74,14 @@ public final class Formats {
         return queue.with(queue.enabled(), stored);
     }
 
-    /** Queues with the defaults of format 1 get today's. */
+    /** Gives a queue that has format 1's default poison handling the current default. */
     private void migrate(Entry entry) {
         Definition.Queue queue = (Definition.Queue) entry.definition();
         Definition deployed = entry.deployed();
         PoisonHandling next;
         if (queue.poison().equals(OLD_DEFAULT)) {
             next = PoisonHandling.DEFAULT;
-            // A file that asks for DISABLE then differs from this, and so sets it again.
+            // Change the deployed copy too, so that a file that asks for DISABLE differs from it and is applied again.
             if (deployed instanceof Definition.Queue file && file.poison().equals(OLD_DEFAULT)) {
                 deployed = file.with(file.enabled(), next);
             }

@@ -47,12 +47,15 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What rollbacks lead to: a group that backs off, is parked or loses a message to the dead letters; or a disabled queue. */
+/**
+ * Responds to rollbacks. Depending on the queue's poison handling, the group backs off or is parked, the message
+ * becomes a dead letter, or the queue is disabled.
+ */
 public final class PoisonMessages {
 
     private static final int ROLLBACKS_TO_DISABLE = 5;
 
-    /** With the queue's pace on top, work resumes within 30 s. */
+    /** The longest back-off. With the delay that {@code Pacing} adds, work resumes within 30 s. */
     private static final long MAX_RETRY_MILLIS = 20_000;
 
     private static final long MAX_DELAY_MILLIS = 60_000;
@@ -203,7 +206,8 @@ public final class PoisonMessages {
             if (action != PoisonAction.RETRY && action != PoisonAction.DEFAULT) {
                 judge(returns, Blame.FAILED, statement, cause);
             } else if (Suspects.isSuspect(first.row)) {
-                // The session itself waits, so that nothing overtakes. This only makes it seen.
+                // The session itself backs off, so that no message overtakes. This record only makes the failure
+                // visible.
                 recorder.emit(new Change.GroupTroubled(
                         group.id,
                         new Trouble(
@@ -220,7 +224,8 @@ public final class PoisonMessages {
                 group.queue.pacing.failed(first.row.deliveries() > 1);
             }
             boolean alone = returns.size() == 1;
-            // A reader that insists on batches gets another first message next time.
+            // A failed batch counts against its first message only after more tries, so the next batch starts
+            // elsewhere.
             if (alone
                     ? blame == Blame.FAILED || Suspects.isSuspect(first.row)
                     : first.row.deliveries() > Suspects.IMMEDIATE_RETRIES + 1) {
@@ -243,7 +248,7 @@ public final class PoisonMessages {
         }
     }
 
-    /** Not the group that a lender's uncommitted MOVE has put it in. */
+    /** The subqueue's committed group, ignoring a MOVE CONVERSATION that a lender has yet to commit. */
     private Group groupOf(Subqueue subqueue) {
         return subqueue.endpoint == null
                 ? subqueue.group
@@ -290,7 +295,7 @@ public final class PoisonMessages {
         }
         long delayMillis = delayMillis(handling, failures);
         if (blame != Blame.FAILED) {
-            // Its consumer may take longer to come back than any delay.
+            // Rank the group behind the others, since its consumer may take longer to come back than any delay.
             group.yieldStamp = state.stamp;
         }
         recorder.emit(new Change.GroupTroubled(
@@ -318,7 +323,10 @@ public final class PoisonMessages {
                 : cause.substring(0, Math.min(cause.length(), SHORT_CAUSE_CHARS));
     }
 
-    /** A message without a key gets a group of its own to rest in. When too many have one, it goes to the back instead. */
+    /**
+     * Moves a failing message without a key to a group of its own, where it can back off without delaying others. If
+     * the queue has too many such groups, moves it to the back instead, and returns null.
+     */
     private @Nullable Group isolate(Subqueue subqueue, Row row) {
         GroupInfo from = subqueue.group.info;
         Group own = null;

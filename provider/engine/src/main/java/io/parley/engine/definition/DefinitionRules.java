@@ -59,7 +59,7 @@ public final class DefinitionRules {
         }
     }
 
-    /** MSG-6, CON-4, QUE-7, SVC-5. */
+    /** Refuses to drop an object that another still uses (MSG-6, CON-4, QUE-7, SVC-5). */
     static void checkUnused(Definition definition, Catalog catalog, String database) {
         DefinitionRules rules = new DefinitionRules(definition, catalog, database);
         Kind kind = definition.kind();
@@ -114,7 +114,7 @@ public final class DefinitionRules {
         }
     }
 
-    /** NAM-3, NAM-4. */
+    /** Checks that the object's name is allowed (NAM-3, NAM-4). */
     private void checkName() {
         Kind kind = definition.kind();
         String name = definition instanceof Definition.Notification notification
@@ -137,7 +137,7 @@ public final class DefinitionRules {
         }
     }
 
-    /** CON-1. */
+    /** Checks a contract's message types (CON-1). */
     private void checkContract(Contract contract) {
         Set<String> types = new HashSet<>();
         for (Definition.Usage usage : contract.usages()) {
@@ -168,7 +168,7 @@ public final class DefinitionRules {
         }
     }
 
-    /** ACT-1. */
+    /** Checks a queue's activation settings (ACT-1). */
     private void checkActivation(Definition.Queue queue) {
         if (queue.activation() != null && queue.activation().isOn()) {
             for (Definition.Notification other :

@@ -87,7 +87,9 @@ public final class DefinitionStatements {
         }
     }
 
-    /** A queue that a request names. One made on first use stays, whatever becomes of the transaction. */
+    /**
+     * Finds the queue that a request names. One that is created on first use stays even if the transaction rolls back.
+     */
     public Definition.Queue queue(String name, boolean create, Call call) {
         if (create && !Names.isHidden(name) && call.catalog().queue(call.database(), name) == null) {
             if (staging.layer != null && staging.layer.mentions(call.database(), Kind.QUEUE, name)) {

@@ -16,8 +16,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers what definitions files have said and what operators have dropped since, so that an unchanged file undoes
- * nothing. Each memory is a deployed step, whose entry holds the definition that it is about.
+ * Remembers what definitions files have said and what operators have dropped since, so that deploying an unchanged file
+ * undoes no operator's work. Each fact, or <i>memory</i>, is a {@code DeployedStep} in the catalog, whose entry holds
+ * the definition that it is about.
  */
 public final class DeploymentMemory {
     private final Host host;
@@ -30,7 +31,7 @@ public final class DeploymentMemory {
         this.staging = staging;
     }
 
-    /** An operator drops an object. */
+    /** Remembers that an operator has dropped an object that a file made. */
     void dropped(Entry entry, Call call) {
         // A certificate that a file makes is different each time.
         Definition made = entry.definition() instanceof Definition.Certificate ? entry.definition() : entry.deployed();
@@ -45,7 +46,10 @@ public final class DeploymentMemory {
         }
     }
 
-    /** Whether an operator has dropped what the file still gives in the same words. If not, that is forgotten. */
+    /**
+     * Whether an operator has dropped an object that the file still defines in the same way. If the file has changed
+     * it, the drop is forgotten.
+     */
     boolean wasDropped(Definition wanted, String home, Call call) {
         Entry memory = call.catalog().entry(homeOf(home), Kind.DEPLOYED_STEP, nameOf(wanted));
         if (memory == null) {
@@ -66,7 +70,7 @@ public final class DeploymentMemory {
         return same;
     }
 
-    /** Whether a file's word on a permission is new, or is about something that the same deployment has made. */
+    /** Whether a file's GRANT, DENY or REVOKE must run: it has changed, or concerns something this deployment made. */
     boolean isNew(Statement.DeployPermit permit, Call call) {
         Definition.Grant grant = permit.grant();
         String name = Ids.derive("permit", grant.name()).toString();
@@ -83,14 +87,19 @@ public final class DeploymentMemory {
                         || isMade(home, grant.on(), grant.object(), call));
     }
 
-    /** The memory's name covers all else, in whatever letter case. */
+    /**
+     * Compares two statements on one permission. The memory's name already identifies the permission, ignoring case.
+     */
     private static boolean saysTheSame(@Nullable Definition last, @Nullable Definition word) {
         return (last instanceof Definition.Grant was && word instanceof Definition.Grant now)
                 ? was.denied() == now.denied()
                 : last == word;
     }
 
-    /** A DENY goes with its object, and must guard a later one of that name unless an operator has ruled on that. */
+    /**
+     * Whether a file's DENY was dropped with its object or grantee, which has since been created again. It must then be
+     * applied again, unless an operator has granted or denied that permission in the meantime.
+     */
     private static boolean isDenialLost(Definition.Grant grant, @Nullable Definition word, Entry memory, Call call) {
         Catalog catalog = call.catalog();
         String home = grant.on().isOfInstance() ? Catalog.INSTANCE : call.database();
@@ -123,7 +132,7 @@ public final class DeploymentMemory {
         return now != null && (before == null || before.id() != now.id());
     }
 
-    /** Its id is the latest object's, which tells what was made after it. */
+    /** Stages a memory. It takes the id of the newest object, so a higher id shows that an object was made later. */
     private void remember(String database, String name, @Nullable Definition about, Call call) {
         staging.stage(
                 call.transaction(),

@@ -18,7 +18,10 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What {@link DefinitionRules} are for the other objects, for keys, certificates, users, bindings and the endpoint. */
+/**
+ * Does for keys, certificates, users, bindings and the network endpoint what {@link DefinitionRules} does for the other
+ * objects.
+ */
 final class SecurityRules {
     private SecurityRules() {}
 
@@ -82,7 +85,7 @@ final class SecurityRules {
                 Certificate own = (Certificate) catalog.require(
                                 BuiltIns.MASTER, Kind.CERTIFICATE, endpoint.certificate(), Errors.ALTER_NOT_FOUND)
                         .definition();
-                // One whose certificate has expired can still be stopped.
+                // An endpoint whose certificate has expired can still be stopped.
                 if (own.privateKey() == null
                         || own.byPassword()
                         || (!own.isInDate(nowMillis) && endpoint.state() == Definition.EndpointState.STARTED)) {

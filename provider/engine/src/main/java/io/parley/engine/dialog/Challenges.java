@@ -8,8 +8,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tokens with which secured dialogs begin. A forwarder can greet under any name, so the stamps that stop other
- * repeats do not stop its recordings. A token runs out before the closed dialog that used it is forgotten.
+ * Issues the tokens with which secured dialogs begin, so that a recorded first message cannot be replayed. Stamps stop
+ * other repeats, but not a forwarder's, since it can greet under any instance's name. A token expires before the closed
+ * dialog that used it is forgotten.
  */
 public final class Challenges {
     static final long LIFE_MILLIS = 120_000;

@@ -76,7 +76,7 @@ public final class DamagedMessages {
         }
     }
 
-    /** The far side has sent a notice in place of a message. */
+    /** The far side has sent a notice in place of a message that was damaged there. */
     public void noticed(Endpoint endpoint) {
         deadLetters.keep(
                 endpoint,
@@ -102,7 +102,7 @@ public final class DamagedMessages {
         if (managed
                 && rowKind == RowKind.OUTBOUND
                 && !BuiltIns.isSystemType(row.payload().type())) {
-            // Its number must still arrive, or those behind it never would.
+            // Send a notice under the message's number, or the messages behind it could never be delivered.
             transmissions.retry(requireNonNull(endpoint));
             transmissions.markLost(row);
             return;

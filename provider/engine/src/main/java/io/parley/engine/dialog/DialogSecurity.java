@@ -201,7 +201,7 @@ public final class DialogSecurity {
                 .get(info.farService());
     }
 
-    /** DSE-3. */
+    /** Of a user's usable certificates that are active for dialogs, the one that expires last (DSE-3). */
     private @Nullable Certificate best(String database, String user, boolean withKey) {
         return certificates(database)
                 .filter(each -> userOf(database, each).equals(Kind.USER.key(user))

@@ -29,7 +29,7 @@ public final class DynamicRouting {
     public static final String WAITING =
             "Waiting for the service " + BuiltIns.CONFIGURATION_SERVICE + " to end its dialog about this service.";
 
-    /** How long an answer may take, and how long it then holds. */
+    /** How long to wait for an answer, and how long that answer then stays valid. */
     private static final int PATIENCE_SECONDS = 600;
 
     private final Host host;
@@ -63,7 +63,7 @@ public final class DynamicRouting {
         this.initiators = initiators;
     }
 
-    /** Whether messages must wait for an answer. Asks, unless that has been done lately. */
+    /** Whether messages must wait for the configuration service's answer. Asks it, unless it was asked recently. */
     public boolean holds(String database, String service, String what) {
         if (service.equals(BuiltIns.CONFIGURATION_SERVICE)
                 || !router.names(database, BuiltIns.CONFIGURATION_SERVICE, null)) {

@@ -89,7 +89,8 @@ public final class Lifecycle {
             return;
         }
         if (endpoint.info.managed() && error != null) {
-            // Its senders never chose to share a dialog, so one message's failure must not lose the others.
+            // The senders on a managed dialog did not choose to share it, so one failure must not lose the other
+            // messages.
             deadLetters.keepAll(endpoint, RowKind.READY, endedWith(error));
             deadLetters.keepAll(endpoint, RowKind.OUTBOUND, endedWith(error));
             recorder.emit(endpoint, endpoint.progress.withFlag(Progress.FAR_ENDED));
@@ -115,7 +116,7 @@ public final class Lifecycle {
         }
     }
 
-    /** Ends a dialog for a consumer that does not read system messages, and keeps what that would lose. */
+    /** Ends a dialog for a consumer that does not read system messages. What would be lost becomes dead letters. */
     public void dismiss(Endpoint endpoint) {
         boolean failed = endpoint.state() == DialogState.ERROR;
         if (failed || endpoint.state() == DialogState.DISCONNECTED_INBOUND) {
@@ -132,7 +133,7 @@ public final class Lifecycle {
         }
     }
 
-    /** A broker error, raised here or reported by the far broker. */
+    /** Fails a dialog with a broker error, which was raised here or reported by the far broker. */
     public void raise(Endpoint endpoint, ErrorBody error) {
         boolean harmless = error.code() == -Errors.FAR_ENDPOINT_GONE || error.code() == -Errors.LIFETIME_OVER;
         if (harmless && endpoint.state() == DialogState.DISCONNECTED_OUTBOUND && !owesMessages(endpoint)) {
@@ -207,7 +208,7 @@ public final class Lifecycle {
         }
     }
 
-    /** DLG-16. An initiator lingers only if its acknowledgements may have been lost on a link. */
+    /** Closes an endpoint (DLG-16). An initiator is kept only if its acknowledgements may have been lost on a link. */
     public void close(Endpoint endpoint) {
         boolean initiator = endpoint.info.initiator();
         if (initiator && (endpoint.progress.received() == 0 || state.instance.equals(endpoint.info.farInstance()))) {

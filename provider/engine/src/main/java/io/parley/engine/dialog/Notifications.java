@@ -56,7 +56,7 @@ public final class Notifications {
     private final Set<QueueState> monitored = new LinkedHashSet<>();
     private final Set<QueueState> touched = new LinkedHashSet<>();
 
-    /** By the handle of its dialog, as of {@link #version} of the catalog. */
+    /** The notifications by the handle of their dialog. Valid for the catalog version {@link #version}. */
     private Map<UUID, Entry> byHandle = Map.of();
 
     private long version = -1;
@@ -111,7 +111,7 @@ public final class Notifications {
         return true;
     }
 
-    /** A notification whose dialog has broken is dropped. */
+    /** Drops the notification whose dialog this is, if the dialog has broken. */
     public void tend(Endpoint endpoint) {
         if (endpoint.deleted
                 || (endpoint.state() != DialogState.ERROR && endpoint.state() != DialogState.DISCONNECTED_INBOUND)
@@ -213,7 +213,7 @@ public final class Notifications {
         return "<" + name + ">" + ErrorBody.escape(value.toString()) + "</" + name + ">";
     }
 
-    /** False if the catalog is as it was. */
+    /** Catches up with the catalog. Returns false if it has not changed. */
     private boolean refresh() {
         if (version == this.state.catalogVersion) {
             return false;

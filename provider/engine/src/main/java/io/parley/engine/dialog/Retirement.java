@@ -21,15 +21,16 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Retires keyed and implicit dialogs. An idle initiator asks; a target that has consumed everything and is idle too
- * agrees; if their counts still match, each sends an EndDialog that only closes its own direction. The key's next
- * dialog therefore starts behind everything on this one, and a late reply is still delivered.
+ * Retires managed dialogs, which are those that the brokers open for a key or a sender. An idle initiator asks to
+ * retire. The target agrees if it is idle too and has consumed everything. If their message counts still match, each
+ * sends an EndDialog that closes only its own direction. So the key's next dialog cannot overtake this one, and a late
+ * reply is still delivered.
  */
 public final class Retirement {
     /** How soon to ask again once an application has ended the dialog. */
     private static final long CLOSING_RETRY_MILLIS = 4000;
 
-    /** How long idle dialogs are kept, at most, as they take more of what heap is left. */
+    /** The longest that an idle dialog is kept, by level of pressure: how much of the remaining heap dialogs take. */
     private static final long[] PATIENCE_MILLIS = {Long.MAX_VALUE, 30_000, 5000, 1000};
     /** However short idleTimeout is, a sender has this long to come for its reply. */
     private static final long MIN_REPLY_MILLIS = 5 * 60_000;
@@ -118,13 +119,13 @@ public final class Retirement {
         }
     }
 
-    /** Takes the next step if it is due, and says when to look again. */
+    /** Takes the dialog's next step towards retirement if it is due, and returns when to look again. */
     public long tend(Endpoint endpoint) {
         if (endpoint.activeMillis == 0) {
             // A restart forgets when it was last used.
             endpoint.activeMillis = turn.nowMillis;
         }
-        // One service's backlog must not hurry another's dialogs.
+        // One service's backlog must not make another service's dialogs retire early.
         boolean large = requireNonNull(endpoint.subqueue.account).heapBytes > shares.freeBytes() / 4;
         long allowedMillis = PATIENCE_MILLIS[large ? pressure : Math.min(pressure, 1)];
         long patienceMillis = Math.min(settings.idleMillis(), allowedMillis);

@@ -31,7 +31,7 @@ public final class Signals {
         this.local = local;
     }
 
-    /** Sends an unsequenced frame to the far side if there is a way just now. */
+    /** Sends a frame that is not a message to the far side, if that can be reached just now. It is not retried. */
     public void tell(Endpoint endpoint, Frame frame) {
         if (state.instance.equals(endpoint.info.farInstance())) {
             local.accept(frame);

@@ -40,13 +40,16 @@ public final class DeadLetters {
         return count;
     }
 
-    /** Letters with one source and reason share a group, and so keep their order. */
+    /** Keeps a dead letter. Those with the same source and reason share a group, and so keep their order. */
     public void keep(String database, UUID source, @Nullable String key, String reason, Payload payload) {
         String home = state.catalog.database(database) == null ? BuiltIns.MASTER : database;
         keep(new GroupInfo(Ids.derive("dead", source, reason), home, QUEUE, null, key, false, reason), payload);
     }
 
-    /** For letters that may be very many. They share one group, and so take no more heap than any message without a key. */
+    /**
+     * Keeps a dead letter of a kind that may be very numerous. These share one group, so each takes no more heap than a
+     * message without a key.
+     */
     Subqueue keepTogether(String database, String reason, Payload payload) {
         return keep(groupOf(database, reason), payload);
     }
@@ -72,7 +75,7 @@ public final class DeadLetters {
         keep(endpoint.info.database(), endpoint.handle(), endpoint.info.key(), "The " + endpoint + " " + why, payload);
     }
 
-    /** Empties a kind of row, keeping the application's messages and any Error. */
+    /** Removes all of an endpoint's rows of one kind. All but EndDialog messages are kept as dead letters. */
     public void keepAll(Endpoint endpoint, RowKind rowKind, String why) {
         for (Row row : endpoint.subqueue.list(rowKind)) {
             if (!row.payload().type().equals(BuiltIns.END_DIALOG)) {

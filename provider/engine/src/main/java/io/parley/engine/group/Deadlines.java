@@ -20,13 +20,16 @@ import java.util.List;
 public final class Deadlines {
     private static final int PER_SWEEP = 4096;
 
-    /** A sweep reads a whole subqueue, so they are spaced. A receive never returns an expired message in between. */
+    /**
+     * The least time between sweeps for expired messages, since each reads a whole subqueue. Even between sweeps, a
+     * receive never returns an expired message.
+     */
     private static final long SWEEP_MILLIS = 1000;
 
-    /** A start this long after a message was sent may have a wrong clock. */
+    /** If the broker starts this long after a message was sent, its clock may be wrong. */
     private static final long SUSPECT_MILLIS = 10 * 60_000;
 
-    /** How long nothing is swept for such a clock, so that a start with the right one finds everything in place. */
+    /** How long expiry is then put off, so that a restart with the right time finds the messages still there. */
     private static final long GRACE_MILLIS = 5 * 60_000;
 
     private final Turn turn;
@@ -71,7 +74,7 @@ public final class Deadlines {
         return true;
     }
 
-    /** When something that has been there since the one time, and expires at the other, is to go. */
+    /** When to remove something that expires: at its expiry or, if the clock may be wrong, after the grace period. */
     public long graceEnd(long sinceMillis, long expiresAtMillis) {
         return isSuspect(sinceMillis, expiresAtMillis) ? turn.startedMillis + GRACE_MILLIS : expiresAtMillis;
     }

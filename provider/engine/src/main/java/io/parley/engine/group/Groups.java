@@ -35,7 +35,7 @@ public final class Groups {
         return new GroupInfo(id, database, Kind.QUEUE.key(service.queue()), service.name(), key, false, null);
     }
 
-    /** Derived, so that a key has the same group from one dialog to the next. */
+    /** The id of a key's group. It is derived from the key, so it stays the same from one dialog to the next. */
     public static UUID keyed(String database, Definition.Service service, String key) {
         return Ids.derive("service", database, service.name(), key);
     }

@@ -29,7 +29,7 @@ public final class Locks {
         return lock.owner == null || lock.owner == transaction.owner;
     }
 
-    /** Takes a lock that is free for the transaction, and has its hold keep a group. */
+    /** Takes a lock that is free for the transaction. A group is also locked for the transaction's keeper, if any. */
     public void take(Lock lock, Transaction transaction) {
         Invariant.check(isFreeFor(lock, transaction), "one transaction at a time holds a conversation group");
         pin(lock, transaction);
@@ -39,7 +39,10 @@ public final class Locks {
         }
     }
 
-    /** Takes the lock unasked. Branches that shared a lock before a restart each pin it for the first one's owner. */
+    /**
+     * Adds the transaction to those that hold a lock, without checking that it is free. Branches that shared a lock
+     * before a restart each take it this way, under the owner of the first.
+     */
     public void pin(Lock lock, Transaction transaction) {
         working(transaction);
         if (transaction.locks.add(lock) && lock.pins++ == 0) {
@@ -75,7 +78,10 @@ public final class Locks {
         }
     }
 
-    /** Numbers follow the clock, so that one from before a restart names nothing. */
+    /**
+     * Gives a transaction its number for operators when it first does work. Numbers follow the clock, so one from
+     * before a restart matches no transaction.
+     */
     void working(Transaction transaction) {
         if (transaction.number == 0) {
             lastNumber = Math.max(lastNumber + 1, turn.nowMillis * 1000);

@@ -26,7 +26,7 @@ import java.util.Set;
 
 /** Replies that nobody will read become dead letters, so that they neither fail their consumer nor keep dialogs open. */
 public final class Replies {
-    /** For each of the two reasons, in each database. */
+    /** The most replies that a database keeps for each reason: unread, or too late. */
     private static final int MAX_KEPT = 100_000;
 
     private static final int PRIORITY = 4;
@@ -71,7 +71,7 @@ public final class Replies {
         return dropped;
     }
 
-    /** Throws the refusal, unless it only says that a reply has come too late (PSN-9). */
+    /** Throws the refusal of a send, unless the send is a reply whose destination has gone (PSN-9). */
     public void requireLate(boolean reply, Target target, BrokerException refusal, Call call) {
         if (!reply || !GONE.contains(refusal.number())) {
             throw refusal;
@@ -95,13 +95,16 @@ public final class Replies {
         keep(database, LATE, payload);
     }
 
-    /** Moves the replies that have waited past this time, and returns when the next one came; or {@code NEVER}. */
+    /**
+     * Makes dead letters of the replies that have been unread since before this time. Returns since when the next one
+     * has waited, or {@code NEVER} if none is left.
+     */
     public long keepUnread(Endpoint initiator, long beforeMillis) {
         Subqueue subqueue = initiator.subqueue;
         for (Row row = subqueue.first(RowKind.READY);
                 row != null && subqueue.group.owner == null;
                 row = subqueue.first(RowKind.READY)) {
-            // A reader of the whole queue will come to it, however far behind that is.
+            // While somebody reads the whole queue, the reply is not abandoned, however far behind that reader is.
             long sinceMillis = Math.max(
                     Math.max(row.timeMillis(), row.payload().dueAtMillis()), subqueue.group.queue.lastSweptMillis);
             if (sinceMillis > beforeMillis) {
@@ -119,7 +122,7 @@ public final class Replies {
         }
         Subqueue subqueue = deadLetters.keepTogether(database, reason, payload);
         UsageAccount account = requireNonNull(subqueue.account);
-        // Two for one while it is short of room, so that it gives some back.
+        // While room is short, drop two old letters for each new one, so that room is given back.
         boolean large = account.heapBytes / 4 > shares.freeBytes() || account.diskBytes / 4 > host.freeDiskBytes();
         for (int left = large ? 2 : subqueue.size(RowKind.READY) - MAX_KEPT;
                 left > 0 && subqueue.size(RowKind.READY) > 1;

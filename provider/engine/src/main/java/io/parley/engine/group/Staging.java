@@ -25,8 +25,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a transaction see its own work. Under its locks, an operation marks the live structures in ways that no record
- * or snapshot shows; the marks are taken back before it commits, prepares or rolls back.
+ * Lets a transaction see its own uncommitted work. To <i>stage</i> an operation is to change the structures in memory,
+ * under the transaction's locks, in ways that no record or snapshot shows. These changes are undone before the
+ * transaction commits, prepares or rolls back.
  */
 public final class Staging {
 

@@ -3,7 +3,7 @@ package io.parley.engine.host;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who asks.
+ * The sender of a request.
  *
  * @param id names a network connection; 0 is the broker's own process
  * @param login null for full rights
@@ -21,7 +21,7 @@ public record Caller(long id, @Nullable String login, int loginId, String host) 
         return new Caller(id, login, loginId, address);
     }
 
-    /** Whether it may touch what a login made. */
+    /** Whether the caller may use what belongs to this login. */
     public boolean actsFor(@Nullable String owner) {
         return login == null || login.equals(owner);
     }

@@ -18,12 +18,12 @@ public interface Host {
     /** Whether new messages must be refused, to keep room for receives and outcomes. */
     boolean lowOnSpace();
 
-    /** How much more the disk takes before that. */
+    /** How many more bytes the disk takes before {@link #lowOnSpace} is true. */
     default long freeDiskBytes() {
         return Long.MAX_VALUE;
     }
 
-    /** Why bodies cannot leave memory, once no more fit there; else null. */
+    /** Why bodies cannot be written to disk, if memory has no room for more either; otherwise null. */
     default @Nullable String storeStall() {
         return null;
     }
@@ -37,16 +37,22 @@ public interface Host {
 
     void bodyFreed(long body);
 
-    /** Asks for {@code Engine.checked} on the body with these pieces. */
+    /** Starts the validation of the body with these pieces. The result comes back through {@code Engine.checked}. */
     void check(List<Long> pieces, Check check);
 
-    /** Throws the broker's own error if the text is no selector. */
+    /** Compiles a selector, or throws a {@code BrokerException} if the text is not one. */
     Selector compile(String selector);
 
-    /** Asks for {@code Engine.selected}: which of these rows match. One that has gone does not. */
+    /**
+     * Starts testing rows against a selector. The result comes back through {@code Engine.selected}. A row that has
+     * gone does not match.
+     */
     void select(long question, Selector selector, List<Row> rows);
 
-    /** Asks for {@code Engine.linkUp} or {@code Engine.dialFailed}. */
+    /**
+     * Starts connecting to an address. The result comes back through {@code Engine.linkUp} or
+     * {@code Engine.dialFailed}.
+     */
     void dial(String address);
 
     void hangUp(long link, String reason);
@@ -60,7 +66,9 @@ public interface Host {
     /** Sends a packet with the content of these pieces. It is skipped if the link or a piece has gone. */
     void transmit(long link, Packet packet, List<Long> pieces, @Nullable Sealing sealing);
 
-    /** Passes another instance's packet on. False if the packets that wait for that already fill the limit. */
+    /**
+     * Forwards another instance's packet. Returns false if the packets waiting to be forwarded already fill the limit.
+     */
     boolean relay(long link, Packet packet, long limitBytes);
 
     /** Something that an operator should know. */

@@ -107,7 +107,7 @@ public final class Diagnostics {
         this.queries = queries;
     }
 
-    /** Without hashes and private keys, though it shows where there is one. */
+    /** Lists the definitions. Password hashes and private keys are left out, though it shows which objects have one. */
     public Request.Inventory survey() {
         access.requireServer();
         return new Request.Inventory(
@@ -272,7 +272,9 @@ public final class Diagnostics {
         return found.values().stream().limit(Health.MAX_ROWS).toList();
     }
 
-    /** The side with this handle, and the other if it is here too and the caller may read its queue. */
+    /**
+     * Reports on the endpoint with this handle, and on its far side if that is here and the caller may read its queue.
+     */
     public List<DialogReport> story(Request.GetStory request) {
         Endpoint endpoint = state.endpoint(request.handle());
         if (endpoint == null) {

@@ -83,7 +83,10 @@ public final class OpenWork {
         }
     }
 
-    /** Those that have work, by the owner of their locks and oldest first. One that has prepared is its manager's to end. */
+    /**
+     * The open transactions that have done work, by the owner of their locks, oldest first. Prepared ones are left out,
+     * since their transaction manager ends them.
+     */
     private Map<Owner, List<Transaction>> families() {
         Map<Owner, List<Transaction>> families = transactions.all().stream()
                 .filter(each -> each.prepared || !each.operations.isEmpty() || !each.locks.isEmpty())

@@ -84,7 +84,7 @@ public final class Admission {
                         + verdict.fault());
     }
 
-    /** Null if any body will do. */
+    /** The validation that a message type demands, or null if any body will do. */
     public @Nullable Check checkOf(String database, String typeName) {
         Definition.MessageType type = state.catalog.messageType(database, typeName);
         if (type == null || type.validation() == Validation.NONE || BuiltIns.isSystemType(typeName)) {
@@ -108,7 +108,7 @@ public final class Admission {
         return incoming(transfer) instanceof NextHop.Local local ? checkOf(local.database(), transfer.type()) : null;
     }
 
-    /** A guess, right for all but the rarest sends; a wrong one only costs a later check. */
+    /** Guesses the validation that a send will need. The guess is rarely wrong, and then only costs a later check. */
     public @Nullable Check checkFor(Request.Send send) {
         String database = Kind.DATABASE.key(send.database());
         NextHop way = null;

@@ -7,7 +7,10 @@ import io.parley.protocol.link.Frame;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The two ends of a circuit. Once it is open, each treats it as a link of its own, so acknowledgements and replies need no route. */
+/**
+ * Handles the two ends of a <i>circuit</i>, which is a path to another instance through forwarders. Once it is open,
+ * each end treats it as a link of its own, so acknowledgements and replies need no route.
+ */
 public final class Circuits {
     public static final int MAX_HOPS = 32;
 
@@ -21,7 +24,7 @@ public final class Circuits {
         return new Frame.Open(service, broker, instance, MAX_HOPS, "", Link.MAX_BYTES);
     }
 
-    /** The logins beyond a hop, as seen from this side of it. */
+    /** Puts a hop's login in front of the path of logins that lie beyond it. */
     public static String through(Link hop, String path) {
         return path.isEmpty() ? hop.login : hop.login + ">" + path;
     }

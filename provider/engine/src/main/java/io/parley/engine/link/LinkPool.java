@@ -96,7 +96,7 @@ public final class LinkPool {
         return List.copyOf(connections.values());
     }
 
-    /** With those that are down. */
+    /** Every link, including those that are down. */
     public List<Link> all() {
         return Stream.concat(connections.values().stream(), byAddress.values().stream())
                 .distinct()
@@ -147,7 +147,7 @@ public final class LinkPool {
         });
     }
 
-    /** Tries at once whatever is down. */
+    /** Dials every link that is down, without waiting for its back-off. */
     public void redial() {
         for (Link link : byAddress.values()) {
             if (link.id == 0 && !link.dialling) {
@@ -173,7 +173,7 @@ public final class LinkPool {
                 "Login '" + login + "' on the link to " + link.label() + ".");
     }
 
-    /** The far end is there, and has yet to say who it is. */
+    /** The connection is made and the peer has logged in, so the greeting begins. */
     void established(Link link, String login) {
         link.login = login;
         link.sinceMillis = turn.nowMillis;
@@ -193,7 +193,7 @@ public final class LinkPool {
         changed(link);
     }
 
-    /** The far side's definitions, or its being there, have changed. */
+    /** The far side has come, gone or changed its definitions, so dialogs that wait are tried again. */
     public void changed(Link link) {
         if (link.twin != null) {
             link.users.forEach(agenda::touch);
@@ -258,7 +258,7 @@ public final class LinkPool {
         send(link, frame, List.of(), null);
     }
 
-    /** Nothing leaves before all that it could rest on is durable. */
+    /** Sends a frame once every record so far is durable, since the frame may depend on any of them. */
     public void send(Link link, Frame frame, List<Long> pieces, @Nullable Sealing sealing) {
         long connection = link.connection().id;
         trace.carried(frame, link, "Sent");
@@ -276,7 +276,7 @@ public final class LinkPool {
     }
 
     public void dial(Link link) {
-        // The same failure once a second would push out everything else.
+        // The same failure, traced once a second, would push every other event out of the trace.
         if (link.failure == null || trace.isOn()) {
             trace("Connecting", link, "");
         }
@@ -353,7 +353,9 @@ public final class LinkPool {
         send(circuit, requireNonNull(circuit.purpose));
     }
 
-    /** Their users go back to the carrier, and open new circuits once it is up. */
+    /**
+     * Takes down the circuits over a lost connection. Their dialogs retry, and open new circuits once it is up again.
+     */
     void carrierDown(Link carrier, String reason) {
         List.copyOf(carrier.circuits.values()).forEach(circuit -> down(circuit, reason));
         for (Link circuit : carrier.wanted.values()) {

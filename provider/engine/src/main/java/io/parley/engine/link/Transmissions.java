@@ -46,7 +46,7 @@ public final class Transmissions {
     private final Agenda agenda;
     private final LinkAgenda linkAgenda;
 
-    /** The rows of transmission queues that go as notices. A restart finds them again. */
+    /** The outbound rows whose bodies are damaged, so that a notice is sent instead. A restart finds them again. */
     private final Set<Long> lost = new HashSet<>();
 
     /** Endpoints to look at again when a definition changes or a peer connects. */
@@ -175,7 +175,10 @@ public final class Transmissions {
         return (info.managed() ? info.sendOrder() : info.conversation()).hashCode();
     }
 
-    /** After an EndDialog or Error arrives, an explicit dialog's rows stay where they are (DLG-12). */
+    /**
+     * Whether the endpoint has messages to transmit. An explicit dialog stops once an EndDialog or Error has arrived,
+     * and its rows stay in the transmission queue (DLG-12).
+     */
     public static boolean hasWork(Endpoint endpoint) {
         if (endpoint.deleted || endpoint.subqueue.size(RowKind.OUTBOUND) == 0) {
             return false;
@@ -192,7 +195,7 @@ public final class Transmissions {
 
     public void delay(Endpoint endpoint, Transmission transmission, String reason) {
         rewind(endpoint, transmission);
-        // The first retry is the sign that the delay is no passing one.
+        // Warn at the first retry, which shows that the delay is not a passing one.
         if (transmission.attempts == 1) {
             host.warn("Messages from '" + endpoint.info.service() + "' to '" + endpoint.info.farService() + "' wait. "
                     + reason);

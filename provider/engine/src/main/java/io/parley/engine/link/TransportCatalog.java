@@ -173,7 +173,7 @@ public final class TransportCatalog {
         return access.allows(grantees, Permission.CONNECT, BuiltIns.MASTER, Kind.ENDPOINT, endpoint.name());
     }
 
-    /** Once a day for each, from thirty days before. */
+    /** Warns once a day of each certificate that expires within thirty days. */
     private void warnOfExpiry() {
         for (Entry entry : state.catalog.everywhere(Kind.CERTIFICATE)) {
             Certificate certificate = (Certificate) entry.definition();

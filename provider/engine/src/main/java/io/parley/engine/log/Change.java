@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** One change to durable state. It holds an outcome, so applying it decides nothing. */
+/**
+ * One change to durable state: a record of the log. It holds the result of a decision, so applying it decides nothing.
+ */
 public sealed interface Change {
     /** The version of this set of records. Format 1 ends at tag 29, and has no external data sources. */
     int FORMAT = 2;
@@ -31,11 +33,11 @@ public sealed interface Change {
     @Tag(4)
     record BodyStored(long body, byte[] content) implements Change {}
 
-    /** A group came to be, or moved to another queue. */
+    /** A group was created, or moved to another queue. */
     @Tag(5)
     record GroupPut(GroupInfo group) implements Change {}
 
-    /** An empty group went. */
+    /** An empty group was removed. */
     @Tag(6)
     record GroupDeleted(UUID group) implements Change {}
 
@@ -47,7 +49,7 @@ public sealed interface Change {
     @Tag(8)
     record GroupTroubled(UUID group, @Nullable Trouble trouble) implements Change {}
 
-    /** An endpoint came to be, learned its far broker, or moved to another group. */
+    /** An endpoint was created, learned its far broker, or moved to another group. */
     @Tag(9)
     record EndpointPut(EndpointInfo endpoint) implements Change {}
 
@@ -55,7 +57,7 @@ public sealed interface Change {
     @Tag(10)
     record EndpointProgressed(UUID handle, Progress progress) implements Change {}
 
-    /** An endpoint went, with all its rows. */
+    /** An endpoint was removed, with all its rows. */
     @Tag(11)
     record EndpointDeleted(UUID handle) implements Change {}
 
@@ -63,11 +65,11 @@ public sealed interface Change {
     @Tag(12)
     record RowAdded(UUID subqueue, RowKind rowKind, Row row) implements Change {}
 
-    /** A row left. */
+    /** A row was removed. */
     @Tag(13)
     record RowRemoved(UUID subqueue, RowKind rowKind, long order) implements Change {}
 
-    /** All rows of a kind of row left. */
+    /** All of a subqueue's rows of one kind were removed. */
     @Tag(14)
     record RowsCleared(UUID subqueue, RowKind rowKind) implements Change {}
 
@@ -75,7 +77,7 @@ public sealed interface Change {
     @Tag(15)
     record RowReturned(UUID subqueue, RowKind rowKind, long order) implements Change {}
 
-    /** A branch is in doubt, with its locks and the operations that need no place. */
+    /** A branch has prepared, with its locks and those of its operations that belong to no send order. */
     @Tag(16)
     record Prepared(
             Branch branch,
@@ -84,15 +86,15 @@ public sealed interface Change {
             @Nullable String login,
             long atMillis) implements Change {}
 
-    /** A branch is no longer in doubt: its places are free to go, or gone. */
+    /** A branch is no longer in doubt. Its operations in send orders may now be carried out, or are discarded. */
     @Tag(17)
     record Resolved(Branch branch, boolean committed) implements Change {}
 
-    /** An operation took the last place of its send order, for a branch in doubt or, if null, already committed. */
+    /** An operation joined the end of its send order. It waits for a branch in doubt or, with none, is committed. */
     @Tag(18)
     record PlaceTaken(@Nullable Branch branch, Operation operation) implements Change {}
 
-    /** The first place of a send order was carried out. */
+    /** The first operation of a send order was carried out. */
     @Tag(19)
     record PlaceLeft(UUID sendOrder) implements Change {}
 
@@ -104,7 +106,7 @@ public sealed interface Change {
     @Tag(21)
     record SnapshotEnded(long stamp, int lastObjectId) implements Change {}
 
-    /** A body goes on in these pieces, which live as long as it does. */
+    /** A large body continues in these pieces, which live as long as it does. */
     @Tag(22)
     record BodyContinued(long body, List<Long> rest) implements Change {}
 
@@ -117,7 +119,7 @@ public sealed interface Change {
     record Decided(
             Branch branch, boolean committed, @Nullable String login, long atMillis) implements Change {}
 
-    /** It has heard. */
+    /** The transaction manager has heard of the operator's decision, so the branch is forgotten. */
     @Tag(25)
     record Forgotten(Branch branch) implements Change {}
 
@@ -125,7 +127,7 @@ public sealed interface Change {
     @Tag(26)
     record Started(UUID epoch, long stamp, long atMillis) implements Change {}
 
-    /** The furthest point of a peer's history that this one rests on. */
+    /** The furthest point of a peer's history that this instance's history depends on. */
     @Tag(27)
     record PeerSeen(UUID peer, Mark mark) implements Change {}
 
@@ -133,7 +135,7 @@ public sealed interface Change {
     @Tag(28)
     record LossAccepted(long atMillis, boolean fresh) implements Change {}
 
-    /** A copy took a name of its own on the network. */
+    /** This instance is a copy of another, and took a name of its own on the network. */
     @Tag(29)
     record Renamed(UUID name) implements Change {}
 
@@ -151,11 +153,11 @@ public sealed interface Change {
     record Joined(Branch branch, Join join, @Nullable Boolean committed, boolean unsure) implements Change {}
 
     /**
-     * How far a queue's messages may have been delivered.
+     * Says which of a queue's messages may have been delivered, so that a start after a crash marks them redelivered.
      *
-     * @param doubtful the order up to which they may have been, before a crash
-     * @param through the same for this run; 0 while none is out
-     * @param subqueue with the kind of row and order, the row whose delivery called for this record
+     * @param doubtful the row order up to which messages may have been delivered before a crash
+     * @param through the same for this run; 0 while no delivery is in progress
+     * @param subqueue with {@code rowKind} and {@code order}, identifies the row whose delivery caused this record
      */
     @Tag(33)
     record Delivering(
@@ -168,7 +170,7 @@ public sealed interface Change {
             long order)
             implements Change {}
 
-    /** A database committed a marker, and has lost history if it ever denies that. */
+    /** A database committed a marker. If it later shows no sign of that commit, it has lost history. */
     @Tag(32)
     record MarkerCommitted(Join.Latest latest, @Nullable String login) implements Change {}
 }

@@ -7,8 +7,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What rarely changes about an endpoint.
  *
- * @param farInstance the instance that holds the other endpoint or, until the first answer, that was sent its first message
- * @param sendOrder what its sends wait in: its handle or, for the initiator of a managed dialog, its key's send order
+ * @param farInstance the instance that holds the other endpoint or, until the first answer, that was sent its first
+ *     message
+ * @param sendOrder the id of the {@code SendOrder} of its sends: its handle or, for the initiator of a managed dialog,
+ *     the id that its key's dialogs share
  * @param managed whether the brokers, not the applications, open and retire the dialog
  * @param owner whose replies it takes, if it is from the built-in initiator and was begun in format 2
  */

@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One checked step of a transaction, carried out when it commits. Carrying it out never fails. */
 public sealed interface Operation {
-    /** The send order in which it takes a place at prepare; null if its order among transactions does not matter. */
+    /**
+     * The id of the {@code SendOrder} that it joins at prepare; null if its order among transactions does not matter.
+     */
     default @Nullable UUID sendOrder() {
         return null;
     }
@@ -35,7 +37,9 @@ public sealed interface Operation {
         }
     }
 
-    /** A send on the send order's managed dialog, which is opened under {@code handle} if there is none by then. */
+    /**
+     * A send on a managed dialog. If the send order has no dialog at the commit, one is opened under {@code handle}.
+     */
     @Tag(3)
     record SendManaged(
             UUID sendOrder,

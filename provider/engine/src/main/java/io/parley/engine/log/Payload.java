@@ -1,7 +1,7 @@
 package io.parley.engine.log;
 
 /**
- * A message apart from its place. Unset times are 0.
+ * A message, without its position in a queue. Unset times are 0.
  *
  * @param body the id of its stored content, or of that content's first piece; 0 for none
  * @param dueAtMillis when it may first be received

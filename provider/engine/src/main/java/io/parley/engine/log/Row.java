@@ -1,4 +1,4 @@
 package io.parley.engine.log;
 
-/** A message on a kind of row. {@code order} rises across the instance and identifies the row. */
+/** A stored message. Its {@code order} rises across the instance, and so both identifies the row and gives its age. */
 public record Row(long order, Payload payload, long sequence, long timeMillis, int priority, int deliveries) {}

@@ -1,6 +1,6 @@
 package io.parley.engine.log;
 
-/** The places where rows of one dialog or plain group lie. */
+/** The kinds of row that a subqueue holds. The rows of each kind are kept in a table of their own. */
 public enum RowKind {
     /** Whole and in order: receivable. */
     READY,

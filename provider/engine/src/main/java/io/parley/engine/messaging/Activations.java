@@ -41,7 +41,10 @@ public final class Activations {
     private final Receives receives;
     private final Map<Transaction, Task> running = new HashMap<>();
 
-    /** The queues of each database and procedure, as of {@link #version} of the catalog. */
+    /**
+     * The queues that activate each procedure, by database and procedure. Valid for the catalog version
+     * {@link #version}.
+     */
     private final Map<List<String>, List<String>> bound = new HashMap<>();
 
     private long version = -1;
@@ -151,7 +154,7 @@ public final class Activations {
         return sources;
     }
 
-    /** One queue that the login may not read must not stop a procedure's others. */
+    /** Leaves out the queues that the login may not read, so that they do not stop a procedure on its other queues. */
     private List<Source> permitted(List<Source> sources, boolean named, Call call) {
         if (!named || sources.size() < 2) {
             return sources;

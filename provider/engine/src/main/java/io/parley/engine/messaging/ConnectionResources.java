@@ -33,7 +33,10 @@ import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** What a connection has for as long as it lasts: a client id, temporary destinations and active subscribers. */
+/**
+ * Keeps the <i>claims</i> of connections. A claim is something that a connection has for as long as it lasts: a client
+ * id, a temporary destination, or an active subscriber.
+ */
 public final class ConnectionResources {
     /** How long a client has to dial again before it loses what is not durable. */
     private static final long GRACE_MILLIS = 30_000;
@@ -53,7 +56,7 @@ public final class ConnectionResources {
     private final Map<UUID, Claim> claims = new HashMap<>();
     private final Set<List<String>> clientIds = new HashSet<>();
 
-    /** @param kept what its maker was answered, if it outlasts a lost connection for a while */
+    /** @param kept the answer to repeat if the client reconnects in time; null if the claim ends with its connection */
     private record Claim(
             Caller caller, Runnable release, @Nullable String kept) {}
 
@@ -139,7 +142,7 @@ public final class ConnectionResources {
         }
     }
 
-    /** The claim's connection has been lost. */
+    /** The claim's connection has been lost. Releases the claim, at once or after the grace period. */
     void orphan(UUID id) {
         Claim claim = requireNonNull(claims.get(id));
         if (claim.kept == null) {
@@ -155,7 +158,7 @@ public final class ConnectionResources {
         orphans.put(id, alarm);
     }
 
-    /** Gives an orphan back to its login, and returns its answer; or null. */
+    /** Gives a claim whose connection was lost back to the same login, and returns its first answer; otherwise null. */
     private @Nullable String adopt(Request.Claim<?> request) {
         Claim claim = orphans.containsKey(request.claim()) ? claims.get(request.claim()) : null;
         if (claim == null || !Objects.equals(claim.caller.login(), turn.caller.login())) {
@@ -166,7 +169,7 @@ public final class ConnectionResources {
         return claim.kept;
     }
 
-    /** No connection outlives a restart. */
+    /** Drops what the connections of an earlier run had claimed, since none outlives a restart. */
     public void dropLeftovers() {
         for (Entry entry : state.catalog.everything()) {
             Definition definition = entry.definition();

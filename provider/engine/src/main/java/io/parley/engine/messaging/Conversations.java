@@ -138,7 +138,8 @@ public final class Conversations {
         Group group =
                 lockOrCreate(request.group(), (Definition.Service) service.definition(), call, Errors.UNSUITABLE_GROUP);
         if (group != endpoint.subqueue.group) {
-            // A lender may hold one of the dialog's messages, which the next must not overtake.
+            // A lender may have received one of the dialog's messages. Lock the new group for it, so the next cannot
+            // overtake.
             for (Transaction lender = call.transaction().lender; lender != null; lender = lender.lender) {
                 if (lender.locks.contains(endpoint.subqueue.group)) {
                     locks.pin(group, lender);

@@ -30,9 +30,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Prefetch. A lease is a transaction that holds the messages that a reader would have got next, and their groups. The
- * reader takes them over one by one without waiting for an answer. It is asked to return the rest as soon as anyone
- * else wants them, and loses them if it does not.
+ * Implements prefetch. A <i>lease</i> is a transaction that has received the messages that a reader would get next, and
+ * has locked their groups. The reader takes them over one by one without waiting for an answer. It is asked to return
+ * the rest as soon as anyone else wants them, and loses them if it does not.
  */
 public final class Leases {
     private static final long TERM_MILLIS = 1000;
@@ -111,7 +111,10 @@ public final class Leases {
         return held == null ? got : new Request.Received(got.source(), got.group(), got.messages(), held.id, run);
     }
 
-    /** Moves a lease's first message to a transaction, or else dooms that transaction, which has already used it. */
+    /**
+     * Moves a lease's first message to a transaction. If that is impossible, rolls the transaction back, since its
+     * client has already used the message.
+     */
     public void take(Request.TakeLeased request) {
         Transaction transaction = transactions.open(request.transaction());
         if (!shares.hasReceiptRoom(transaction)) {

@@ -361,7 +361,7 @@ public final class Receives {
         if (subqueue.group.owner == null) {
             lifecycle.dismiss(requireNonNull(subqueue.endpoint));
         } else {
-            // Its holder may yet roll back what it received from this dialog.
+            // Keep the group locked, since its holder may yet roll back what it received from this dialog.
             locks.pin(subqueue.group, transaction);
             staging.stage(transaction, new Operation.Dismiss(subqueue.id));
         }

@@ -228,7 +228,9 @@ public final class Sends {
         staging.stage(call.transaction(), new Operation.Enqueue(group, payload, priority));
     }
 
-    /** What may be prepared, or has several pieces, is always logged. */
+    /**
+     * Stores the content of a plain message. It is logged, even if non-persistent, if it may be prepared or is large.
+     */
     private Payload storePlain(Request.Send request, boolean nonPersistent, Call call) {
         byte[] content = request.content();
         return nonPersistent

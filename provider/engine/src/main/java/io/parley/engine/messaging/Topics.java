@@ -66,7 +66,7 @@ public final class Topics {
         this.definitions = definitions;
     }
 
-    /** The subscriptions that take a message. One made since its selectors were judged is too late for it. */
+    /** The subscriptions that get a message. One that was made after the sender evaluated the selectors is left out. */
     List<Definition.Subscription> takers(String database, Target.ToTopic target, Set<Selector> matched) {
         require(database, target.topic(), target.create());
         List<Definition.Subscription> takers = new ArrayList<>();
@@ -101,7 +101,8 @@ public final class Topics {
                 request.name() == null ? request.claim() : request.name());
         SubscriptionState known = request.name() == null ? null : subscribers.withIdentity(identity);
         known = known == null && request.formerName() != null ? inherit(request, database, topic) : known;
-        // Other terms mean another queue, so that nothing sent under the old ones can commit into it.
+        // A subscription with other terms gets a new queue, so that nothing sent under the old terms can commit into
+        // it.
         String queue = known != null && hasTerms(known.definition, topic, request)
                 ? known.definition.name()
                 : freeName(
@@ -180,7 +181,7 @@ public final class Topics {
                 && Objects.equals(known.ignoredOrigin(), request.ignoredOrigin());
     }
 
-    /** A subscription that has been renamed keeps its queue. */
+    /** Finds an unused name for a subscription's queue. A renamed subscription keeps its queue, and so that name. */
     private String freeName(String database, UUID id) {
         return state.catalog.queue(database, Names.subscription(id)) == null
                 ? Names.subscription(id)

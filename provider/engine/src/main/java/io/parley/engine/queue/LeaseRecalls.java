@@ -23,7 +23,9 @@ public final class LeaseRecalls {
         this.waiters = waiters;
     }
 
-    /** Asks for a queue's leases back. True if one older than the request is still out, whose end then wakes it. */
+    /**
+     * Recalls a queue's leases. Returns true if one was granted before the request began; its end wakes the request.
+     */
     public boolean recall(QueueState queue, Waiter<?> waiter) {
         boolean out = false;
         for (Lease lease : queue.leases) {

@@ -8,7 +8,7 @@ import io.parley.protocol.catalog.Definition;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A source, looked up: a queue, perhaps narrowed to a group or one of its subqueues. */
+/** What a receive's {@code Source} refers to: a queue, perhaps narrowed to a group or one of its subqueues. */
 public record ReceiveScope(
         Definition.Queue definition,
         QueueState queue,

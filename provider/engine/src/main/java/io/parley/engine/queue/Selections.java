@@ -38,9 +38,12 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Receives with a selector. On a plain queue one may skip within a group; on dialogs it sees only their constants. */
+/**
+ * Serves receives that have a selector. On a plain queue a selector may skip messages within a group. On dialogs it
+ * sees only the properties that all messages of a dialog share.
+ */
 public final class Selections {
-    /** Selector indexes that nobody waits on, kept for each queue since their readers will be back. */
+    /** How many selector indexes without a waiting reader each queue keeps, since their readers usually come back. */
     private static final int MAX_IDLE = 128;
 
     private static final long IDLE_MILLIS = 60_000;
@@ -111,13 +114,13 @@ public final class Selections {
         return selectorIndex;
     }
 
-    /** The best plain row that matches. Null if there is none, or none yet: then the waiter may be marked as owed. */
+    /** The best plain row that matches, or null. If older rows have yet to be tested, sets {@code Waiter.owed}. */
     public SelectorIndex.@Nullable Found row(SelectorIndex selectorIndex, ReceiveScope scope, Call call) {
         while (true) {
             BiPredicate<Subqueue, Row> available = (subqueue, row) ->
                     subqueue.isOffered() && isAvailable(subqueue.group, scope, call) && isDue(row, call.waiter());
             Pacing pacing = scope.queue().pacing;
-            // The oldest are the ones that fail, and would take every turn.
+            // While the queue is paced, prefer groups that are not failing, or the oldest rows would take every turn.
             SelectorIndex.Found found = !pacing.isOn()
                     ? null
                     : selectorIndex.best(available.and((subqueue, row) -> subqueue.group.trouble == null

@@ -21,12 +21,16 @@ import java.util.NavigableSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a receive may take while messages fail: one suspect to a transaction (PSN-6), and at the queue's pace (PSN-8). */
+/**
+ * Decides what a receive may take while messages fail. A <i>suspect</i> is a message that has been rolled back more
+ * than {@link #IMMEDIATE_RETRIES} times. It is delivered alone in its transaction (PSN-6), and deliveries follow the
+ * queue's {@code Pacing} (PSN-8).
+ */
 public final class Suspects {
-    /** How long a reader that will not commit is kept waiting, before it may have more after all. */
+    /** How long a reader that does not commit is kept waiting, before it gets a suspect along with other messages. */
     private static final long INSIST_MILLIS = 10_000;
 
-    /** So that a reader who asks again at once does not spin. */
+    /** The least wait before a reader is told to commit first, so that one who asks again at once does not spin. */
     private static final long BREATH_MILLIS = 20;
 
     private static final int SEARCHED = 64;
@@ -47,7 +51,10 @@ public final class Suspects {
         return row.deliveries() > IMMEDIATE_RETRIES;
     }
 
-    /** Scripts get what Service Broker would give them, unless a message could be given up for another's fault. */
+    /**
+     * Whether these rules apply to a receive. A script's RECEIVE is exempt, as in Service Broker, except on a queue
+     * that makes dead letters: there a message could be given up for another's fault.
+     */
     public static boolean applyTo(Definition.Queue queue, boolean statement) {
         PoisonAction action = queue.poison().action();
         return action == PoisonAction.DEAD_LETTER
@@ -132,7 +139,7 @@ public final class Suspects {
         call.waiter().heldBackBy = queue;
     }
 
-    /** A message that has not been delivered yet: near a place in the queue, or else near either end. */
+    /** Finds a message that was never delivered, near a position in the queue (0 to 1), or else near either end. */
     private @Nullable Choice undelivered(QueueState queue, double place) {
         if (queue.offers.isEmpty()) {
             return null;

@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The only way in which durable state changes: live, and again in recovery. It decides nothing. */
 public final class Applier {
-    /** How many databases' histories are watched. */
+    /** The most marker tables, one for each application database, whose latest commit is remembered. */
     private static final int MAX_TABLES = 1000;
 
     private final Host host;
@@ -283,7 +283,9 @@ public final class Applier {
         agenda.touch(group);
     }
 
-    /** A managed initiator takes its send order's messages for as long as it can send. */
+    /**
+     * Makes a managed initiator the dialog that its send order uses for its owner, or ends that when it cannot send.
+     */
     private void bind(Endpoint endpoint, boolean sends) {
         if (endpoint.info.managed() && endpoint.info.initiator()) {
             SendOrder sendOrder = state.sendOrder(endpoint.info.sendOrder());

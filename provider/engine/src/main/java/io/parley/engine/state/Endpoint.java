@@ -21,7 +21,7 @@ public final class Endpoint {
     /** Begun by a transaction that has not committed. */
     public boolean provisional;
 
-    /** The transaction that has begun or moved it, and not committed. */
+    /** The transaction that has begun the dialog or moved it to another group, and has not committed. */
     public @Nullable Transaction placedBy;
 
     public boolean deleted;
@@ -38,7 +38,7 @@ public final class Endpoint {
     /** Present only while it has something to transmit, or a link to keep. */
     public @Nullable Transmission transmission;
 
-    /** How often it stands on the agenda; only the last place counts. */
+    /** How many times it is on the agenda. It is handled only at the last of them. */
     public int touches;
 
     private @Nullable UUID shown;

@@ -5,7 +5,9 @@ import io.parley.protocol.link.Frame;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** How far a link's greeting has come. */
+/**
+ * The progress of a link's greeting, in which the two instances introduce themselves and check each other's history.
+ */
 public final class Greeting {
     public Frame.@Nullable Hello hello;
     public UUID peer = Ids.NO_ID;

@@ -26,26 +26,26 @@ public final class Group extends Lock {
 
     public long stateBody;
 
-    /** The state as its holder has set it, or -1. */
+    /** The body of the uncommitted group state that the lock's holder has set, or -1. */
     public long stagedStateBody = -1;
 
     public @Nullable Trouble trouble;
 
     public Alarms.@Nullable Alarm retry;
 
-    /** The next holder must not start until the last one's outcome, at this stamp, is durable. */
+    /** The stamp of the last holder's outcome. The next holder must not start until that is durable. */
     public long releasedStamp;
 
     public boolean justReleased;
     public boolean touched;
 
-    /** It ranks as if its next message were no older than this, so that others get their turn. */
+    /** The group ranks as if its next message were no older than this stamp, so that other groups get their turn. */
     public long yieldStamp;
 
-    /** Receives that failed, in memory only. */
+    /** How many receives from it have failed. Not durable. */
     public int returned;
 
-    /** Most groups never offer two subqueues at once, and need no set. */
+    /** Its only subqueue with something to receive. Most groups never have two at once, and so need no set. */
     private @Nullable Subqueue onlyOffer;
 
     private @Nullable NavigableSet<Subqueue> offers;
@@ -100,7 +100,10 @@ public final class Group extends Lock {
         }
     }
 
-    /** Only those who may receive from a group ever see it, so blocked groups cost a reader nothing. */
+    /**
+     * Files the group among those that its owner, or with none any reader, may receive from. A blocked group is in
+     * neither set, and so costs readers nothing.
+     */
     public void rank() {
         if (home != null) {
             home.remove(this);

@@ -2,7 +2,7 @@ package io.parley.engine.state;
 
 import io.parley.engine.table.Alarms;
 
-/** A run of prefetched messages, which are the operations of its transaction. */
+/** A run of prefetched messages, each received by one operation of the lease's transaction; see {@code Leases}. */
 public final class Lease {
     public final Transaction transaction;
     public final QueueState queue;

@@ -12,12 +12,15 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A connection to another instance, or a circuit to one through forwarders; or, while it is down, the wish for one. */
+/**
+ * A connection to another instance, or a circuit to one through forwarders. The object stays while the link is down, so
+ * that it can be dialled again.
+ */
 public final class Link {
     public static final long MAX_BYTES = 16 << 20;
     private static final int MAX_MESSAGES = 4096;
 
-    /** What it is called in a status. Unless it is a circuit, also what is dialled. Null if the peer opened it. */
+    /** The name that a status shows and, unless it is a circuit, the address to dial. Null if the peer opened it. */
     public final @Nullable String address;
 
     /** For a circuit: the connection that it runs over and, if this side opens it, what for. */
@@ -45,12 +48,12 @@ public final class Link {
     /** Present from the connection until its end. */
     public @Nullable Greeting greeting;
 
-    /** The peer's own word for who it is, and that together with {@link #login}. Both are null until it is up. */
+    /** The instance id that the peer gave, and an id for it together with {@link #login}. Null until the link is up. */
     public @Nullable UUID instance;
 
     public @Nullable UUID peer;
 
-    /** Those that the far end of a connection has enabled. */
+    /** The ids of the brokers that are enabled at the far end of a connection. */
     public List<UUID> brokers = List.of();
 
     /** The far end's last challenge. */
@@ -72,7 +75,7 @@ public final class Link {
     public long bytes;
     public long windowBytes = MAX_BYTES;
 
-    /** For the views. A connection counts for its circuits. */
+    /** Statistics for the system views. A connection's figures include those of its circuits. */
     public long sinceMillis;
 
     public long activeMillis;

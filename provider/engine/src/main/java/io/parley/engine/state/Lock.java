@@ -10,7 +10,7 @@ public abstract class Lock extends Ranked {
 
     public @Nullable Owner owner;
 
-    /** How many transactions hold it for the owner. */
+    /** How many of the owner's transactions hold the lock. Each is said to <i>pin</i> it, and it is free at 0. */
     public int pins;
 
     public Lock(UUID id) {

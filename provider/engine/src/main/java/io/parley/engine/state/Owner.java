@@ -6,14 +6,17 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Who holds locks: a transaction together with those that borrow from it. They never wait for each other. */
+/**
+ * The holder of locks: a transaction together with those that borrow from it (see {@code Borrowing}). They never wait
+ * for each other.
+ */
 public final class Owner {
     public final WaiterSet waiters = new WaiterSet();
 
     /** Why its work failed, for the record of a failing group. */
     public @Nullable String cause;
 
-    /** Whether it has outlived a lender whose borrowers could not part, because they shared a lock. */
+    /** Whether a lender has ended, and its borrowers had to keep this one owner because they share a lock. */
     public boolean tangled;
 
     private @Nullable Map<QueueState, NavigableSet<Group>> offers;

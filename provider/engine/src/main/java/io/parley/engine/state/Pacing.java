@@ -11,7 +11,10 @@ public final class Pacing {
     private static final int FREE_FAILURES = 32;
     private static final long STEP_MILLIS = 2;
 
-    /** Further failures allowed once a sample has succeeded, since that shows that there is no outage. */
+    /**
+     * How many further failures are allowed once a sample has succeeded, which shows that there is no outage. A
+     * <i>sample</i> is a message taken from further back in the queue; see {@link #turnsAway}.
+     */
     private static final int SAMPLE_CREDIT = 1000;
 
     private static final double GOLDEN_RATIO = 1.618033988749895;
@@ -83,13 +86,19 @@ public final class Pacing {
         pace.nextMillis = nowMillis + Math.min(capMillis, STEP_MILLIS * (pace.failures - FREE_FAILURES));
     }
 
-    /** Every other first delivery is from further back, so that a run of bad messages cannot hide the good ones. */
+    /**
+     * Whether the next first delivery is a sample from further back in the queue. While many fail, every other one is,
+     * so that a run of bad messages cannot hide the good ones.
+     */
     public boolean turnsAway() {
         otherNext = !otherNext;
         return otherNext && (sampling || fresh.failures > FREE_FAILURES);
     }
 
-    /** Where in the queue that is, from 0 to 1: at the end, and every other time at points that spread evenly. */
+    /**
+     * Where to take the next sample, from 0 (front) to 1 (back). Every other one is at the back; the rest spread
+     * evenly.
+     */
     public double nextPlace() {
         return ++samples % 2 == 0 ? 1 : samples * GOLDEN_RATIO / 2 % 1;
     }

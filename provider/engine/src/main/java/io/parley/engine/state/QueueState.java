@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue at run time. */
 public final class QueueState {
-    /** The unlocked groups that have something to receive. */
+    /** The unlocked groups that have something to receive, best first. Such a group is said to be <i>offered</i>. */
     public final NavigableSet<Group> offers = new TreeSet<>(Ranked.BEST_FIRST);
 
     public final WaiterSet waiters = new WaiterSet();
@@ -36,15 +36,15 @@ public final class QueueState {
     public long lastActivatedMillis;
     public long lastConsumedMillis;
 
-    /** When a reader last asked for whatever it has. */
+    /** When a reader last asked for any message of the queue, and not for a particular dialog or group. */
     public long lastSweptMillis;
 
     public long lastWarnedMillis;
 
-    /** How many of its messages open transactions have. */
+    /** How many of its messages open transactions have received. */
     public int receipts;
 
-    /** The order up to which they may have been delivered before a crash. */
+    /** The row order up to which its messages may have been delivered before a crash. */
     public long doubtful;
 
     /** How many of its groups are failing, and how many of those are one message without a key. */
@@ -52,16 +52,16 @@ public final class QueueState {
 
     public int isolated;
 
-    /** Receives that failed since the start. */
+    /** How many receives from it have failed since the broker started. */
     public long returned;
 
     /** How many of its groups, locked or not, have something to receive. */
     public int ready;
 
-    /** By selector. Those who receive with one wait there. */
+    /** The index of each selector in use, by its text. A receive with a selector waits on that index. */
     public final Map<String, SelectorIndex> selectorIndexes = new LinkedHashMap<>();
 
-    /** In a row, and in memory only (PSN-2). */
+    /** How many rollbacks there have been in a row. Not durable (PSN-2). */
     public int rollbacks;
 
     /** A service on this queue, as of {@link #servedVersion} of the catalog. */

@@ -18,8 +18,9 @@ import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one selector makes of a plain queue. Headers may be on disk, so rows are judged outside the turn: a batch at a
- * time, in the order of receipt, and only as far as a reader needs. A row is judged once, unless it comes back.
+ * Remembers which rows of a plain queue match one selector. Headers may be on disk, so rows are tested, or
+ * <i>judged</i>, outside the turn: a batch at a time, in the order in which they would be received, and only as far as
+ * a reader needs. A row is judged once, unless a rollback returns it.
  */
 public final class SelectorIndex {
     private static final int BATCH = 256;
@@ -30,7 +31,7 @@ public final class SelectorIndex {
 
     private final Map<Subqueue, Pass> passes = new HashMap<>();
 
-    /** Lanes by their first row that is not judged, and by their first match. */
+    /** The subqueues, ranked by their first row that is not judged and, in the next set, by their first match. */
     private final NavigableSet<Mark> unjudged = new TreeSet<>(Ranked.BEST_FIRST);
 
     private final NavigableSet<Mark> matched = new TreeSet<>(Ranked.BEST_FIRST);
@@ -118,7 +119,7 @@ public final class SelectorIndex {
         return null;
     }
 
-    /** The order of a row that is not judged and would come before this one, or before nothing; else 0. */
+    /** The order of an unjudged row that would be received before {@code found}, or 0. Null stands for no match yet. */
     public long unjudgedBefore(@Nullable Found found) {
         Mark next = unjudged.isEmpty() ? null : unjudged.first();
         if (next == null
@@ -131,7 +132,7 @@ public final class SelectorIndex {
         return next.rankOrder;
     }
 
-    /** The next rows to judge; null while a batch is out. */
+    /** The next rows to judge; null while an earlier batch is still being judged. */
     public @Nullable List<Found> ask() {
         if (asked != null) {
             return null;

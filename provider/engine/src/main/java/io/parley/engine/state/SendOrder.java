@@ -11,22 +11,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the sends to one dialog or key in the order in which their transactions prepared. Second phases race, and
- * would otherwise invert what a database had serialised.
+ * Keeps the sends to one dialog or key in the order in which their transactions prepared. Their second phases can
+ * arrive in any order, which would otherwise reverse what a database had serialised. Each prepared operation takes a
+ * <i>place</i> at the end, and is carried out once it is first and its branch has committed.
  */
 public final class SendOrder {
     public final UUID id;
 
-    /** A place whose branch is null is free to go once it is first. */
+    /** The waiting operations, oldest first. One whose branch is null has committed, and waits only for those ahead. */
     public final ArrayDeque<Place> places = new ArrayDeque<>(2);
 
-    /** Sends and ends of open transactions. */
+    /** How many sends and ends open transactions have staged for it. */
     public int staged;
 
     /** The managed dialogs that take its messages: one for each login that sends, so that replies stay apart. */
     public final List<Sender> senders = new ArrayList<>(1);
 
-    /** One owner's dialog or, while there is none, the handle that its senders were promised. */
+    /** The dialog of one login or, until that is opened, the handle that its senders were told it will have. */
     public static final class Sender {
         final @Nullable String owner;
 

@@ -42,7 +42,7 @@ public final class State {
     public final Map<Branch, Change.Decided> decided = new LinkedHashMap<>();
     public final Map<Branch, Change.Joined> joined = new LinkedHashMap<>();
 
-    /** By the identity of their tables, the least recently used first. */
+    /** The latest committed marker of each marker table, by the table's identity, the least recently used first. */
     public final Map<UUID, Change.MarkerCommitted> markers = new LinkedHashMap<>();
 
     public final Map<UUID, Long> floors = new HashMap<>();
@@ -59,10 +59,10 @@ public final class State {
     public Change.LossAccepted loss = new Change.LossAccepted(0, false);
     public UUID instance = Ids.NO_ID;
 
-    /** What peers know it by: its id, unless it is a copy that has parted from its original. */
+    /** The id by which peers know this instance: its own, unless it is a copy that has been given a new one. */
     public UUID name = Ids.NO_ID;
 
-    /** How many records the history holds. */
+    /** How many records the history holds. This count, the <i>stamp</i>, also names a point in the history. */
     public long stamp;
 
     public int lastObjectId = FIRST_OBJECT_ID;
@@ -71,7 +71,7 @@ public final class State {
     public long rows;
     public long stagedBytes;
 
-    /** Keys, reasons and the records of failures. */
+    /** The heap taken by the text of keys, dead-letter reasons and causes of failure. */
     public long textBytes;
 
     public long definedBytes;

@@ -15,17 +15,17 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of one endpoint, or of one group on a plain queue. */
+/** The rows of one endpoint, or of one group on a plain queue. It has a table for each {@link RowKind} in use. */
 public final class Subqueue extends Ranked {
     /** In the order that RECEIVE takes them (SYS-1). */
     public static final List<RowKind> RECEIVABLE = List.of(RowKind.TIMER, RowKind.ERROR, RowKind.READY);
 
     public final @Nullable Endpoint endpoint;
 
-    /** Set while it is durable. */
+    /** The account that its rows are charged to. Set while the subqueue is durable. */
     public @Nullable UsageAccount account;
 
-    /** Follows an uncommitted MOVE. */
+    /** Its group. An uncommitted MOVE CONVERSATION already changes this. */
     public Group group;
 
     /** Set while a transaction's answer to an EndDialog or Error is uncommitted. */
@@ -48,7 +48,7 @@ public final class Subqueue extends Ranked {
         this.types = types;
     }
 
-    /** The shelves that hold rows. */
+    /** The tables that hold rows, by kind. */
     public Map<RowKind, RowTable> rowsByKind() {
         return rowsByKind == null ? Map.of() : rowsByKind;
     }
@@ -82,7 +82,10 @@ public final class Subqueue extends Ranked {
         return rows == null ? null : rows.firstUnclaimed();
     }
 
-    /** The row that a receive would take from a kind of row. One that was not due at the last ranking holds those behind it. */
+    /**
+     * The row of this kind that a receive would take. A row that was not yet due when the subqueue was last ranked
+     * blocks those behind it.
+     */
     public @Nullable Row next(RowKind rowKind) {
         Row row = firstUnclaimed(rowKind);
         return row == null || row.payload().dueAtMillis() > rankedMillis ? null : row;
@@ -142,7 +145,7 @@ public final class Subqueue extends Ranked {
         group = other;
     }
 
-    /** Puts the subqueue in its place among its group's subqueues, and the group in its place. */
+    /** Sorts the subqueue among those of its group by its oldest receivable row, and then ranks the group again. */
     public void rank(boolean hidden, long nowMillis) {
         rankedMillis = nowMillis;
         Row oldest = null;

@@ -18,10 +18,15 @@ import org.jspecify.annotations.Nullable;
 public final class Transaction {
     public final long id;
 
+    /**
+     * Whether it is a <i>hold</i>: a transaction that keeps the groups that its borrowers lock until it ends itself. A
+     * hold keeps a group locked for a whole delivery, beyond the application's own transaction.
+     */
     public final boolean hold;
+
     public final List<Operation> operations = new ArrayList<>();
 
-    /** For each operation, what takes back its staging. */
+    /** For each operation, the action that undoes its staging. */
     public final List<Runnable> undo = new ArrayList<>();
 
     public final Set<Lock> locks = new LinkedHashSet<>(4);
@@ -30,7 +35,7 @@ public final class Transaction {
     /** The branches that have started and not finished; empty if it is local. */
     public final List<Branch> branches = new ArrayList<>();
 
-    /** The send orders in which it has places, once prepared. */
+    /** The ids of the send orders in which its operations wait, once it has prepared. */
     public final Set<UUID> sendOrders = new LinkedHashSet<>(4);
 
     public final Set<Transaction> borrowers = new LinkedHashSet<>(2);
@@ -45,12 +50,13 @@ public final class Transaction {
 
     public Owner owner;
 
+    /** The transaction whose locks this one shares, if any; see {@code Borrowing}. */
     public @Nullable Transaction lender;
 
     /** Its uncommitted definitions. */
     public @Nullable Catalog layer;
 
-    /** Why the broker rolled it back; it stays until its client has heard. */
+    /** Why the broker rolled it back, or <i>doomed</i> it. The transaction is kept until its client has been told. */
     public @Nullable String doom;
 
     public Alarms.@Nullable Alarm timeout;
@@ -58,7 +64,7 @@ public final class Transaction {
 
     public String host = "";
 
-    /** Set when it first works: what operators know it by, and the time. */
+    /** The number that operators know it by, and the time. Both are set when it first does work. */
     public long number;
 
     public long sinceMillis;
@@ -86,7 +92,7 @@ public final class Transaction {
         this.hold = hold;
     }
 
-    /** The hold that keeps the groups that it locks. */
+    /** Its <i>keeper</i>: the nearest hold among its lenders, which keeps its groups locked after it ends; or null. */
     public @Nullable Transaction keeper() {
         Transaction next = lender;
         while (next != null && !next.hold) {
@@ -95,7 +101,7 @@ public final class Transaction {
         return next;
     }
 
-    /** Whether it, or the delivery that caused it, takes messages away. */
+    /** Whether it or one of its lenders has received messages, and so helps to drain a backlog. */
     public boolean isDraining() {
         return receipts > 0 || (lender != null && lender.isDraining());
     }

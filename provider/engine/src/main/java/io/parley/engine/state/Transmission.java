@@ -10,12 +10,12 @@ public final class Transmission {
     /** The broker id that the route gives, if the dialog has none yet. */
     public @Nullable UUID toBroker;
 
-    /** Sent and not yet acknowledged. */
+    /** How many messages have been sent and not yet acknowledged. */
     public int messages;
 
     public long bytes;
 
-    /** What marks the last copy that was sent, and the token that it had. */
+    /** The number that identifies the last copy that was sent, and the challenge token that it carried. */
     public long attempt;
 
     public @Nullable UUID token;
@@ -26,7 +26,7 @@ public final class Transmission {
     /** When to try again, or 0. */
     public long retryAtMillis;
 
-    /** Why nothing is sent until then; null if the wait is only for an acknowledgement. */
+    /** Why nothing is sent until {@link #retryAtMillis}; null if the wait is only for an acknowledgement. */
     public @Nullable String delay;
 
     /** Why nothing is sent although the link is up. */

@@ -31,7 +31,10 @@ public final class Waiter<R> {
     public boolean interrupted;
     public boolean answered;
 
-    /** Whether a message that was there when it began may yet turn out to be its own, so that it must not give up. */
+    /**
+     * Whether it must go on waiting past its timeout, because a message that was there when it began may yet be its
+     * own: one that is leased to another reader, or that its selector has yet to be tested on.
+     */
     public boolean owed;
 
     /** When a delayed message that it has passed over falls due. */

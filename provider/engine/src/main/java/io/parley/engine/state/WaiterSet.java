@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Waiters, oldest first. It costs next to nothing while empty, as most are. */
+/** A set of waiting requests, oldest first. It costs next to nothing while empty, as most are. */
 public final class WaiterSet {
     private @Nullable Set<Waiter<?>> waiters;
 

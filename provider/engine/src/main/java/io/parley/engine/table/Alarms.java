@@ -7,7 +7,7 @@ import java.util.TreeSet;
 public final class Alarms {
     public static final long NEVER = Long.MAX_VALUE;
 
-    /** So that a million expiries do not make one long turn. */
+    /** The most alarms that ring in one turn, so that a million expiries do not make one long turn. */
     private static final int PER_TURN = 4096;
 
     private final TreeSet<Alarm> pending = new TreeSet<>(

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Counts the rows, places and staged operations that refer to each body. */
+/** Counts the references to each body: from rows, from send orders and from staged operations. */
 public final class BodyCounts {
     private final Host host;
     private final References counts = new References();
@@ -82,7 +82,10 @@ public final class BodyCounts {
         }
     }
 
-    /** Waits for the end of a turn, since a row that moves may leave one kind of row before it reaches the next. */
+    /**
+     * Frees the bodies that nothing refers to. This waits for the end of a turn, since a row that moves may be removed
+     * from one table before it is added to the next.
+     */
     public void sweep() {
         for (int i = 0; i < released.size(); i++) {
             long body = released.get(i);
@@ -105,7 +108,7 @@ public final class BodyCounts {
         return counts.has(body);
     }
 
-    /** With the store's index of them. */
+    /** The heap that the counts take, together with the store's index of the bodies. */
     public long estimateBytes() {
         return counts.estimateBytes() + 17L * counts.size() + 24 * linkedPieces;
     }

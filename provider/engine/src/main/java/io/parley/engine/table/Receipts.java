@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.UUID;
 
 /**
- * Remembers commits for clients that may miss the answer. A client has a few slots, and uses one for one commit at a
- * time, so the last commit of each slot is all there is to keep.
+ * Remembers commits, so that a client that missed the answer can ask again. Such a record is a <i>receipt</i>. A client
+ * has a few <i>slots</i>, and uses each for one commit at a time, so only a slot's last commit is kept.
  */
 public final class Receipts {
     private static final int MAX_SLOTS = 20_000;

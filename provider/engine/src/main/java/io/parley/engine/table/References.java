@@ -3,7 +3,7 @@ package io.parley.engine.table;
 import com.carrotsearch.hppc.LongIntHashMap;
 import com.carrotsearch.hppc.LongLongHashMap;
 
-/** How often each id is referred to. Nearly all are once, and near their neighbours, so those take about a bit each. */
+/** Counts the references to each id. Nearly all ids have just one and lie close together, and take about a bit each. */
 public final class References {
     private final LongLongHashMap words = new LongLongHashMap();
     private final LongIntHashMap further = new LongIntHashMap();
@@ -41,7 +41,7 @@ public final class References {
         return (words.get(id >> 6) & 1L << id) != 0;
     }
 
-    /** How many ids have any. */
+    /** How many ids have at least one reference. */
     int size() {
         return size;
     }

@@ -12,17 +12,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one kind of row in rising order, packed at 40 bytes each. A row may be claimed, which is not durable: by a
- * transaction that has received it, or by a link that is carrying it.
+ * A subqueue's rows of one kind, in rising order, packed at 40 bytes each. A row is <i>claimed</i> while a transaction
+ * has received it or a link is carrying it. Claims are not durable.
  *
- * <p>They lie in chunks, so that neither growth nor a snapshot copies a long kind of row.
+ * <p>Rows lie in chunks, so that neither growth nor a snapshot has to copy a long table.
  */
 public final class RowTable {
     private static final int ORDER = 0;
     private static final int BODY = 1;
     private static final int SEQUENCE = 2;
 
-    /** Time in 46 bits, deliveries in 16, then the two marks. */
+    /** Time in 46 bits, deliveries in 16, then the flags {@link #REMOVED} and {@link #CLAIMED}. */
     private static final int TIME = 3;
 
     /** Length in 32 bits, type in 27, whether it is non-persistent in 1, priority in 4. */
@@ -137,7 +137,10 @@ public final class RowTable {
         return scan == tail ? null : row(scan);
     }
 
-    /** A row that is unclaimed and was never delivered, among a few up to a place between 0 and 1. */
+    /**
+     * Finds an unclaimed row that was never delivered, searching back at most {@code among} rows from a position
+     * between 0 (front) and 1 (back).
+     */
     public @Nullable Row undelivered(double place, int among) {
         int from = Math.min(tail - 1, head + Math.max(among, (int) (place * (tail - head))));
         for (int index = from; index >= Math.max(head, from - among); index--) {
@@ -152,7 +155,7 @@ public final class RowTable {
         return marked(require(order), CLAIMED);
     }
 
-    /** Does nothing if the row has gone. */
+    /** Claims or unclaims a row. Does nothing if the row has gone. */
     public void claim(long order, boolean claimed) {
         int index = indexOf(order);
         if (index >= 0) {
@@ -333,7 +336,7 @@ public final class RowTable {
         chunk(index).cells[offset(index, TIME)] = (cell(index, TIME) & ~CLAIMED) | (claimed ? CLAIMED : 0);
     }
 
-    /** Adds to what a snapshot must not see changing. */
+    /** Adds to a row's {@link #TIME} cell, copying the chunk first if a snapshot shares it. */
     private void change(int index, long amount) {
         Chunk chunk = chunk(index);
         if (chunk.shared) {

@@ -9,7 +9,9 @@ public final class Tally {
     public long messages;
     public long bytes;
 
-    /** Early and retained rows, which count towards no quota: early ones could keep out the one that they wait for. */
+    /**
+     * Early and retained rows. They count towards no quota, since early ones could keep out the message they wait for.
+     */
     public long others;
 
     public long stagedMessages;

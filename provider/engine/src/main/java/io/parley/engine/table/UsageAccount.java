@@ -10,7 +10,7 @@ public final class UsageAccount {
 
     public @Nullable UsageAccount database;
 
-    /** Whoever last sent to it, in this run. */
+    /** The account of the login that last sent to it, in this run. */
     public @Nullable UsageAccount login;
 
     public enum Type {

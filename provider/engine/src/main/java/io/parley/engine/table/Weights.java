@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** About how many bytes of heap each thing takes. */
 public final class Weights {
-    /** In its kind of row. With its body's place in the store's index, it is a {@link #MESSAGE}. */
+    /** A row in its table. With its body's entry in the store's index, it makes a {@link #MESSAGE}. */
     public static final int ROW = 42;
 
     public static final int MESSAGE = 59;

@@ -13,8 +13,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets the work that a delivery causes share the delivery's locks. A borrower has its lender's {@link Owner} for as
- * long as the lender lasts, and one of its own after that.
+ * Lets the work that a delivery causes share the delivery's locks, so that it never waits for them. The transaction
+ * that shares its locks is the <i>lender</i>, and the other is a <i>borrower</i>. A borrower has its lender's
+ * {@link Owner} for as long as the lender lasts, and one of its own after that.
  */
 public final class Borrowing {
     private final Agenda agenda;
@@ -25,7 +26,9 @@ public final class Borrowing {
         this.waiters = waiters;
     }
 
-    /** False if the transaction shares a lock with others already, and so cannot change sides. */
+    /**
+     * Makes the transaction a borrower. False if it already shares a lock with others, and so cannot change its owner.
+     */
     public boolean borrow(Transaction transaction, Transaction lender) {
         if (transaction.owner == lender.owner) {
             return true;
@@ -37,7 +40,7 @@ public final class Borrowing {
                 && lender.owner.waiters.isEmpty()
                 && isUnmarked(lender.owner)
                 && isUnmarked(transaction.owner)) {
-            // A reader that has just begun moves more cheaply than its lease's many groups.
+            // The lender has no locks yet, so changing its owner is cheaper than moving the many groups of a lease.
             lender.owner = transaction.owner;
         } else if (!rehome(transaction, lender.owner)) {
             return false;

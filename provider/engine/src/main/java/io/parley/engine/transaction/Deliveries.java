@@ -23,8 +23,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a start after a crash mark what may have been delivered (TXN-7). A record for each delivery would cost a sync, so
- * one record covers a queue up to some order. That is exact while readers are slow, and runs ahead while they are fast.
+ * Lets a start after a crash mark as redelivered what may have been delivered (TXN-7). A record for each delivery would
+ * cost a sync, so one record covers a queue's rows up to some order. While readers are slow, that is exactly the row
+ * delivered. While they are fast, the record also covers rows ahead of them.
  */
 public final class Deliveries {
     private static final long FAST_MILLIS = 100;
@@ -40,7 +41,7 @@ public final class Deliveries {
     private final Transactions transactions;
     private final Map<QueueState, Mark> marks = new LinkedHashMap<>();
 
-    /** A queue's latest record, and what this run knows beside it. */
+    /** A queue's latest {@code Delivering} record, and what decides when the next is written and how far it reaches. */
     static final class Mark {
         Change.Delivering record;
         long stamp;
@@ -145,7 +146,7 @@ public final class Deliveries {
         }
     }
 
-    /** Counts exactly what is out, in place of the guess. */
+    /** At a clean stop, records exactly which messages are being delivered, in place of the estimate. */
     public void stop() {
         for (Transaction transaction : transactions.all()) {
             for (Operation operation : transaction.prepared ? List.<Operation>of() : transaction.operations) {

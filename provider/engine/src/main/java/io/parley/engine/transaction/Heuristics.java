@@ -146,7 +146,7 @@ public final class Heuristics {
                 joinedCommits.waitsFor(prepared.branch()));
     }
 
-    /** Empty for what is neither a send nor a receive. */
+    /** Names the destination of an operation; empty if it is neither a send nor a receive. */
     private String destinationOf(Operation operation) {
         if (operation instanceof Operation.Consume consume) {
             Subqueue subqueue = state.subqueue(consume.subqueue());

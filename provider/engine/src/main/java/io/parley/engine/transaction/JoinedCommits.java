@@ -34,14 +34,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Branches that wait for a database: joined commits, which a marker decides, and XA branches, which take effect only
- * once their data sources have the outcome too. Whoever can reach the database does the looking.
+ * Tracks the branches that wait for a database. A joined commit is decided by its <i>marker</i>, a row that commits
+ * with the application's own. An XA branch takes effect only once its data sources have the outcome too. The engine
+ * never looks in a database: whoever can reach it does, and reports back.
  */
 public final class JoinedCommits {
     private static final int MAX_VERDICTS = 10_000;
     private static final int MAX_LISTED = 1000;
 
-    /** A halt is repeated every second for as long as its cause lasts. */
+    /**
+     * How long a <i>halt</i> lasts: a report that a database has lost history, which stops its joined commits. The
+     * report is repeated every second for as long as its cause lasts.
+     */
     private static final long HALT_MILLIS = 5000;
 
     private static final String RESTORED =
@@ -60,7 +64,7 @@ public final class JoinedCommits {
     private final Map<UUID, Halt> halts = new LinkedHashMap<>();
     private final Map<Branch, Boolean> verdicts = new LinkedHashMap<>();
 
-    /** The branches that an earlier run prepared. Only they can have had a future that this history lacks. */
+    /** The branches that an earlier run prepared. If a backup was restored, only these can have been settled since. */
     private final Set<Branch> inherited = new HashSet<>();
 
     private record Halt(String reason, long atMillis) {}
@@ -107,7 +111,7 @@ public final class JoinedCommits {
         return prepared;
     }
 
-    /** Takes the outcome from the branch's owner. False if nothing holds the branch back from it. */
+    /** Notes the outcome that the branch's owner gives. Returns true if the branch must still wait for a database. */
     boolean defers(Branch branch, boolean commit) {
         Change.Joined joined = state.joined.get(branch);
         if (joined == null) {
@@ -183,7 +187,7 @@ public final class JoinedCommits {
         List<Join.Pending> pending = new ArrayList<>();
         for (Change.Joined joined : state.joined.values()) {
             Change.Prepared prepared = requireNonNull(state.prepared.get(joined.branch()));
-            // An adapter may commit a data source's branch on the strength of this, so it hears only its own login.
+            // An adapter may commit a data source's branch because of this list, so it is shown only its own login's.
             boolean wanted = joined.join() instanceof Join.Marker marker
                     ? isDuty(marker.table(), external, prepared.login())
                     : !external && Objects.equals(prepared.login(), turn.caller.login());
@@ -214,7 +218,7 @@ public final class JoinedCommits {
                 .definition();
     }
 
-    /** Nothing else could settle its branches. */
+    /** Refuses to drop a data source that branches still wait for, since nothing else could settle them. */
     public void checkUnused(String database, @Nullable String source) {
         for (Change.Joined joined : state.joined.values()) {
             if (joined.join() instanceof Join.Marker marker
@@ -328,7 +332,10 @@ public final class JoinedCommits {
                 requireNonNull(state.prepared.get(branch)).login()));
     }
 
-    /** A sweep that this history lacks may have deleted the markers of branches that are in doubt here (JNT-8). */
+    /**
+     * Marks inherited branches as unsure if the table's last sweep is missing from this history, as after a restore.
+     * That sweep may have deleted their markers (JNT-8).
+     */
     private void noteSweep(UUID identity, Join.@Nullable Point swept) {
         if (swept == null || epochs.has(new Frame.Mark(swept.epoch(), swept.stamp(), swept.atMillis()))) {
             return;

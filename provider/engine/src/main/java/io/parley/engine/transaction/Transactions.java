@@ -115,7 +115,7 @@ public final class Transactions {
         return transaction;
     }
 
-    /** Another login's transaction is not found. */
+    /** Finds a transaction by its id. Another login's transaction is not found. */
     public @Nullable Transaction find(long id) {
         Transaction transaction = id == Request.NO_TRANSACTION ? null : live.get(id);
         return transaction != null && turn.caller.actsFor(transaction.login) ? transaction : null;

@@ -148,7 +148,7 @@ public final class Arrivals {
                     packet.seal() == null ? "No Security Header" : "Invalid Signature",
                     frame,
                     "It is not sealed with its dialog's key.");
-            // XMT-8.
+            // A sealed dialog trusts only part of a frame that has no seal (XMT-8).
             frame = packet.seal() == null ? ControlFrames.unsealed(endpoint, frame) : null;
         }
         if (!(frame instanceof Frame.Transfer transfer)) {
@@ -172,7 +172,10 @@ public final class Arrivals {
         return answer;
     }
 
-    /** With the wrong verdict there is no answer, and the sender's retry gets the right one. */
+    /**
+     * Makes an arrival of a message that travelled whole. If it was validated against the wrong check, it gets no
+     * answer, and the sender's retry gets the right check.
+     */
     private Arrival whole(Frame.Transfer frame, InboundPacket inbound) {
         byte[] content = inbound.packet().content();
         return new Arrival(
@@ -264,7 +267,7 @@ public final class Arrivals {
         };
     }
 
-    /** DLG-4, DLG-11, DLG-17. */
+    /** Handles a message for an endpoint that does not exist here (DLG-4, DLG-11, DLG-17). */
     private @Nullable Frame toUnknown(Arrival arrival) {
         Frame.Transfer frame = arrival.frame;
         Frame.Addressee back = frame.to().far();
@@ -432,7 +435,9 @@ public final class Arrivals {
         return error == null ? admit.get() : reject.apply(error);
     }
 
-    /** A message that stays in its database has been admitted already. */
+    /**
+     * Why {@code Shares} has no room for the message, or null. One that stays in its database was admitted when sent.
+     */
     private @Nullable String whyNoShare(Arrival arrival, String database) {
         Frame.Transfer frame = arrival.frame;
         Endpoint sender =
@@ -450,7 +455,10 @@ public final class Arrivals {
         return refusal == null ? null : refusal.getMessage();
     }
 
-    /** XMT-11. An early message is left unanswered: those before it must have their turn. */
+    /**
+     * Rejects a message for good (XMT-11). An early one is left unanswered, since those before it must be handled
+     * first.
+     */
     private Frame reject(Endpoint endpoint, Frame.Transfer frame, ErrorBody error) {
         if (frame.sequence() > endpoint.progress.received()) {
             return signals.ack(endpoint);

@@ -64,8 +64,9 @@ public final class ControlFrames {
     }
 
     /**
-     * An initiator heeds only the peer that its own route leads to. A target follows its initiator to another way,
-     * since only the instances that have carried the dialog know the id in its frames.
+     * Whether an endpoint accepts frames from this link. An initiator accepts only the peer that its own route leads
+     * to. A target follows its initiator to another link, since only the instances that have carried the dialog know
+     * the id in its frames.
      */
     boolean heeds(Endpoint endpoint, @Nullable Link link) {
         EndpointInfo info = endpoint.info;
@@ -83,15 +84,15 @@ public final class ControlFrames {
         }
         boolean heeded = requireNonNull(link.peer).equals(endpoint.info.peer());
         if (!heeded) {
-            // The target has taken a way of its own, and follows back once it hears from this side.
+            // The target is using another link, and returns to this side's once it gets a frame on it.
             signals.tell(endpoint, signals.ack(endpoint));
         }
         return heeded;
     }
 
     /**
-     * What of a frame a sealed dialog takes without its seal: only what an instance says that lacks the secret, and
-     * never that a message has arrived.
+     * The part of an unsealed frame that a sealed dialog accepts, or null. It accepts only what an instance without the
+     * secret would have to say, and never that an application's message has arrived.
      */
     static @Nullable Frame unsealed(Endpoint endpoint, Frame frame) {
         if (frame instanceof Frame.Failure failure) {
@@ -159,7 +160,7 @@ public final class ControlFrames {
         }
     }
 
-    /** RTE-6. */
+    /** Records the far broker and instance once they are known, so that the dialog stays with them (RTE-6). */
     void pin(Endpoint endpoint, UUID broker, @Nullable Link link) {
         EndpointInfo info = endpoint.info;
         if (info.farInstance() == null || info.farBroker() == null) {

@@ -32,7 +32,7 @@ public final class Forwarder {
     private static final int MAX_CIRCUITS = 4096;
     private static final int MAX_PATH_CHARS = 8192;
 
-    /** Each opener tries once a second, and together they must not dial more often than this. */
+    /** The least time between dials. Every instance that wants a circuit asks once a second, and these add up. */
     private static final long REDIAL_MILLIS = 250;
 
     private final Host host;

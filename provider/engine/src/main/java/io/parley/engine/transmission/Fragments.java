@@ -20,7 +20,9 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Large messages whose fragments are still coming (XMT-7). They outlast a lost link, and not a restart. */
+/**
+ * Assembles large messages whose fragments are still coming (XMT-7). Fragments survive a lost link, but not a restart.
+ */
 public final class Fragments {
     private static final int MAX_ASSEMBLIES = 10_000;
     private static final long PATIENCE_MILLIS = 60 * 60_000;

@@ -120,8 +120,8 @@ public final class NextHops {
     }
 
     /**
-     * The connection for a route, or null if its peer has not dialled in. Of a mirrored route's two, the one in use
-     * stays until only the other claims the broker (RTE-10).
+     * The connection for a route, or null if its peer has not dialled in. A mirrored route has two: the one in use is
+     * kept until only the other says that it has the broker (RTE-10).
      */
     public @Nullable Link linkOf(NextHop.Remote way, @Nullable Link inUse) {
         if (way.address().startsWith(Definition.Route.PEER)) {

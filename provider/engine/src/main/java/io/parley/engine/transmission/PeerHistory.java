@@ -29,9 +29,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The greeting on a new link, which catches an instance that was restored or cloned. It would reuse message numbers,
- * and its new messages would be dropped as duplicates. So each side remembers how far the other's history went, and
- * the other checks that it still has that point.
+ * Runs the greeting on a new link, which detects an instance that was restored or cloned. Such an instance would reuse
+ * message numbers, and its new messages would be dropped as duplicates. So each side remembers how far the other's
+ * history went, and the other checks that it still has that point.
  */
 public final class PeerHistory {
 
@@ -91,7 +91,10 @@ public final class PeerHistory {
         }
     }
 
-    /** Two copies may both have passed the greeting before either was relied on. The later one then greets again. */
+    /**
+     * Closes the link and returns false if another run of its peer has been relied on since the greeting. That happens
+     * when two copies of an instance both pass the greeting; the later one must then greet again.
+     */
     boolean isCurrent(Link link) {
         Greeting greeting = requireNonNull(link.greeting);
         Mark mark = state.marks.get(greeting.peer);
@@ -146,7 +149,7 @@ public final class PeerHistory {
                     "This instance was restored from an older copy, and has lost part of the dialog.");
         }
         if (continuity != Continuity.WHOLE) {
-            // A deposed leader lacks history too. It cannot make a record durable, and so never says this.
+            // A deposed leader also lacks history. It cannot make this record durable, so its answer is never sent.
             recorder.emit(state.loss);
         }
         greeting.answered = true;
@@ -187,14 +190,17 @@ public final class PeerHistory {
         transmissions.retryDelayed();
     }
 
-    /** After NEW_BROKER. A copy that reached a peer before its original would otherwise be taken for it. */
+    /**
+     * After NEW_BROKER, takes a new name if no dialog with another instance is left. Otherwise a copy that reached a
+     * peer before its original would be taken for it.
+     */
     public void renewed() {
         if (!state.marks.isEmpty() && remoteDialogs(any -> true).isEmpty()) {
             rename();
         }
     }
 
-    /** Its dialogs with other instances are the original's. */
+    /** Gives this copy a new name, and abandons its dialogs with other instances, which belong to the original. */
     private void rename() {
         recorder.emit(new Change.Renamed(host.newId()));
         recorder.emit(new Change.LossAccepted(0, false));

@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Empties transmission queues: straight into a local queue, or over a link with acknowledgements and retries. */
 public final class Transmitter {
-    /** Of one dialog, so that another's message never queues behind much of it. */
+    /** The most unacknowledged bytes of one dialog, so that another dialog's message never queues behind much of it. */
     private static final long WINDOW_BYTES = 2 << 20;
 
     private static final long SLOWEST_BYTES_PER_SECOND = 8 << 10;
@@ -126,7 +126,7 @@ public final class Transmitter {
         return transmission.retryAtMillis == 0 ? Alarms.NEVER : transmission.retryAtMillis;
     }
 
-    /** On a slow link, copies would queue behind what they repeat, faster than they leave. */
+    /** Whether what was sent may still be in transit. On a slow link, retries would pile up behind their originals. */
     private boolean mayBeOnItsWay(Transmission transmission) {
         return transmission.delay == null
                 && transmission.messages > 0
@@ -199,8 +199,8 @@ public final class Transmitter {
     }
 
     /**
-     * An initiator keeps its link dialled while answers may come, since the target may have no route back. A closed
-     * target dials, if it can, to learn that it may go.
+     * Handles an endpoint with nothing to send. An initiator keeps its link dialled while answers may come, since the
+     * target may have no route back. A closed target dials, if it can, to learn whether it may be removed.
      */
     private void rest(Endpoint endpoint) {
         UUID far = endpoint.info.farInstance();

@@ -8,7 +8,10 @@ import io.parley.engine.state.Turn;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/** What a command has touched. Its consequences are worked out in the same turn, after the command itself. */
+/**
+ * The endpoints and groups that a command has changed, or <i>touched</i>. At the end of the turn, {@code Aftermath}
+ * <i>tends</i> each of them: it does whatever has become due as a result.
+ */
 public final class Agenda {
     private final State state;
     private final Turn turn;
@@ -47,7 +50,7 @@ public final class Agenda {
         }
     }
 
-    /** In recovery nothing is decided, and the start looks at everything once. */
+    /** Empties the agenda during recovery, which decides nothing. The start looks at everything once instead. */
     public void forget() {
         endpoints.forEach(endpoint -> endpoint.touches = 0);
         endpoints.clear();
@@ -62,7 +65,9 @@ public final class Agenda {
         return !endpoints.isEmpty();
     }
 
-    /** The next endpoint to look at, or null. One that was put last again waits for that place. */
+    /**
+     * The next endpoint to look at, or null. One that is on the agenda several times is returned at the last of them.
+     */
     public @Nullable Endpoint nextEndpoint() {
         while (!endpoints.isEmpty()) {
             Endpoint endpoint = endpoints.remove();

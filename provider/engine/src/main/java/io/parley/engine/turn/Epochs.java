@@ -7,7 +7,9 @@ import io.parley.engine.state.Turn;
 import io.parley.protocol.link.Frame.Mark;
 import java.util.UUID;
 
-/** The runs of this instance, by which a peer or a database can tell that history has been lost. */
+/**
+ * The runs of this instance, each called an <i>epoch</i>. By them a peer or a database can tell that history was lost.
+ */
 public final class Epochs {
     public static final int MAX_EPOCHS = 1000;
 

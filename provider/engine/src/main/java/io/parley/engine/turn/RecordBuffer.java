@@ -46,12 +46,12 @@ public final class RecordBuffer {
         }
     }
 
-    /** Counts memory that only a write frees. */
+    /** Counts bytes that stay in memory until the next write. */
     void count(int bytes) {
         gatheredBytes += bytes;
     }
 
-    /** While it is on, new records do not ask for a sync. They are written with the next record that does. */
+    /** While this is on, new records cause no sync of their own. They are written with the next record that does. */
     public void setLazy(boolean on) {
         lazy = on;
     }

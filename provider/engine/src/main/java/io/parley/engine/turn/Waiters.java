@@ -27,7 +27,7 @@ public final class Waiters {
     /** Parks a transaction's request until it is woken or the deadline comes. */
     public Waiter.Suspended suspend(Waiter<?> waiter, Transaction transaction, long deadlineMillis) {
         if (waiter.request instanceof Request.Send send && send.ahead()) {
-            // Its transaction's commit could pass it.
+            // A send whose client has gone ahead must not wait, or its transaction's commit could overtake it.
             throw new BrokerException(Errors.BAD_DESTINATION, "Another transaction is changing its destination.");
         }
         waiter.watch(transaction.owner.waiters);

@@ -10,8 +10,8 @@ public interface Handler {
     Feed bind();
 
     /**
-     * Delivers messages of one group, which the hold has received. What it neither commits nor hands to another
-     * transaction goes back as unseen.
+     * Delivers messages of one group. They were received by the <i>hold</i>, a broker transaction that keeps the group
+     * locked. Those that the handler neither commits nor hands to another transaction go back as unseen.
      */
     void deliver(Client client, List<Message> messages, long hold) throws Exception;
 }

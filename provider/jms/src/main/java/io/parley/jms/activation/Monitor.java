@@ -24,11 +24,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The readers of one handler. One request always waits at the broker, on no thread; each group that it brings starts a
- * reader, which leaves when it finds no more work. The broker enforces the limits. Thread-safe.
+ * The readers of one handler. One request always waits at the broker, without using a thread. Each group that it
+ * returns starts a reader, which ends when it finds no more work. The broker enforces the limits. Thread-safe.
  *
- * <p>A reader takes its group under a hold before the application's transaction begins, and keeps it until that has
- * ended everywhere, so the next reader never sees stale rows.
+ * <p>A reader locks its group in a <i>hold</i>, a broker transaction that begins before the application's transaction
+ * and lasts until that has ended in every resource, so the next reader never sees stale rows.
  */
 public final class Monitor {
     private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
@@ -65,7 +65,7 @@ public final class Monitor {
         this.batch = batch;
     }
 
-    /** Fails on a fault that only a person can mend. A broker that is down is waited for. */
+    /** Starts watching. Fails on a fault that only a person can mend, but waits for a broker that is down. */
     public void start() {
         try {
             bind();
@@ -160,7 +160,7 @@ public final class Monitor {
         }
     }
 
-    /** A reader's whole life. */
+    /** Runs one reader, from its first delivery until it finds no more work. */
     private void read(Asked first) {
         Asked asked = first;
         while (asked != null && serve(asked)) {
@@ -177,7 +177,7 @@ public final class Monitor {
             return !deliveries.isEmpty();
         } catch (Exception | Error e) {
             warn(e);
-            // The group stays held meanwhile, or the next reader would fail on it at once.
+            // The group stays locked during the pause, or the next reader would fail on it at once.
             pause();
             return false;
         } finally {

@@ -88,7 +88,7 @@ public record Client(
 
     /** Refuses a URL with an option that does not exist. */
     public static Locator check(String url) {
-        // Later errors repeat the URL.
+        // A password must not be in the URL, since later errors repeat the URL.
         if (PASSWORD.matcher(url).find()) {
             throw new BrokerException(
                     Errors.BAD_ARGUMENT,
@@ -122,7 +122,7 @@ public record Client(
         return "file:" + directory.toString().replace("%", "%25").replace("?", "%3F");
     }
 
-    /** The same claim on the broker, with other settings. */
+    /** A client on the same port, with another database and client id. */
     public Client as(String otherDatabase, @Nullable String otherId) {
         return new Client(port, otherDatabase, autoCreate, prefetch, sendAhead, classes, otherId);
     }
@@ -132,7 +132,7 @@ public record Client(
         return new Client(other, database, autoCreate, prefetch, sendAhead, classes, clientId);
     }
 
-    /** Another claim on the same broker, to be closed by itself. */
+    /** A client on another port to the same broker, which must be closed separately. */
     public Client share(String otherDatabase) {
         return new Client(port.share(), otherDatabase, autoCreate, prefetch, sendAhead, classes, clientId);
     }

@@ -78,7 +78,7 @@ public final class Messages {
         MessageBodies.Body body = MessageBodies.of(message);
         Destination to = message.getJMSDestination();
         Destination replyTo = message.getJMSReplyTo();
-        // On a dialog, the receiver's own handle takes the place of the one that the message came with.
+        // On a dialog, the receiver replies on its own handle, so the reply destination that was implied is not sent.
         boolean implied = message instanceof ParleyMessage own
                 && replyTo != null
                 && (to == null || (!isTopic(to) && ParleyQueue.of(to).isDialog()))
@@ -265,7 +265,7 @@ public final class Messages {
                 atMillis);
     }
 
-    /** What the broker sets, and instructions to it, stay behind when a message is sent. */
+    /** The properties to send. Those that the broker sets, and instructions to the broker, are left out. */
     private static List<Header.Property> propertiesOf(Message message) throws JMSException {
         List<Header.Property> properties = new ArrayList<>();
         for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {

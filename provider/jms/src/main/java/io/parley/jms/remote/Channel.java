@@ -43,7 +43,7 @@ final class Channel {
     private final AtomicReference<@Nullable BrokerException> loss = new AtomicReference<>();
     private final CountDownLatch over = new CountDownLatch(1);
 
-    /** Logs in, or closes the line. */
+    /** Logs in, and closes the socket if that fails. */
     Channel(Dialler.Line line, ClientFrame.Hello hello) throws IOException {
         this.line = line;
         try {
@@ -99,7 +99,7 @@ final class Channel {
         }
     }
 
-    /** The reading thread's whole life. */
+    /** Reads answers until the connection is down. Runs on the reading thread. */
     void readAnswers() {
         try {
             while (true) {

@@ -69,7 +69,7 @@ final class Connector {
         return end != null;
     }
 
-    /** It hears of a loss only if that lasts, since pools close a connection for good when they are told. */
+    /** Sets the listener. It is told only of a loss that lasts, since pools then close the connection for good. */
     void onFailure(Consumer<BrokerException> next) {
         listener = next;
     }
@@ -148,7 +148,7 @@ final class Connector {
                 List<Request.Claim<?>> claims = standing.all();
                 renew(next, claims);
                 install(next);
-                // A release that came meanwhile found no connection to go on.
+                // A claim that was released in the meantime had no connection to send its release on.
                 claims.stream()
                         .filter(claim -> !standing.has(claim.claim()))
                         .forEach(claim -> next.post(new ClientFrame.Ask(0, new Request.Release(claim.claim())), true));
@@ -204,7 +204,9 @@ final class Connector {
         return dialler.addresses().size() > 1;
     }
 
-    /** A cluster has no leader during an election. */
+    /**
+     * Makes the first connection, with retries if there are several addresses: a cluster may be electing its leader.
+     */
     private Channel connectFirst() {
         long endNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(Math.min(patienceMillis, ELECTION_MILLIS));
         while (true) {
@@ -222,7 +224,7 @@ final class Connector {
         }
     }
 
-    /** The address that was lost comes last, since a frozen node takes longest to fail. */
+    /** Tries each address. The one that was lost comes last, since a frozen node takes longest to fail. */
     private Channel connect() {
         List<String> failures = new ArrayList<>();
         for (int tried = 0; tried < dialler.addresses().size(); tried++) {
@@ -251,7 +253,7 @@ final class Connector {
                                 : ""));
     }
 
-    /** On another thread, since a listener may close the connection. */
+    /** Tells the listener on another thread, since it may close the connection. */
     private void report(BrokerException failure) {
         LOG.warn("{}", failure.getMessage());
         Background.run(() -> listener.accept(failure));

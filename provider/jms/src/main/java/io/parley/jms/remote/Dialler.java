@@ -66,7 +66,7 @@ final class Dialler {
                 throw new IOException(
                         "tcp:// is for loopback only, since it would send the password in the clear. Use tls://.");
             }
-            // Of several, one that is dark must not hold up the others for long.
+            // With several addresses, one that does not answer must not delay the others for long.
             int patienceMillis = addresses.size() > 1 ? LISTED_MILLIS : HANDSHAKE_MILLIS;
             plain.connect(far, patienceMillis);
             plain.setTcpNoDelay(true);

@@ -82,7 +82,7 @@ final class AsyncSends {
         }
     }
 
-    /** So that a later send cannot overtake. */
+    /** Waits until the pending messages are sent, so that a later send cannot overtake them. */
     void awaitSent() {
         if (isInListener()) {
             sendBatch();
@@ -150,7 +150,7 @@ final class AsyncSends {
         }
     }
 
-    /** One message's refusal is no reason to fail the others. */
+    /** Sends one message and returns its failure, if any, since one refusal is no reason to fail the others. */
     private static @Nullable Exception attempt(Send send, long transaction) {
         try {
             send.sending.in(transaction, false);

@@ -102,7 +102,7 @@ final class Dispatcher {
             // A listener may have left the flag set, and nobody else owns this thread.
             Thread.interrupted();
             if (e instanceof BrokerException refusal && refusal.number() == Errors.ROLLED_BACK) {
-                // The listener is not called again until the dead transaction is out of its way.
+                // Roll the failed transaction back before the listener is called again.
                 session.work.rollback(Blame.INTERRUPTED, null);
             }
             return e;

@@ -77,7 +77,7 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
         return new ParleyContext(this, sessionMode, new AtomicInteger(1));
     }
 
-    /** For a handle that a pool has made, which does not know how it was asked for. */
+    /** Limits the connection to queues or to topics. A pool makes connections without knowing which was asked for. */
     public void restrictTo(Domain only) {
         domain = only;
     }
@@ -94,7 +94,7 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
         return started;
     }
 
-    /** What noLocal knows this connection's messages by. */
+    /** The id that marks this connection's messages, so that a noLocal subscription can leave them out. */
     String origin() {
         return requireNonNullElse(clientId, id.toString());
     }

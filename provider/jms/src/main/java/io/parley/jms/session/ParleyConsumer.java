@@ -31,7 +31,7 @@ final class ParleyConsumer implements QueueReceiver, TopicSubscriber {
     private volatile @Nullable MessageListener lastListener;
     private volatile boolean closed;
 
-    /** @param claim its place in a subscription */
+    /** @param claim the id under which it has joined its subscription */
     ParleyConsumer(
             ParleySession session,
             Destination destination,

@@ -95,7 +95,7 @@ public class ParleySession implements SessionOverloads, MessageOwner {
                 .anyMatch(consumer -> consumer.destination().toString().equals(destination));
     }
 
-    /** Fails on the threads that would wait for themselves. */
+    /** Refuses a call from a listener's thread, where it would wait for itself. */
     void checkNotInListener(String method, String what) {
         Dispatcher current = dispatcher;
         if ((current != null && current.isCurrentThread()) || (method.equals("close") && sender.async.isInListener())) {

@@ -22,7 +22,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A session's one delivery at a time. Other threads interrupt it, and wait for it, when they stop or close things. */
+/**
+ * Runs a session's deliveries, one at a time. Other threads interrupt it, and wait for it, when they stop or close
+ * things.
+ */
 final class Receiver {
     private static final long RECONNECT_POLL_MILLIS = 50;
 
@@ -45,7 +48,7 @@ final class Receiver {
     /** Above 1 while a listener receives through its own session. */
     private int depth;
 
-    /** Whether a message may be in the transaction that the application has not been given yet. */
+    /** Whether the transaction may hold a message that the application has not been given yet. */
     private boolean pending;
 
     /** How many threads are ending the transaction; see {@link #between}. */
@@ -89,7 +92,10 @@ final class Receiver {
         this.session = session;
     }
 
-    /** Null if the time runs out or the wish is no longer wanted. It outlasts a lost connection if its time does. */
+    /**
+     * Receives, or returns null if the time runs out or the demand is no longer wanted. It waits through a lost
+     * connection while it has time left.
+     */
     <T extends @Nullable Object> @Nullable T receive(Demand demand, Taker<T> taker) throws JMSException {
         long startNanos = System.nanoTime();
         long lostNanos = 0;
@@ -128,8 +134,8 @@ final class Receiver {
     }
 
     /**
-     * Ends the transaction while it has only messages that the application has been given. A worker thread may acknowledge
-     * while the listener's thread is already receiving the next.
+     * Ends the transaction at a moment when the application has been given all of its messages. This matters because a
+     * worker thread may acknowledge while the listener's thread is already receiving the next message.
      */
     <E extends Exception> void between(Ending<E> end) throws E {
         synchronized (this) {
@@ -166,7 +172,7 @@ final class Receiver {
         notifyAll();
     }
 
-    /** Disturbs, and waits for the delivery in progress unless it is the caller's own. */
+    /** Calls {@link #disturb}, and waits for the delivery in progress unless it is the caller's own. */
     synchronized void quiesce() {
         disturb();
         Thread busy = deliverer;
@@ -223,7 +229,8 @@ final class Receiver {
             if (e.number() != Errors.ROLLED_BACK && e.number() != Errors.OUTCOME_UNKNOWN) {
                 throw e;
             }
-            // In doubt the application gets the message: it may come again, marked as redelivered, but is not lost.
+            // If the outcome is unknown, the application gets the message. It may come again as redelivered, but is not
+            // lost.
             return e.number() == Errors.OUTCOME_UNKNOWN;
         }
     }

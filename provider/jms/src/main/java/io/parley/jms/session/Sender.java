@@ -54,7 +54,7 @@ final class Sender {
     private final AtomicLong sent = new AtomicLong();
     private final Map<String, Long> acceptedNanos = new ConcurrentHashMap<>();
 
-    /** A message that is checked and stamped. */
+    /** A message that has been checked and given its headers, and is ready to send. */
     interface Sending {
         /** Sends it in a transaction. It may be run again in another. */
         void in(long transaction, boolean ahead);
@@ -119,7 +119,10 @@ final class Sender {
         });
     }
 
-    /** Saves a round trip where a send has just been accepted. A refusal then fails the commit. */
+    /**
+     * Sends without waiting for the answer if the destination has recently accepted a send. That saves a round trip,
+     * and a refusal then fails the commit.
+     */
     private void runPlain(Sending sending, String destination) {
         Long accepted = acceptedNanos.get(destination);
         if (accepted != null && System.nanoTime() - accepted < TRUSTED_NANOS) {
@@ -247,7 +250,11 @@ final class Sender {
         message.setJMSPriority(options.priority());
     }
 
-    /** Another connection could prepare a branch before its sends have left this one, a temporary queue may go at any time, and a retry must learn its exact error. */
+    /**
+     * Whether a send may return before the broker has answered. It may not in an XA branch, which another connection
+     * could prepare before the send has arrived; nor to a temporary destination, which may go at any time; nor in a
+     * retry, which must learn its exact error.
+     */
     private boolean mayGoAhead(Target target) {
         String name = target instanceof Target.ToQueue queue
                 ? queue.queue()

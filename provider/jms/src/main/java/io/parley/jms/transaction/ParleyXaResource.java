@@ -67,16 +67,19 @@ public final class ParleyXaResource implements XAResource {
         return now == null ? Request.NO_TRANSACTION : now.transaction;
     }
 
-    /** The same for a session outside a server, which has no other way to learn of its thread's transaction. */
+    /**
+     * The same for a session outside a server. It also returns a transaction that was lost, since such a session has no
+     * other way to learn that the application believes itself to be in one.
+     */
     public long believedTransaction() {
         worker = Thread.currentThread();
         Association now = association;
-        // In this order, since end() moves it from the one to the other.
+        // Read in this order, since end() moves the association from the first field to the second.
         now = now == null ? lost : now;
         return now == null ? Request.NO_TRANSACTION : now.transaction;
     }
 
-    /** Has work join a local transaction that the caller will end, or with none, stops that. */
+    /** Makes work join a local transaction that the caller will end. {@code NO_TRANSACTION} stops that. */
     public void useLocal(long transaction) {
         association = transaction == Request.NO_TRANSACTION
                 ? null
@@ -132,7 +135,7 @@ public final class ParleyXaResource implements XAResource {
             call(new Request.XaCommit(branchOf(xid), onePhase));
             completed(branchOf(xid));
         } catch (XAException e) {
-            // A branch that was never prepared went with its connection or its broker. "Unknown" would be taken for a
+            // An unprepared branch was rolled back with its connection or broker. A manager takes "unknown" for a
             // hazard.
             if (onePhase && e.errorCode == XAException.XAER_NOTA && port.generation() != startedGeneration) {
                 e.errorCode = XAException.XA_RBROLLBACK;

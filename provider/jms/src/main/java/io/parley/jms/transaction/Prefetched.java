@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The messages that a session holds under a lease. Thread-safe, since a recall comes on another thread. */
 public final class Prefetched {
-    /** Well before the broker would take the lease back by force. */
+    /** How long a lease is used, which is well short of the time after which the broker takes it back by force. */
     private static final long TRUSTED_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final Port port;
@@ -39,7 +39,7 @@ public final class Prefetched {
         }
     }
 
-    /** The next message, made the transaction's own; or null, once all that was leased has been returned. */
+    /** Moves the next leased message to the transaction. If none can be used, gives the lease back and returns null. */
     public synchronized Request.@Nullable Received take(List<Source> from, long transaction) {
         if (messages.isEmpty()
                 || !from.equals(sources)

@@ -119,7 +119,7 @@ public final class SessionWork {
                 : work.apply(transaction);
     }
 
-    /** The transaction whose locks work outside the session's transaction may share. */
+    /** The session's <i>lender</i>: the transaction whose locks work outside the session's transaction may share. */
     public long lender() {
         long lender = CurrentDelivery.currentFor(this);
         return lender == Request.NO_TRANSACTION ? own.get() : lender;
@@ -180,7 +180,8 @@ public final class SessionWork {
     }
 
     public void rollback(Blame blame, @Nullable Throwable cause) {
-        // What comes back must be received before what was leased behind it.
+        // Give the lease back first, so that the rolled-back messages are received again before those leased after
+        // them.
         prefetched.giveBack();
         workLost = false;
         long transaction = detach();
@@ -192,7 +193,7 @@ public final class SessionWork {
         }
     }
 
-    /** Rolls back behind the application's back. If that undoes any of its work, its commit fails. */
+    /** Rolls back without the application having asked. If that undoes any of its work, its next commit fails. */
     public void abandon(long transaction, Throwable cause) {
         if (transaction == own.get()) {
             boolean lost = used || workLost;

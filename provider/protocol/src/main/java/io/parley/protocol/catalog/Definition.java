@@ -178,7 +178,7 @@ public sealed interface Definition {
         public static final String LOCAL = "LOCAL";
         public static final String TRANSPORT = "TRANSPORT";
 
-        /** Begins the address of a peer that dials in; its login follows. */
+        /** The prefix of the address of a peer that dials in. Its login follows. */
         public static final String PEER = "PEER://";
 
         public Route(
@@ -214,7 +214,7 @@ public sealed interface Definition {
         }
     }
 
-    /** The memory that an ALTER or DROP in a deployed file has run, named by a digest of its text. */
+    /** Records that an ALTER or DROP in a deployed file has run. It is named by a digest of the statement's text. */
     @Tag(9)
     record DeployedStep(String name) implements Definition {
         @Override
@@ -292,7 +292,7 @@ public sealed interface Definition {
         /** Every login. */
         public static final String PUBLIC = "public";
 
-        /** Begins the grantee if it is a database's user and not a login. */
+        /** The prefix of a grantee that is a database's user and not a login. */
         public static final String USER = "\0user ";
 
         public Grant(String login, Permission permission, Kind on, String object) {

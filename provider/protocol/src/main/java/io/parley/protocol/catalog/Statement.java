@@ -25,7 +25,7 @@ public sealed interface Statement {
     /** Statements that take effect together. */
     record Several(List<Statement> statements) implements Statement {}
 
-    /** A statement that needs keys or files, which the engine has not. The broker turns it into another first. */
+    /** A statement that needs keys or files, which the engine cannot reach. The broker turns it into another first. */
     record Keyed(KeyStatement statement) implements Statement {}
 
     /** NEW_BROKER (BID-3), or else ERROR_BROKER_CONVERSATIONS (BID-4). */

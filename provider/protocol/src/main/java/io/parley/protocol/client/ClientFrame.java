@@ -13,7 +13,10 @@ public sealed interface ClientFrame {
     /** The largest frame that a client may send: a piece, and room for what goes with it. */
     int MAX_BYTES = 2 * Limits.PIECE_BYTES;
 
-    /** The client's first frame. Its id stays the same across its connections, and ends the one before. */
+    /**
+     * The client's first frame. Its id stays the same when the client reconnects, so the broker can end the old
+     * connection.
+     */
     @Tag(1)
     record Hello(
             UUID client, @Nullable String user, @Nullable String password) implements ClientFrame {

@@ -9,14 +9,17 @@ import org.jspecify.annotations.Nullable;
 
 /** One unit of the protocol between instances. Only {@link Transfer} is stored and retried; the rest are answers or hints. */
 public sealed interface Frame {
-    /** The first frame each way: who the sender is, which of its runs this is, and its time. */
+    /** The first frame of the greeting, sent each way: who the sender is, which of its runs this is, and its time. */
     @Tag(1)
     record Hello(UUID instance, UUID epoch, long atMillis) implements Frame {}
 
-    /** A point of an instance's history, and that instance's time when it greeted the peer that keeps this. */
+    /**
+     * A <i>mark</i>: a point in an instance's history that a peer remembers, with that instance's time at their
+     * greeting.
+     */
     record Mark(UUID epoch, long stamp, long atMillis) {}
 
-    /** The second: what the sender remembers of the receiver. */
+    /** The second frame of the greeting: what the sender remembers of the receiver's history. */
     @Tag(10)
     record Recall(@Nullable Mark mark) implements Frame {}
 
@@ -27,7 +30,7 @@ public sealed interface Frame {
         LOST
     }
 
-    /** The third: the answer to that, and the sender's enabled brokers. */
+    /** The third frame of the greeting: whether the sender's history has that point, and its enabled brokers. */
     @Tag(11)
     record Welcome(Continuity continuity, List<UUID> brokers) implements Frame {}
 
@@ -162,7 +165,7 @@ public sealed interface Frame {
     @Tag(8)
     record Closed(Addressee to, long stamp) implements Addressed {}
 
-    /** No frame stamped this or later repeats a message of the dialog. */
+    /** Promises that no frame with this stamp or a later one repeats a message of the dialog. */
     @Tag(9)
     record Settled(Addressee to, long stamp) implements Addressed {}
 }

@@ -13,6 +13,6 @@ public sealed interface Opening {
             Definition.Certificate recipient, Definition.MasterKey masterKey, Definition.@Nullable Certificate signer)
             implements Opening {}
 
-    /** Nothing, and why. */
+    /** The packet cannot be opened, for this reason. */
     record Impossible(String reason) implements Opening {}
 }
