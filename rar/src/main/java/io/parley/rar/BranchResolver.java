@@ -33,11 +33,11 @@ final class BranchResolver implements AutoCloseable {
     private static final long LOGIN_RETRY_MILLIS = 30_000;
 
     private final Connections connections;
-    private final ThreadPoolExecutor visits = new ThreadPoolExecutor(
+    private final ThreadPoolExecutor sessions = new ThreadPoolExecutor(
             MAX_THREADS, MAX_THREADS, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(1000), BranchResolver::thread);
     private final Function<Port, Prober> newProber;
     private final Map<Port, Prober> probers = new HashMap<>();
-    private final UnfinishedBranches stragglers;
+    private final UnfinishedBranches unfinished;
     private final Set<Branch> failed = ConcurrentHashMap.newKeySet();
     private final Semaphore wakeUp = new Semaphore(0);
     private final AtomicBoolean dialling = new AtomicBoolean();
@@ -46,9 +46,9 @@ final class BranchResolver implements AutoCloseable {
 
     BranchResolver(Connections connections, AppServer server, AdapterDirectory home, Jta jta) {
         this.connections = connections;
-        this.newProber = any -> new Prober(visits, table -> server.source(table.source()));
-        this.stragglers = new UnfinishedBranches(server, home, visits, jta.byGlobalId::containsKey);
-        visits.allowCoreThreadTimeOut(true);
+        this.newProber = any -> new Prober(sessions, table -> server.source(table.source()));
+        this.unfinished = new UnfinishedBranches(server, home, sessions, jta.byGlobalId::containsKey);
+        sessions.allowCoreThreadTimeOut(true);
     }
 
     void start() {
@@ -64,15 +64,15 @@ final class BranchResolver implements AutoCloseable {
         wakeUp.release();
     }
 
-    UnfinishedBranches stragglers() {
-        return stragglers;
+    UnfinishedBranches unfinished() {
+        return unfinished;
     }
 
     @Override
     public void close() {
         closed = true;
         wakeUp.release();
-        visits.shutdown();
+        sessions.shutdown();
     }
 
     private void watch() {
@@ -85,7 +85,7 @@ final class BranchResolver implements AutoCloseable {
                 List<Port> ports = connections.ports();
                 probers.keySet().retainAll(ports);
                 ports.forEach(this::serve);
-                stragglers.serveStrays();
+                unfinished.serveStrays();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -96,7 +96,7 @@ final class BranchResolver implements AutoCloseable {
         try {
             Join.Duties duties = Port.join(port.submit(new JoinRequest.ListDuties(false)));
             probers.computeIfAbsent(port, newProber).serve(BrokerChannel.over(port), duties, failed::contains);
-            stragglers.serve(port, duties.pending());
+            unfinished.serve(port, duties.pending());
         } catch (RuntimeException e) {
             LOG.debug("The broker is out of reach, and is asked again in the next round.", e);
         }

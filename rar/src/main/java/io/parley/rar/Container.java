@@ -36,7 +36,7 @@ final class Container {
     final @Nullable AppServer server;
     final @Nullable AdapterDirectory home;
     final @Nullable Databases databases;
-    final @Nullable BranchResolver settler;
+    final @Nullable BranchResolver resolver;
 
     private final BootstrapContext context;
     private final @Nullable Runnable endRecovery;
@@ -70,11 +70,11 @@ final class Container {
             if (server == null) {
                 home = null;
                 databases = null;
-                settler = null;
+                resolver = null;
             } else {
                 home = new AdapterDirectory(server.home());
                 databases = new Databases(server, home.id, nonAtomic);
-                settler = new BranchResolver(connections, server, home, jta);
+                resolver = new BranchResolver(connections, server, home, jta);
                 if (ServerSetup.hasSharedNodeId()) {
                     server.identifyAs(home.id);
                 }
@@ -86,8 +86,8 @@ final class Container {
                     ? new BrokerException(Errors.UNAVAILABLE, "The server gives it no thread: " + e.getMessage(), e)
                     : e;
         }
-        if (settler != null) {
-            settler.start();
+        if (resolver != null) {
+            resolver.start();
         }
         endRecovery = server == null ? null : server.recoverWith(this::resources);
     }
@@ -159,8 +159,8 @@ final class Container {
 
         List.of(beans.keySet().toArray(new MessageEndpointFactory[0])).forEach(this::deactivate);
         starter.close();
-        if (settler != null) {
-            settler.close();
+        if (resolver != null) {
+            resolver.close();
         }
         connections.close();
     }

@@ -176,16 +176,16 @@ final class JtaWork implements Synchronization {
                 LOG.debug("Branch {} is left to a probe.", branch, e);
             }
         }
-        requireNonNull(container.settler).hurry(branch);
+        requireNonNull(container.resolver).hurry(branch);
     }
 
     /** Has the XA data sources checked for a branch that prepared before Parley could, and then missed its rollback. */
     private void watchForStrays() {
         Branch branch = anyBranch;
-        if (branch != null && container.databases != null && container.settler != null) {
+        if (branch != null && container.databases != null && container.resolver != null) {
             container
-                    .settler
-                    .stragglers()
+                    .resolver
+                    .unfinished()
                     .stray(branch, Databases.xaSources(container.databases.participantsOf(transaction)));
         }
     }

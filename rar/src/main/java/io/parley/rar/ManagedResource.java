@@ -187,8 +187,8 @@ final class ManagedResource implements XAResource {
             return new Xid[0];
         }
         try {
-            if (container.settler != null) {
-                container.settler.stragglers().keepDecisions();
+            if (container.resolver != null) {
+                container.resolver.unfinished().keepDecisions();
             }
             Set<String> kept = container.home == null ? Set.of() : container.home.commits();
             Set<Branch> branches = new LinkedHashSet<>(container.outcomes.commits());
@@ -232,8 +232,8 @@ final class ManagedResource implements XAResource {
     /** True if the branch is a joined commit, for which the outcome is only a hint. */
     private boolean isSettledBy(Branch branch, boolean commit) {
         JtaWork work = container.jta.byGlobalId.get(branch.global());
-        if (work == null && container.settler != null) {
-            container.settler.stragglers().adopt(branch);
+        if (work == null && container.resolver != null) {
+            container.resolver.unfinished().adopt(branch);
         }
         return work != null && work.told(branch, commit);
     }

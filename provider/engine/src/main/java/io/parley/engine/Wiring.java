@@ -73,6 +73,7 @@ import io.parley.engine.transmission.ControlFrames;
 import io.parley.engine.transmission.DialogTimers;
 import io.parley.engine.transmission.Forwarder;
 import io.parley.engine.transmission.Fragments;
+import io.parley.engine.transmission.Intake;
 import io.parley.engine.transmission.NextHops;
 import io.parley.engine.transmission.PacketDispatcher;
 import io.parley.engine.transmission.PeerHistory;
@@ -197,16 +198,16 @@ final class Wiring {
         damagedMessages = new DamagedMessages(state, recorder, subscribers, deadLetters, transmissions, lifecycle);
         forwarder = new Forwarder(
                 host, state, turn, trace, linkAgenda, transportCatalog, links, router, circuits, nextHops);
+        var intake = new Intake(
+                state, turn, recorder, trace, shares, quotas, admission, signals, fragments, damagedMessages);
         var arrivals = new Arrivals(
                 host,
                 state,
                 turn,
                 recorder,
                 trace,
-                shares,
                 bodyWriter,
                 groups,
-                quotas,
                 lifecycle,
                 admission,
                 dialogSecurity,
@@ -214,8 +215,8 @@ final class Wiring {
                 controlFrames,
                 fragments,
                 challenges,
-                damagedMessages,
-                forwarder);
+                forwarder,
+                intake);
         transmitter = new Transmitter(
                 host, state, turn, trace, linkAgenda, transmissions, links, dialogSecurity, nextHops, arrivals);
         packetDispatcher = new PacketDispatcher(state, turn, trace, links, circuits, peerHistory, forwarder, arrivals);

@@ -29,7 +29,7 @@ public final class Store implements Closeable {
     private static final long SNAPSHOT_BYTES_PER_BODY = 80;
 
     private final Disk disk;
-    private final ReservedSpace ballast;
+    private final ReservedSpace reservedSpace;
     private final Path dir;
     private final Path snapshotFile;
     private final StoreSettings settings;
@@ -59,8 +59,8 @@ public final class Store implements Closeable {
         Path manifestFile = dir.resolve(Manifest.FILE);
         Path logDir = dir.resolve(JournalLog.FOLDER);
         Path bodiesDir = dir.resolve(BodyStore.FOLDER);
-        ballast = new ReservedSpace(disk, dir);
-        ballast.dropIfNeeded();
+        reservedSpace = new ReservedSpace(disk, dir);
+        reservedSpace.dropIfNeeded();
         if (!Files.exists(manifestFile)
                 && !Files.exists(snapshotFile)
                 && Disk.numbered(logDir, JournalLog.FILE_NAME).isEmpty()) {
@@ -198,11 +198,11 @@ public final class Store implements Closeable {
     }
 
     /** Call now and then: reserves some disk space while there is plenty, and gives it up when the disk is full. */
-    public void trimBallast() throws IOException {
+    public void trimReservedSpace() throws IOException {
         synchronized (maintenance) {
             checkOpen();
-            ballast.dropIfNeeded();
-            ballast.takeOn(settings.reserveBytes());
+            reservedSpace.dropIfNeeded();
+            reservedSpace.takeOn(settings.reserveBytes());
         }
     }
 

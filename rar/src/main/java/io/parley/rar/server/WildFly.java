@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
@@ -22,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** Narayana and IronJacamar, as WildFly has them. */
 final class WildFly implements AppServer {
     private static final String JDBC_CONNECTION = ".jdbc.BaseWrapperManagedConnection";
-    private static final int NO_HEURISTIC = 0;
+
+    /** Narayana's PREPARE_OK, and FINISH_OK, which a second phase leaves once all have committed. */
+    private static final Set<Integer> NO_HEURISTIC = Set.of(0, 7);
 
     private final ServerObject modules;
     private final ClassLoader narayana;
@@ -57,7 +60,7 @@ final class WildFly implements AppServer {
                     return status == Status.STATUS_ROLLEDBACK ? Ending.ROLLED_BACK : Ending.UNSURE;
                 }
                 ServerObject action = real.field("_theTransaction");
-                return action.call("getHeuristicDecision").as(Integer.class) == NO_HEURISTIC
+                return NO_HEURISTIC.contains(action.call("getHeuristicDecision").as(Integer.class))
                                 && isEmpty(action.field("failedList"))
                                 && isEmpty(action.field("heuristicList"))
                         ? Ending.COMMITTED

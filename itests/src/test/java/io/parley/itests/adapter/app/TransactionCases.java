@@ -85,6 +85,16 @@ public interface TransactionCases {
         Fixture.eventually(() -> assertThat(it.ledger().totals()).hasSize(20).containsOnly("40"));
     }
 
+    @Test
+    default void aCommitWithRowsHasTakenEffectWhenItReturns() throws Exception {
+        Fixture it = Fixture.get();
+        it.commit(() -> {
+            it.ledger().insert("prompt", "row");
+            it.send("Prompt", "key", "message");
+        });
+        assertThat(it.drain("Prompt")).containsExactly("message");
+    }
+
     private static void order(String... bodies) {
         Fixture it = Fixture.get();
         for (String body : bodies) {

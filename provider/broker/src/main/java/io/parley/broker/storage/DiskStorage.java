@@ -196,7 +196,7 @@ public class DiskStorage implements Storage {
                 }
                 if (!closing && System.nanoTime() - trimmedNanos >= TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS)) {
                     trimmedNanos = System.nanoTime();
-                    store.trimBallast();
+                    store.trimReservedSpace();
                 }
                 if (System.nanoTime() - choresResumeNanos >= 0) {
                     store.bodies().spill();

@@ -106,7 +106,7 @@ public final class Replies {
                 row = subqueue.first(RowKind.READY)) {
             // While somebody reads the whole queue, the reply is not abandoned, however far behind that reader is.
             long sinceMillis = Math.max(
-                    Math.max(row.timeMillis(), row.payload().dueAtMillis()), subqueue.group.queue.lastSweptMillis);
+                    Math.max(row.timeMillis(), row.payload().dueAtMillis()), subqueue.group.queue.lastReadAllMillis);
             if (sinceMillis > beforeMillis) {
                 return sinceMillis;
             }

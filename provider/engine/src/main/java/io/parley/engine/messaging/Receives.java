@@ -133,7 +133,7 @@ public final class Receives {
             ReceiveScope scope = resolve(source, call);
             waiter.heldBackBy = null;
             if (scope.group() == null && scope.selectorIndex() == null && scope.permitted() == null) {
-                scope.queue().lastSweptMillis = turn.nowMillis;
+                scope.queue().lastReadAllMillis = turn.nowMillis;
             }
             if (!scope.definition().enabled()) {
                 throw Admission.disabled(scope.definition());

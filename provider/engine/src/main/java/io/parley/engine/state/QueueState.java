@@ -37,7 +37,7 @@ public final class QueueState {
     public long lastConsumedMillis;
 
     /** When a reader last asked for any message of the queue, and not for a particular dialog or group. */
-    public long lastSweptMillis;
+    public long lastReadAllMillis;
 
     public long lastWarnedMillis;
 

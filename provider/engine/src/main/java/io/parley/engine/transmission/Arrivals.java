@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.access.Tracer;
 import io.parley.engine.capacity.BodyWriter;
-import io.parley.engine.capacity.Quotas;
-import io.parley.engine.capacity.Shares;
 import io.parley.engine.dialog.Challenges;
 import io.parley.engine.dialog.DamagedMessages;
 import io.parley.engine.dialog.DialogSecurity;
@@ -22,18 +20,14 @@ import io.parley.engine.log.Change;
 import io.parley.engine.log.EndpointInfo;
 import io.parley.engine.log.Payload;
 import io.parley.engine.log.Progress;
-import io.parley.engine.log.Row;
-import io.parley.engine.log.RowKind;
 import io.parley.engine.state.Endpoint;
 import io.parley.engine.state.Link;
 import io.parley.engine.state.NextHop;
 import io.parley.engine.state.State;
 import io.parley.engine.state.Turn;
 import io.parley.engine.table.Ids;
-import io.parley.engine.table.RowTable;
 import io.parley.engine.turn.Recorder;
 import io.parley.protocol.Check;
-import io.parley.protocol.Check.Verdict;
 import io.parley.protocol.DialogState;
 import io.parley.protocol.ErrorBody;
 import io.parley.protocol.catalog.BuiltIns;
@@ -47,22 +41,18 @@ import io.parley.protocol.link.Packet;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Takes in messages, from a link or from a dialog within the instance: each message once and in order (DLG-1). */
 public final class Arrivals {
-
     private final Host host;
     private final State state;
     private final Turn turn;
     private final Recorder recorder;
     private final Tracer trace;
-    private final Shares shares;
     private final BodyWriter bodyWriter;
     private final Groups groups;
-    private final Quotas quotas;
     private final Lifecycle lifecycle;
     private final Admission admission;
     private final DialogSecurity dialogSecurity;
@@ -70,30 +60,8 @@ public final class Arrivals {
     private final ControlFrames controlFrames;
     private final Fragments fragments;
     private final Challenges challenges;
-    private final DamagedMessages damagedMessages;
     private final Forwarder forwarder;
-
-    /**
-     * A message on its way in.
-     *
-     * @param inbound null within the instance
-     * @param payload stores the content when first asked
-     * @param database where a new dialog goes, if the sender's routes have settled that; null from the network
-     * @param unchecked told which check is missing, when the verdict is not for the right one
-     */
-    private record Arrival(
-            Frame.Transfer frame,
-            @Nullable InboundPacket inbound,
-            boolean hasContent,
-            Supplier<Payload> payload,
-            Supplier<@Nullable Verdict> verdict,
-            @Nullable String database,
-            Consumer<Check> unchecked) {
-        @Nullable
-        Link link() {
-            return inbound == null ? null : inbound.link();
-        }
-    }
+    private final Intake intake;
 
     public Arrivals(
             Host host,
@@ -101,10 +69,8 @@ public final class Arrivals {
             Turn turn,
             Recorder recorder,
             Tracer trace,
-            Shares shares,
             BodyWriter bodyWriter,
             Groups groups,
-            Quotas quotas,
             Lifecycle lifecycle,
             Admission admission,
             DialogSecurity dialogSecurity,
@@ -112,17 +78,15 @@ public final class Arrivals {
             ControlFrames controlFrames,
             Fragments fragments,
             Challenges challenges,
-            DamagedMessages damagedMessages,
-            Forwarder forwarder) {
+            Forwarder forwarder,
+            Intake intake) {
         this.host = host;
         this.state = state;
         this.turn = turn;
         this.recorder = recorder;
         this.trace = trace;
-        this.shares = shares;
         this.bodyWriter = bodyWriter;
         this.groups = groups;
-        this.quotas = quotas;
         this.lifecycle = lifecycle;
         this.admission = admission;
         this.dialogSecurity = dialogSecurity;
@@ -130,8 +94,8 @@ public final class Arrivals {
         this.controlFrames = controlFrames;
         this.fragments = fragments;
         this.challenges = challenges;
-        this.damagedMessages = damagedMessages;
         this.forwarder = forwarder;
+        this.intake = intake;
     }
 
     /** Returns the answer to send back, if any. */
@@ -220,7 +184,7 @@ public final class Arrivals {
     }
 
     private @Nullable Frame transfer(Arrival arrival) {
-        Frame.Transfer frame = arrival.frame;
+        Frame.Transfer frame = arrival.frame();
         Endpoint endpoint = state.conversations.get(frame.to());
         if (endpoint == null) {
             return toUnknown(arrival);
@@ -247,7 +211,7 @@ public final class Arrivals {
 
         if (frame.type().equals(BuiltIns.ERROR)) {
             trace.conversation("Received END CONVERSATION WITH ERROR", endpoint);
-            lifecycle.raise(endpoint, arrival.payload, null);
+            lifecycle.raise(endpoint, arrival.payload(), null);
             return new Frame.Ack(frame.to().far(), database.broker(), frame.sequence() + 1);
         }
         long expected = endpoint.progress.received();
@@ -269,7 +233,7 @@ public final class Arrivals {
 
     /** Handles a message for an endpoint that does not exist here (DLG-4, DLG-11, DLG-17). */
     private @Nullable Frame toUnknown(Arrival arrival) {
-        Frame.Transfer frame = arrival.frame;
+        Frame.Transfer frame = arrival.frame();
         Frame.Addressee back = frame.to().far();
         if (frame.type().equals(BuiltIns.ERROR)) {
             return new Frame.Ack(back, Ids.NO_ID, frame.sequence() + 1);
@@ -277,17 +241,17 @@ public final class Arrivals {
         if (frame.to().initiator() || frame.firstAcked()) {
             return new Frame.Failure(back, ControlFrames.GONE, 0);
         }
-        if (arrival.inbound == null) {
-            return begin(arrival, requireNonNull(arrival.database), null);
+        if (arrival.inbound() == null) {
+            return begin(arrival, requireNonNull(arrival.database()), null);
         }
-        Frame answer = beginFromNetwork(arrival, arrival.inbound);
+        Frame answer = beginFromNetwork(arrival, arrival.inbound());
         return answer instanceof Frame.Refusal refusal && !refusal.stranger()
                 ? new Frame.Refusal(back, refusal.reason(), true, false, null, frame.attempt())
                 : answer;
     }
 
     private @Nullable Frame beginFromNetwork(Arrival arrival, InboundPacket inbound) {
-        Frame.Transfer frame = arrival.frame;
+        Frame.Transfer frame = arrival.frame();
         String service = frame.terms().toService();
         if (frame.stamp() < state.floors.getOrDefault(inbound.link().peer, 0L)) {
             return refusal(frame, "The message is older than dialogs already closed there.");
@@ -331,7 +295,7 @@ public final class Arrivals {
     }
 
     private @Nullable Frame begin(Arrival arrival, String database, @Nullable ErrorBody denial) {
-        Frame.Transfer frame = arrival.frame;
+        Frame.Transfer frame = arrival.frame();
         Frame.Addressee back = frame.to().far();
         ErrorBody rejection = denial == null ? admission.checkDialog(database, frame.terms()) : denial;
         if (rejection != null) {
@@ -339,30 +303,30 @@ public final class Arrivals {
         }
         Definition.Service service =
                 requireNonNull(state.catalog.service(database, frame.terms().toService()));
-        return screen(
+        return intake.screen(
                 arrival,
                 database,
                 service.queue(),
                 frame.terms().contract(),
                 error -> new Frame.Failure(back, error, 0),
-                () -> enqueue(open(arrival, database, service), arrival));
+                () -> intake.enqueue(open(arrival, database, service), arrival));
     }
 
     private Endpoint open(Arrival arrival, String database, Definition.Service service) {
-        Frame.Terms terms = arrival.frame.terms();
-        InboundPacket inbound = arrival.inbound;
+        Frame.Terms terms = arrival.frame().terms();
+        InboundPacket inbound = arrival.inbound();
         UUID handle = host.newId();
         UUID group = terms.key() == null ? host.newId() : Groups.keyed(database, service, terms.key());
         groups.put(Groups.of(group, database, service, terms.key()));
         recorder.emit(new Change.EndpointPut(new EndpointInfo(
                 handle,
-                arrival.frame.to().conversation(),
+                arrival.frame().to().conversation(),
                 false,
                 database,
                 service.name(),
                 terms.contract(),
                 terms.fromService(),
-                arrival.frame.fromBroker(),
+                arrival.frame().fromBroker(),
                 inbound == null ? state.instance : inbound.link().instance,
                 group,
                 Priorities.level(state.catalog, database, terms.contract(), service.name(), terms.fromService()),
@@ -375,7 +339,7 @@ public final class Arrivals {
                 null)));
         Endpoint endpoint = requireNonNull(state.endpoint(handle));
         trace.conversation("Dialog Created", endpoint);
-        long settled = arrival.database == null ? 0 : Progress.SETTLED_LOCALLY;
+        long settled = arrival.database() == null ? 0 : Progress.SETTLED_LOCALLY;
         recorder.emit(
                 endpoint,
                 endpoint.progress.withState(DialogState.STARTED_INBOUND).withPurge(0, settled));
@@ -384,75 +348,13 @@ public final class Arrivals {
 
     private @Nullable Frame accept(Endpoint endpoint, Arrival arrival) {
         EndpointInfo info = endpoint.info;
-        return screen(
+        return intake.screen(
                 arrival,
                 info.database(),
                 endpoint.subqueue.group.info.queue(),
                 info.contract(),
-                error -> reject(endpoint, arrival.frame, error),
-                () -> enqueue(endpoint, arrival));
-    }
-
-    /** Checks a message against the database, and then delays, rejects or admits it. */
-    private @Nullable Frame screen(
-            Arrival arrival,
-            String database,
-            String queueName,
-            String contract,
-            Function<ErrorBody, Frame> reject,
-            Supplier<Frame> admit) {
-        Frame.Transfer frame = arrival.frame;
-        Definition.Queue queue = state.catalog.queue(database, queueName);
-        if (queue != null && !queue.enabled()) {
-            return refusal(frame, Admission.disabled(queue).getMessage());
-        }
-        if (frame.type().equals(BuiltIns.END_DIALOG)
-                || (frame.type().equals(BuiltIns.LOST) && frame.terms().managed())) {
-            return admit.get();
-        }
-        String full = queue == null ? null : quotas.whyFull(database, queue);
-        full = full == null ? whyNoShare(arrival, database) : full;
-        if (full != null) {
-            return refusal(frame, full);
-        }
-        ErrorBody error = admission.checkType(
-                database, contract, frame.type(), !frame.to().initiator());
-        Frame partial = error == null && frame.fragments() != 0 && arrival.inbound != null
-                ? fragments.gather(frame, arrival.inbound)
-                : null;
-        if (partial != null) {
-            return partial;
-        }
-        Check check = error == null && arrival.hasContent ? admission.checkOf(database, frame.type()) : null;
-        if (check != null) {
-            Verdict verdict = arrival.verdict.get();
-            if (verdict == null || !verdict.check().equals(check)) {
-                arrival.unchecked.accept(check);
-                return null;
-            }
-            error = Admission.checkBody(frame.type(), verdict);
-        }
-        return error == null ? admit.get() : reject.apply(error);
-    }
-
-    /**
-     * Why {@code Shares} has no room for the message, or null. One that stays in its database was admitted when sent.
-     */
-    private @Nullable String whyNoShare(Arrival arrival, String database) {
-        Frame.Transfer frame = arrival.frame;
-        Endpoint sender =
-                arrival.inbound == null ? state.conversations.get(frame.to().far()) : null;
-        if (sender != null && sender.info.database().equals(database)) {
-            return null;
-        }
-        boolean reply = frame.to().initiator();
-        BrokerException refusal = shares.whyFull(
-                shares.ofService(
-                        database,
-                        reply ? frame.terms().fromService() : frame.terms().toService()),
-                null,
-                reply);
-        return refusal == null ? null : refusal.getMessage();
+                error -> reject(endpoint, arrival.frame(), error),
+                () -> intake.enqueue(endpoint, arrival));
     }
 
     /**
@@ -476,49 +378,6 @@ public final class Arrivals {
         return answer;
     }
 
-    private Frame enqueue(Endpoint endpoint, Arrival arrival) {
-        long sequence = arrival.frame.sequence();
-        if (sequence == endpoint.progress.received()) {
-            advance(endpoint, arrival.payload.get());
-            for (Row early = early(endpoint, ++sequence); early != null; early = early(endpoint, ++sequence)) {
-                recorder.emit(new Change.RowRemoved(endpoint.handle(), RowKind.EARLY, early.order()));
-                advance(endpoint, early.payload());
-            }
-        } else if (early(endpoint, sequence) == null) {
-            recorder.addRow(endpoint, RowKind.EARLY, arrival.payload.get(), sequence);
-        }
-        return signals.ack(endpoint);
-    }
-
-    private static @Nullable Row early(Endpoint endpoint, long sequence) {
-        RowTable rows = endpoint.subqueue.rows(RowKind.EARLY);
-        return rows == null
-                ? null
-                : rows.stream()
-                        .filter(row -> row.sequence() == sequence)
-                        .findFirst()
-                        .orElse(null);
-    }
-
-    /** Makes the next message receivable. */
-    private void advance(Endpoint endpoint, Payload payload) {
-        Progress progress = endpoint.progress;
-        boolean last = payload.type().equals(BuiltIns.END_DIALOG);
-        trace.conversation(last ? "Received END CONVERSATION" : "Received Sequenced Message", endpoint);
-        if (last && endpoint.info.managed()) {
-            progress = progress.withFlag(Progress.FAR_ENDED);
-        } else if (payload.type().equals(BuiltIns.LOST)) {
-            damagedMessages.noticed(endpoint);
-        } else {
-            recorder.addRow(endpoint, RowKind.READY, payload, progress.received());
-            endpoint.used(turn.nowMillis);
-        }
-        if (!endpoint.state().isEnded()) {
-            progress = progress.withState(last ? DialogState.DISCONNECTED_INBOUND : DialogState.CONVERSING);
-        }
-        recorder.emit(endpoint, progress.withSequences(progress.sent(), progress.received() + 1));
-    }
-
     /** An explicit dialog that this side has ended discards what arrives; a retiring one still delivers it. */
     private @Nullable Frame toEnded(Endpoint endpoint, Arrival arrival) {
         Progress progress = endpoint.progress;
@@ -527,15 +386,15 @@ public final class Arrivals {
         }
         if (endpoint.info.managed()) {
             return endpoint.owesError()
-                    ? refusal(arrival.frame, "It has ended the dialog with an error.")
+                    ? refusal(arrival.frame(), "It has ended the dialog with an error.")
                     : failure(endpoint, ControlFrames.GONE);
         }
-        if (arrival.frame.sequence() > progress.received()) {
+        if (arrival.frame().sequence() > progress.received()) {
             return signals.ack(endpoint);
         }
         recorder.emit(endpoint, progress.withSequences(progress.sent(), progress.received() + 1));
         Frame ack = signals.ack(endpoint);
-        if (arrival.frame.type().equals(BuiltIns.END_DIALOG)) {
+        if (arrival.frame().type().equals(BuiltIns.END_DIALOG)) {
             lifecycle.farEnded(endpoint);
         }
         return ack;

@@ -23,7 +23,18 @@ import org.junit.jupiter.params.provider.MethodSource;
 class PlantedFaultTest {
     private static final Path SOURCES = Path.of("src/main/java/io/parley/engine");
 
-    record Fault(String simulation, String promise, String file, Map<String, String> edits) {}
+    record Edit(String file, String right, String wrong) {}
+
+    record Fault(String simulation, String promise, List<Edit> edits) {
+        Fault(String simulation, String promise, String file, Map<String, String> edits) {
+            this(
+                    simulation,
+                    promise,
+                    edits.entrySet().stream()
+                            .map(edit -> new Edit(file, edit.getKey(), edit.getValue()))
+                            .toList());
+        }
+    }
 
     static Stream<Fault> faults() {
         Map<String, String> sharedGroups = Map.of("owner == null ? queue.offers : owner.offers(queue)", "queue.offers");
@@ -36,18 +47,18 @@ class PlantedFaultTest {
                 new Fault(
                         "Network",
                         "delivered in order",
-                        "transmission/Arrivals",
+                        "transmission/Intake",
                         Map.of("sequence == endpoint.progress.received()", "true")),
                 new Fault("Network", "one holder per group", "state/Group", sharedGroups),
                 new Fault(
                         "Network",
                         "delivered once",
-                        "transmission/Arrivals",
-                        Map.of(
-                                "frame.sequence() < expected",
-                                "false",
-                                "sequence == endpoint.progress.received()",
-                                "sequence <= endpoint.progress.received()")),
+                        List.of(
+                                new Edit("transmission/Arrivals", "frame.sequence() < expected", "false"),
+                                new Edit(
+                                        "transmission/Intake",
+                                        "sequence == endpoint.progress.received()",
+                                        "sequence <= endpoint.progress.received()"))),
                 new Fault(
                         "Network",
                         "delivered once",
@@ -91,24 +102,17 @@ class PlantedFaultTest {
     @ParameterizedTest
     @MethodSource("faults")
     void isCaught(Fault fault, @TempDir Path directory) throws Exception {
-        String source = Files.readString(SOURCES.resolve(fault.file + ".java"));
-        for (Map.Entry<String, String> edit : fault.edits.entrySet()) {
-            assertThat(source).containsOnlyOnce(edit.getKey());
-            source = source.replace(edit.getKey(), edit.getValue());
+        List<String> arguments = new ArrayList<>(
+                List.of("-proc:none", "-cp", System.getProperty("java.class.path"), "-d", directory.toString()));
+        for (Edit edit : fault.edits) {
+            Path original = SOURCES.resolve(edit.file + ".java");
+            String source = Files.readString(original);
+            assertThat(source).containsOnlyOnce(edit.right);
+            arguments.add(
+                    Files.writeString(directory.resolve(original.getFileName()), source.replace(edit.right, edit.wrong))
+                            .toString());
         }
-        Path file = Files.writeString(
-                directory.resolve(Path.of(fault.file + ".java").getFileName()), source);
-        int status = ToolProvider.getSystemJavaCompiler()
-                .run(
-                        null,
-                        null,
-                        null,
-                        "-proc:none",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        "-d",
-                        directory.toString(),
-                        file.toString());
+        int status = ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments.toArray(String[]::new));
         assertThat(status).isZero();
 
         Method run = new FaultyLoader(directory)
