@@ -13,6 +13,7 @@
   <packaging>pom</packaging>
 
   <modules>
+    <module>testkit</module>
     <module>api</module>
     <module>protocol</module>
     <module>database</module>

@@ -58,6 +58,7 @@ class ArchitectureTest {
         "protocol, ''",
         "store, ''",
         "wire, ''",
+        "testkit, ''",
         "engine, protocol",
         "database, protocol",
         "sql, protocol",

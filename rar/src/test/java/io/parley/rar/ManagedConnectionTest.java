@@ -12,6 +12,7 @@ import io.parley.jms.transaction.ParleyXaResource;
 import io.parley.protocol.Branch;
 import io.parley.protocol.Port;
 import io.parley.protocol.Request;
+import io.parley.testkit.Loopback;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -23,8 +24,6 @@ import jakarta.resource.spi.security.PasswordCredential;
 import jakarta.resource.spi.work.WorkManager;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -55,10 +54,9 @@ class ManagedConnectionTest {
 
     @BeforeEach
     void start() throws Exception {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            location = "file:" + directory + "?listen=127.0.0.1:" + free.getLocalPort();
-            adapter.setUrl("tcp://127.0.0.1:" + free.getLocalPort() + "?reconnectTimeout=100ms");
-        }
+        int port = Loopback.freePort();
+        location = "file:" + directory + "?listen=127.0.0.1:" + port;
+        adapter.setUrl("tcp://127.0.0.1:" + port + "?reconnectTimeout=100ms");
         broker = EmbeddedBroker.open(location);
         broker.execute("CREATE LOGIN server WITH PASSWORD = 's' GRANT CONTROL SERVER TO server CREATE QUEUE Q");
         adapter.setUserName("server");

@@ -10,6 +10,7 @@ import io.parley.itests.adapter.bank.Teller;
 import io.parley.itests.database.Tripwire.Step;
 import io.parley.itests.server.Cluster;
 import io.parley.itests.server.ServerProcess;
+import io.parley.testkit.Loopback;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ final class Bank implements AutoCloseable {
 
     private final Path directory;
     private final Placement placement;
-    private final int brokerPort = ServerUnderTest.freePort();
+    private final int brokerPort = Loopback.freePort();
     private final ExecutorService callers = Executors.newCachedThreadPool();
     private ServerProcess broker;
     private Cluster cluster;

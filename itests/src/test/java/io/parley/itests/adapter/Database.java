@@ -1,8 +1,8 @@
 package io.parley.itests.adapter;
 
-import io.parley.itests.database.DatabaseServer;
-import io.parley.itests.database.DatabaseServer.Product;
 import io.parley.itests.database.Tripwire;
+import io.parley.testkit.DatabaseServer;
+import io.parley.testkit.DatabaseServer.Product;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileSystem;

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.parley.itests.adapter.app.Bodies;
 import io.parley.itests.adapter.app.Echo;
 import io.parley.itests.adapter.app.EchoServlet;
+import io.parley.testkit.Loopback;
 import java.io.File;
 import java.net.http.HttpClient;
 import java.net.http.HttpResponse;
@@ -23,7 +24,7 @@ class PayaraMicroIT {
 
     @Test
     void aBeanAnswersAndTheLackOfRecoveryIsReported(@TempDir Path directory) throws Exception {
-        int port = ServerUnderTest.freePort();
+        int port = Loopback.freePort();
         try (ZipFile jar = new ZipFile(JAR.toFile())) {
             String stock = new String(
                     jar.getInputStream(jar.getEntry("MICRO-INF/domain/domain.xml"))

@@ -8,6 +8,7 @@ import io.parley.api.EmbeddedBroker;
 import io.parley.api.Parley;
 import io.parley.examples.tablesync.launcher.Platform;
 import io.parley.itests.server.ServerProcess;
+import io.parley.testkit.Loopback;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ class RemoteBrokerIT {
     @ParameterizedTest
     @EnumSource(Platform.class)
     void deliveryResumesUnaidedAndCountsEachMessageOnce(Platform platform, @TempDir Path directory) throws Exception {
-        int port = ServerUnderTest.freePort();
+        int port = Loopback.freePort();
         try (EmbeddedBroker filling = EmbeddedBroker.open(directory.resolve("data"));
                 JMSContext context = filling.connectionFactory().createContext()) {
             filling.deploy(getClass().getResource("/adapter/probe.sql"));

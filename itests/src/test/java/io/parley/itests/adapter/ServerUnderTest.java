@@ -6,10 +6,8 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.parley.examples.tablesync.launcher.Platform;
+import io.parley.testkit.Loopback;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -34,9 +32,9 @@ abstract class ServerUnderTest implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 180));
 
     final Path base;
-    final int httpPort = freePort();
-    final int adminPort = freePort();
-    final int consolePort = freePort();
+    final int httpPort = Loopback.freePort();
+    final int adminPort = Loopback.freePort();
+    final int consolePort = Loopback.freePort();
 
     private final HttpClient http = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -52,14 +50,6 @@ abstract class ServerUnderTest implements AutoCloseable {
     static ServerUnderTest of(Platform platform, Database database) throws IOException {
         Path base = Files.createTempDirectory(Path.of("target").toAbsolutePath(), platform + "-");
         return platform == Platform.WILDFLY ? new WildFlyServer(base, database) : new PayaraServer(base, database);
-    }
-
-    static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     /** Runs {@code parley}, which must succeed, and returns all that it printed. */

@@ -2,6 +2,7 @@ package io.parley.itests.adapter;
 
 import io.parley.api.EmbeddedBroker;
 import io.parley.examples.tablesync.launcher.Platform;
+import io.parley.testkit.Loopback;
 import java.io.IOException;
 import org.jboss.arquillian.container.spi.ConfigurationException;
 import org.jboss.arquillian.container.spi.client.container.ContainerConfiguration;
@@ -60,7 +61,7 @@ public class SuiteContainer implements DeployableContainer<SuiteContainer.Unconf
             database = new Database();
             server = ServerUnderTest.of(wanted.startsWith("WildFly") ? Platform.WILDFLY : Platform.PAYARA, database);
             if (wanted.contains("Remote")) {
-                int port = ServerUnderTest.freePort();
+                int port = Loopback.freePort();
                 remote = EmbeddedBroker.open("file:" + server.base.resolve("remote") + "?listen=127.0.0.1:" + port);
                 remote.execute("CREATE LOGIN server WITH PASSWORD = 'a \"b\" \\ c:d=e' GRANT CONTROL SERVER TO server");
                 server.install(

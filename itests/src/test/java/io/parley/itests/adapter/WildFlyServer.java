@@ -3,6 +3,7 @@ package io.parley.itests.adapter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.Gson;
+import io.parley.testkit.Loopback;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -85,7 +86,7 @@ final class WildFlyServer extends ServerUnderTest {
                         "-XX:TieredStopAtLevel=" + (quickStart ? 1 : 4),
                         "-Djava.net.preferIPv4Stack=true",
                         "-Djboss.http.port=" + httpPort,
-                        "-Djboss.https.port=" + freePort(),
+                        "-Djboss.https.port=" + Loopback.freePort(),
                         "-Djboss.management.http.port=" + adminPort)
                 .build();
     }

@@ -3,7 +3,7 @@ package io.parley.itests.benchmark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.parley.itests.server.ServerProcess;
+import io.parley.testkit.Loopback;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ record ArtemisContender(JournalType journal, int timeoutMicros) implements Conte
 
     @Override
     public Running start(Path directory, Shape shape) throws Exception {
-        String tcp = "tcp://127.0.0.1:" + ServerProcess.freePort();
+        String tcp = "tcp://127.0.0.1:" + Loopback.freePort();
         if (shape == Shape.REPLICATED) {
             return pair(directory, tcp);
         }
@@ -116,7 +116,7 @@ record ArtemisContender(JournalType journal, int timeoutMicros) implements Conte
 
     /** A primary and its backup, once that is in sync. */
     private Running pair(Path directory, String primaryUrl) throws Exception {
-        String backupUrl = "tcp://127.0.0.1:" + ServerProcess.freePort();
+        String backupUrl = "tcp://127.0.0.1:" + Loopback.freePort();
         List<AutoCloseable> parts = new ArrayList<>();
         Side side = start(
                 member(directory.resolve("a"), primaryUrl, backupUrl)

@@ -1,6 +1,6 @@
 package io.parley.itests.benchmark;
 
-import io.parley.itests.server.ServerProcess;
+import io.parley.testkit.Loopback;
 import jakarta.jms.JMSException;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XAConnectionFactory;
@@ -35,7 +35,7 @@ record ClassicContender() implements Contender {
         broker.setUseJmx(false);
         broker.setUseShutdownHook(false);
         broker.setAdvisorySupport(false);
-        String url = shape == Shape.TCP ? "tcp://127.0.0.1:" + ServerProcess.freePort() : "vm://localhost?create=false";
+        String url = shape == Shape.TCP ? "tcp://127.0.0.1:" + Loopback.freePort() : "vm://localhost?create=false";
         if (shape == Shape.TCP) {
             broker.addConnector(url);
         }

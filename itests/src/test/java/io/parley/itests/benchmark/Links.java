@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import io.parley.api.Dialogs;
 import io.parley.api.Parley;
 import io.parley.itests.server.ServerProcess;
+import io.parley.testkit.Loopback;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -46,7 +47,7 @@ public final class Links {
                     "--to-data",
                     "b/data",
                     "--to-address",
-                    "127.0.0.1:" + ServerProcess.freePort())) {
+                    "127.0.0.1:" + Loopback.freePort())) {
                 pair.output();
             }
             largeBody(here, there);

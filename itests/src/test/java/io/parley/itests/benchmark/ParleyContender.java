@@ -5,6 +5,7 @@ import io.parley.api.Parley;
 import io.parley.broker.Server;
 import io.parley.cluster.Membership;
 import io.parley.itests.server.ServerProcess;
+import io.parley.testkit.Loopback;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ record ParleyContender(String queue) implements Contender {
             return new Running(side, side, List.of(target));
         }
         EmbeddedBroker source = EmbeddedBroker.open(directory.resolve("a"));
-        String address = "127.0.0.1:" + ServerProcess.freePort();
+        String address = "127.0.0.1:" + Loopback.freePort();
         try (ServerProcess pair = new ServerProcess(
                 directory, "128m", "pair", "--data", "a", "--to-data", "b", "--to-address", address)) {
             pair.output();
@@ -56,12 +57,12 @@ record ParleyContender(String queue) implements Contender {
     private Running cluster(Path directory) throws IOException {
         Map<String, String> nodes = new TreeMap<>();
         for (String name : List.of("a", "b", "c")) {
-            nodes.put(name, "127.0.0.1:" + ServerProcess.freePort());
+            nodes.put(name, "127.0.0.1:" + Loopback.freePort());
         }
         List<AutoCloseable> parts = new ArrayList<>();
         StringJoiner url = new StringJoiner(",", "tcp://", "");
         for (String name : nodes.keySet()) {
-            String listen = "127.0.0.1:" + ServerProcess.freePort();
+            String listen = "127.0.0.1:" + Loopback.freePort();
             url.add(listen);
             parts.add(Server.start(
                     directory.resolve(name),

@@ -1,11 +1,11 @@
 package io.parley.itests.benchmark;
 
+import io.parley.testkit.FileTrees;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** A directory for one run's data, removed afterwards. */
@@ -16,12 +16,8 @@ public record Scratch(Path path) implements AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException {
-        try (Stream<Path> files = Files.walk(path)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
+    public void close() {
+        FileTrees.delete(path);
     }
 
     long megabytes() {

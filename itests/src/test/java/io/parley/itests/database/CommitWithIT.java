@@ -10,9 +10,11 @@ import io.parley.api.DialogMessage;
 import io.parley.api.Dialogs;
 import io.parley.api.Parley;
 import io.parley.api.Results;
-import io.parley.itests.database.DatabaseServer.Product;
 import io.parley.itests.database.Tripwire.Step;
 import io.parley.itests.server.ServerProcess;
+import io.parley.testkit.DatabaseServer;
+import io.parley.testkit.DatabaseServer.Product;
+import io.parley.testkit.Loopback;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
@@ -201,7 +203,7 @@ class CommitWithIT {
     /** JNT-2: a killed broker settles by its own probe. */
     @Test
     void aRemoteBrokerSettlesAfterItsKill() throws Exception {
-        int port = ServerProcess.freePort();
+        int port = Loopback.freePort();
         ServerProcess first = keep(ServerProcess.anonymous(directory, "256m", port));
         url = first.url();
         start(Product.POSTGRESQL);

@@ -3,10 +3,8 @@ package io.parley.itests.database;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.parley.testkit.Relay;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
@@ -15,11 +13,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
@@ -33,9 +28,7 @@ public final class Tripwire implements AutoCloseable {
     /** JPA may read on another connection than its transaction's. */
     private static final Pattern WRITE = Pattern.compile("(?i)INSERT|UPDATE");
 
-    private final ServerSocket server = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
-    private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private final Relay relay;
     private final Map<String, Step> armed = new ConcurrentHashMap<>();
     private final Set<CompletableFuture<Boolean>> held = ConcurrentHashMap.newKeySet();
 
@@ -70,16 +63,11 @@ public final class Tripwire implements AutoCloseable {
     }
 
     public Tripwire(int target) throws IOException {
-        threads.submit(() -> {
-            while (true) {
-                Socket client = server.accept();
-                threads.submit(() -> serve(client, target));
-            }
-        });
+        relay = new Relay(target, Watch::new);
     }
 
     public int port() {
-        return server.getLocalPort();
+        return relay.port();
     }
 
     /** For the next transaction with this tag. */
@@ -109,12 +97,8 @@ public final class Tripwire implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        server.close();
+        relay.close();
         cut();
-        for (Socket socket : sockets) {
-            socket.close();
-        }
-        threads.shutdownNow();
     }
 
     private void release(boolean goOn) {
@@ -124,49 +108,34 @@ public final class Tripwire implements AutoCloseable {
         }
     }
 
-    private Object serve(Socket client, int target) throws IOException {
-        try (client;
-                Socket database = new Socket(InetAddress.getLoopbackAddress(), target)) {
-            sockets.addAll(List.of(client, database));
-            AtomicBoolean holdAnswer = new AtomicBoolean();
-            threads.submit(() -> {
-                try (client) {
-                    copy(database, client, text -> holdAnswer.getAndSet(false));
-                }
-                return null;
-            });
-            AtomicReference<String> tag = new AtomicReference<>("");
-            copy(client, database, text -> {
-                if (WRITE.matcher(text).find()) {
-                    armed.keySet().stream().filter(text::contains).findAny().ifPresent(tag::set);
-                }
-                Step step = armed.get(tag.get());
-                if (step == null || !text.contains(step.text) || armed.remove(tag.getAndSet("")) == null) {
-                    return false;
-                }
-                holdAnswer.set(step.after);
-                return !step.after;
-            });
-            return null;
-        } finally {
-            sockets.removeIf(Socket::isClosed);
-        }
-    }
+    /** Follows the transactions of one connection. */
+    private final class Watch implements Relay.Tap {
+        private final AtomicBoolean holdAnswer = new AtomicBoolean();
+        private final AtomicReference<String> tag = new AtomicReference<>("");
 
-    private void copy(Socket from, Socket to, Predicate<String> holds) throws IOException {
-        to.setTcpNoDelay(true);
-        byte[] buffer = new byte[64 << 10];
-        for (int count = from.getInputStream().read(buffer);
-                count > 0;
-                count = from.getInputStream().read(buffer)) {
-            if (holds.test(new String(buffer, 0, count, StandardCharsets.ISO_8859_1))) {
-                CompletableFuture<Boolean> goOn = new CompletableFuture<>();
-                held.add(goOn);
-                if (!goOn.join()) {
-                    return;
-                }
+        @Override
+        public boolean passes(boolean request, byte[] bytes, int count) {
+            boolean holds = request
+                    ? trips(new String(bytes, 0, count, StandardCharsets.ISO_8859_1))
+                    : holdAnswer.getAndSet(false);
+            if (!holds) {
+                return true;
             }
-            to.getOutputStream().write(buffer, 0, count);
+            CompletableFuture<Boolean> goOn = new CompletableFuture<>();
+            held.add(goOn);
+            return goOn.join();
+        }
+
+        private boolean trips(String text) {
+            if (WRITE.matcher(text).find()) {
+                armed.keySet().stream().filter(text::contains).findAny().ifPresent(tag::set);
+            }
+            Step step = armed.get(tag.get());
+            if (step == null || !text.contains(step.text) || armed.remove(tag.getAndSet("")) == null) {
+                return false;
+            }
+            holdAnswer.set(step.after);
+            return !step.after;
         }
     }
 }

@@ -1,9 +1,8 @@
 package io.parley.itests.joram;
 
 import io.parley.api.EmbeddedBroker;
+import io.parley.testkit.Loopback;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -48,9 +47,7 @@ class JoramIT {
 
     @BeforeAll
     static void start(@TempDir Path directory) throws IOException {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            remote = "tcp://127.0.0.1:" + free.getLocalPort();
-        }
+        remote = "tcp://127.0.0.1:" + Loopback.freePort();
         embedded = "file:" + directory;
         broker = EmbeddedBroker.open(embedded + "?anonymous=on&listen=" + remote);
     }

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.parley.api.Dialogs;
 import io.parley.api.Parley;
 import io.parley.api.ParleyFactory;
+import io.parley.testkit.Loopback;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -39,7 +40,7 @@ class AlertsIT {
     @Test
     void eachFaultShowsInHealthAndFiresItsAlert() throws Exception {
         assumeTrue(Files.exists(PROMTOOL), "Prometheus is not installed");
-        metrics = ServerProcess.freePort();
+        metrics = Loopback.freePort();
         try (ServerProcess server = new ServerProcess(
                         directory,
                         "64m",

@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 import io.parley.api.Dialogs;
 import io.parley.api.Parley;
 import io.parley.api.Results;
+import io.parley.testkit.Loopback;
+import io.parley.testkit.Relay;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -37,12 +39,12 @@ public final class Cluster implements AutoCloseable {
     public final class Node {
         final String name;
         final Path home;
-        final int raftPort = ServerProcess.freePort();
-        final int clientPort = ServerProcess.freePort();
-        final int linkPort = ServerProcess.freePort();
-        final int consolePort = ServerProcess.freePort();
+        final int raftPort = Loopback.freePort();
+        final int clientPort = Loopback.freePort();
+        final int linkPort = Loopback.freePort();
+        final int consolePort = Loopback.freePort();
         /** By the node that they lead to. */
-        final Map<Node, FaultyProxy> proxies = new HashMap<>();
+        final Map<Node, Relay> proxies = new HashMap<>();
 
         List<String> security =
                 List.of("--cluster-key", directory.resolve("cluster.key").toString());
@@ -95,7 +97,7 @@ public final class Cluster implements AutoCloseable {
         }
 
         /** Its ways to and from the others. */
-        Stream<FaultyProxy> ways() {
+        Stream<Relay> ways() {
             return Stream.concat(
                     proxies.values().stream(),
                     nodes.stream().filter(other -> other != this).map(other -> other.proxies.get(this)));
@@ -133,7 +135,7 @@ public final class Cluster implements AutoCloseable {
                     + InetAddress.getLocalHost().getHostName() + "\n");
             for (Node to : nodes) {
                 if (to != from) {
-                    from.proxies.put(to, new FaultyProxy(InetAddress.getByName(way), to.raftPort, to.raftPort));
+                    from.proxies.put(to, new Relay(InetAddress.getByName(way), to.raftPort, to.raftPort));
                     hosts.append(way + " node-" + to.name + "\n");
                 }
             }
@@ -195,7 +197,7 @@ public final class Cluster implements AutoCloseable {
     public void close() throws IOException {
         for (Node node : nodes) {
             node.kill();
-            for (FaultyProxy proxy : node.proxies.values()) {
+            for (Relay proxy : node.proxies.values()) {
                 proxy.close();
             }
         }

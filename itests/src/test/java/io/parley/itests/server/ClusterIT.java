@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.parley.api.EmbeddedBroker;
 import io.parley.api.Parley;
+import io.parley.testkit.Loopback;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import java.nio.file.Files;
@@ -30,7 +31,7 @@ class ClusterIT {
     @Test
     void killsFreezesAndCutsLoseDoubleAndReorderNothing() throws Exception {
         Path farHome = Files.createDirectory(directory.resolve("far"));
-        int farPort = ServerProcess.freePort();
+        int farPort = Loopback.freePort();
         try (Cluster cluster = new Cluster(directory).start();
                 ServerProcess far = new ServerProcess(
                         farHome,
@@ -84,14 +85,14 @@ class ClusterIT {
         switch (round % 3) {
             case 0 -> victim.kill();
             case 1 -> victim.signal("STOP");
-            default -> victim.ways().forEach(FaultyProxy::stall);
+            default -> victim.ways().forEach(Relay::stall);
         }
         cluster.leaderBut(victim);
         workout.awaitMoves();
         switch (round % 3) {
             case 0 -> victim.start();
             case 1 -> victim.signal("CONT");
-            default -> victim.ways().forEach(FaultyProxy::resume);
+            default -> victim.ways().forEach(Relay::resume);
         }
     }
 

@@ -2,6 +2,7 @@ package io.parley.itests.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.testkit.Loopback;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +19,7 @@ class KillsIT {
     void nothingAcknowledgedIsLostDoubledOrReordered(@TempDir Path directory) throws Exception {
         List<Path> homes = List.of(
                 Files.createDirectory(directory.resolve("near")), Files.createDirectory(directory.resolve("far")));
-        int[] ports = {ServerProcess.freePort(), ServerProcess.freePort()};
+        int[] ports = {Loopback.freePort(), Loopback.freePort()};
         ServerProcess.run(directory, "sql", "--data", "near/data", "-Q", Workout.NEAR);
         ServerProcess.run(directory, "sql", "--data", "far/data", "-Q", Workout.FAR);
         ServerProcess.run(
@@ -29,9 +30,9 @@ class KillsIT {
                 "--to-data",
                 "far/data",
                 "--address",
-                "127.0.0.1:" + ServerProcess.freePort(),
+                "127.0.0.1:" + Loopback.freePort(),
                 "--to-address",
-                "127.0.0.1:" + ServerProcess.freePort());
+                "127.0.0.1:" + Loopback.freePort());
         ServerProcess[] servers = {
             ServerProcess.anonymous(homes.get(0), "256m", ports[0]),
             ServerProcess.anonymous(homes.get(1), "256m", ports[1])

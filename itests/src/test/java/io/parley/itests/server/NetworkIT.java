@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.parley.api.Dialogs;
 import io.parley.api.Parley;
+import io.parley.testkit.Loopback;
+import io.parley.testkit.Relay;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSRuntimeException;
 import java.io.IOException;
@@ -53,7 +55,7 @@ class NetworkIT {
     }
 
     private void start(String name) throws IOException {
-        clientPorts.putIfAbsent(name, ServerProcess.freePort());
+        clientPorts.putIfAbsent(name, Loopback.freePort());
         running.put(
                 name,
                 new ServerProcess(
@@ -98,7 +100,7 @@ class NetworkIT {
                         "--to-data",
                         "b",
                         "--to-address",
-                        "127.0.0.1:" + ServerProcess.freePort(),
+                        "127.0.0.1:" + Loopback.freePort(),
                         "--print")
                 .split("-- On the ");
         assertThat(scripts).hasSize(5);
@@ -130,8 +132,8 @@ class NetworkIT {
             start(name);
         }
         execute("target", SHOP + " GRANT SEND ON SERVICE::Shop TO public");
-        int forwarderPort = ServerProcess.freePort();
-        int targetPort = ServerProcess.freePort();
+        int forwarderPort = Loopback.freePort();
+        int targetPort = Loopback.freePort();
         parley("pair", "--data", "sender", "--to-data", "forwarder", "--to-address", "127.0.0.1:" + forwarderPort);
         parley(
                 "pair",
@@ -144,8 +146,8 @@ class NetworkIT {
                 "--to-address",
                 "127.0.0.1:" + targetPort);
         ExecutorService threads = Executors.newCachedThreadPool();
-        try (FaultyProxy first = new FaultyProxy(forwarderPort);
-                FaultyProxy second = new FaultyProxy(targetPort)) {
+        try (Relay first = new Relay(forwarderPort);
+                Relay second = new Relay(targetPort)) {
             String route = "CREATE ROUTE ToShop WITH SERVICE_NAME = 'Shop', ADDRESS = 'TCP://127.0.0.1:%d'";
             execute("sender", route.formatted(first.port()));
             execute(
@@ -180,7 +182,7 @@ class NetworkIT {
         }
     }
 
-    private void inflict(String fault, FaultyProxy proxy) throws IOException {
+    private void inflict(String fault, Relay proxy) throws IOException {
         switch (fault) {
             case "cut" -> proxy.cut();
             case "half-close" -> proxy.halfClose();

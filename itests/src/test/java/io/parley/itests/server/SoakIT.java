@@ -7,7 +7,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.parley.api.Dialogs;
 import io.parley.api.Parley;
 import io.parley.api.ParleyFactory;
-import io.parley.itests.database.DatabaseServer;
+import io.parley.testkit.DatabaseServer;
+import io.parley.testkit.Loopback;
+import io.parley.testkit.Relay;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -67,7 +69,7 @@ class SoakIT {
         assumeTrue(System.getProperty("user.name").equals("root"), "only root can mount a disk");
         Path disk = Files.createDirectory(directory.resolve("disk"));
         Programs.run("mount", "-t", "tmpfs", "-o", "size=600m", "tmpfs", disk.toString());
-        int port = ServerProcess.freePort();
+        int port = Loopback.freePort();
         try (DatabaseServer database = new DatabaseServer(DatabaseServer.Product.POSTGRESQL);
                 ServerProcess server = new ServerProcess(
                         directory,
@@ -78,7 +80,7 @@ class SoakIT {
                         "--listen",
                         "127.0.0.1:" + port,
                         "--anonymous");
-                FaultyProxy network = new FaultyProxy(port)) {
+                Relay network = new Relay(port)) {
             setUp(server.url(), database);
             url = "tcp://127.0.0.1:" + network.port() + "?reconnectTimeout=5m";
             Footprint before = Footprint.of(server, disk);
@@ -165,7 +167,7 @@ class SoakIT {
         Stream.of("Audit", "News", "ParleyClientQueue").forEach(from -> clients.add(threads.submit(() -> check(from))));
     }
 
-    private void strike(int fault, DatabaseServer database, FaultyProxy network, Path disk) throws Exception {
+    private void strike(int fault, DatabaseServer database, Relay network, Path disk) throws Exception {
         int seconds = 1 + random.nextInt(random.nextInt(4) == 0 ? 90 : 15);
         switch (fault) {
             case 0 -> {

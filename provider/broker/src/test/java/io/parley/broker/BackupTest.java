@@ -10,6 +10,7 @@ import io.parley.broker.options.BrokerOptions;
 import io.parley.store.Disk;
 import io.parley.store.ProgressListener;
 import io.parley.store.StoreSettings;
+import io.parley.testkit.FileTrees;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -76,7 +77,7 @@ class BackupTest extends TwoSites {
         backups.backUp(a.directory, directory.resolve("backup"));
         meanwhile.run();
         a.close();
-        Fixtures.deleteAll(a.directory);
+        FileTrees.delete(a.directory);
         backups.restore(directory.resolve("backup"), a.directory);
         a.start();
     }

@@ -9,6 +9,7 @@ import io.parley.api.EmbeddedBroker;
 import io.parley.store.ProgressListener;
 import io.parley.store.StoreException;
 import io.parley.store.Survey;
+import io.parley.testkit.FileTrees;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -96,7 +97,7 @@ class DamageTest {
                 // The log may still hold all that a lost snapshot did.
                 backups.verify(data, saved);
                 Sample.assertWhole(saved);
-                Fixtures.deleteAll(saved);
+                FileTrees.delete(saved);
             } else if (!damage.isEmpty()) {
                 assertThat(damage.get(0))
                         .contains(file.toString())
@@ -118,7 +119,7 @@ class DamageTest {
             Fixtures.send(context, "New", "key", "works");
             assertThat(Fixtures.drain(context, "New")).containsExactly("works");
         }
-        Fixtures.deleteAll(saved);
+        FileTrees.delete(saved);
     }
 
     @Test

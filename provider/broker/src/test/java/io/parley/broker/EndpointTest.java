@@ -7,6 +7,9 @@ import static org.awaitility.Awaitility.await;
 import io.parley.api.Dialog;
 import io.parley.api.DialogMessage;
 import io.parley.api.Dialogs;
+import io.parley.testkit.Loopback;
+import io.parley.testkit.Relay;
+import io.parley.testkit.TlsRelay;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -27,7 +30,7 @@ class EndpointTest extends TwoSites {
     @Test
     void aPortChangesWhileTheBrokerRuns() throws IOException {
         connect();
-        int next = Fixtures.freePort();
+        int next = Loopback.freePort();
         b.execute("ALTER ENDPOINT link AS TCP (LISTENER_PORT = " + next + ")");
         a.order("moved");
         a.awaitStatus("refused");
@@ -127,7 +130,7 @@ class EndpointTest extends TwoSites {
             }
         }
         await().ignoreExceptions().untilAsserted(() -> {
-            try (TlsRelay stranger = new TlsRelay(b.port, "");
+            try (TlsRelay stranger = Fixtures.inspecting(b.port, "");
                     Socket socket = stranger.dial(b.port)) {
                 byte[] trusting = {'P', 'R', 'L', 'Y', 0, 1, 0, 1};
                 socket.getOutputStream().write(trusting);

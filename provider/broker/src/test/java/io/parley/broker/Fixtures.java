@@ -12,15 +12,13 @@ import io.parley.protocol.error.Errors;
 import io.parley.store.Disk;
 import io.parley.store.Store;
 import io.parley.store.StoreSettings;
+import io.parley.testkit.TlsRelay;
+import io.parley.wire.Identity;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -40,12 +38,6 @@ public final class Fixtures {
             """;
 
     private Fixtures() {}
-
-    public static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
-    }
 
     public static void send(JMSContext context, String destination, String key, String... texts) {
         for (String text : texts) {
@@ -98,14 +90,11 @@ public final class Fixtures {
         }
     }
 
-    public static void deleteAll(Path directory) {
-        try (Stream<Path> files = Files.walk(directory)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    /** A proxy that ends TLS under a new certificate. */
+    static TlsRelay inspecting(int target, String protocol) throws Exception {
+        Identity identity = Identity.generate(
+                "proxy", Instant.now().minusSeconds(60), Instant.now().plusSeconds(600));
+        return new TlsRelay(target, protocol, identity.key(), identity.certificate());
     }
 
     static Storage storage(Disk disk, Path directory, StoreSettings settings) {

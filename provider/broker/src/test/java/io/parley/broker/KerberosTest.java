@@ -2,6 +2,8 @@ package io.parley.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.testkit.Loopback;
+import io.parley.testkit.TlsRelay;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.kerby.kerberos.kerb.KrbException;
@@ -24,7 +26,7 @@ class KerberosTest extends TwoSites {
         kdc.setWorkDir(realm.toFile());
         kdc.setKdcRealm("SHOP.TEST");
         kdc.setKdcHost("127.0.0.1");
-        kdc.setKdcTcpPort(Fixtures.freePort());
+        kdc.setKdcTcpPort(Loopback.freePort());
         kdc.setAllowUdp(false);
         kdc.init();
         kdc.start();
@@ -80,7 +82,7 @@ class KerberosTest extends TwoSites {
         b.listen("WINDOWS");
         admit(a, "parley/127.0.0.1@SHOP.TEST");
         admit(b, "buyer@SHOP.TEST");
-        try (TlsRelay proxy = new TlsRelay(b.port, "parley-kerberos")) {
+        try (TlsRelay proxy = Fixtures.inspecting(b.port, "parley-kerberos")) {
             a.execute("ALTER" + a.routeTo(proxy.port()));
             a.order("bound");
             a.awaitStatus("refused the ticket");

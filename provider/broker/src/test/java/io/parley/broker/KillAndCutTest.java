@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.parley.api.Dialogs;
 import io.parley.api.Parley;
+import io.parley.testkit.Loopback;
+import io.parley.testkit.Relay;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -73,7 +75,7 @@ class KillAndCutTest {
 
     @Test
     void nothingIsLostDoubledOrReordered() throws Exception {
-        int port = Fixtures.freePort();
+        int port = Loopback.freePort();
         Process server = startServer(port);
         ExecutorService threads = Executors.newCachedThreadPool();
         try (Relay relay = new Relay(port)) {

@@ -10,6 +10,7 @@ import io.parley.api.Dialog;
 import io.parley.api.DialogMessage;
 import io.parley.api.Dialogs;
 import io.parley.api.EmbeddedBroker;
+import io.parley.testkit.Loopback;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
@@ -36,7 +37,7 @@ class LinkTest {
 
     @BeforeEach
     void start() throws IOException {
-        port = Fixtures.freePort();
+        port = Loopback.freePort();
         a = EmbeddedBroker.open(directory.resolve("a"));
         startB();
         a.execute(Fixtures.SHOP + "CREATE ROUTE ToShop WITH SERVICE_NAME = 'Shop', ADDRESS = 'TCP://127.0.0.1:" + port

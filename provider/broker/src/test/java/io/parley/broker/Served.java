@@ -2,6 +2,7 @@ package io.parley.broker;
 
 import io.parley.api.EmbeddedBroker;
 import io.parley.api.Parley;
+import io.parley.testkit.Loopback;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
@@ -18,7 +19,7 @@ public final class Served implements AutoCloseable {
     private final List<JMSContext> contexts = new ArrayList<>();
 
     public Served(Path directory, String options) throws IOException {
-        port = Fixtures.freePort();
+        port = Loopback.freePort();
         location = "file:" + directory;
         broker = EmbeddedBroker.open(location + "?listen=127.0.0.1:" + port + options);
     }

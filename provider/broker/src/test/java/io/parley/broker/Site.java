@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.parley.api.Dialogs;
 import io.parley.api.EmbeddedBroker;
+import io.parley.testkit.Loopback;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,7 +16,7 @@ import java.util.List;
 public final class Site implements AutoCloseable {
     final String name;
     final Path directory;
-    public final int port = Fixtures.freePort();
+    public final int port = Loopback.freePort();
     private final String options;
     private EmbeddedBroker broker;
     public JMSContext context;

@@ -3,22 +3,18 @@ package io.parley.console;
 import io.parley.api.EmbeddedBroker;
 import io.parley.jms.client.Client;
 import io.parley.protocol.Port;
+import io.parley.testkit.Loopback;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 
 /** A real instance with a free port for its endpoint. */
 final class ConsoleNode implements AutoCloseable {
     final Path directory;
-    final int endpoint;
+    final int endpoint = Loopback.freePort();
     final EmbeddedBroker broker;
     final Port port;
 
     ConsoleNode(Path directory) throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            endpoint = socket.getLocalPort();
-        }
         this.directory = directory;
         broker = EmbeddedBroker.open(directory);
         port = Client.open(Client.urlOf(directory)).port();

@@ -8,6 +8,7 @@ import io.parley.api.Activation;
 import io.parley.api.Parley;
 import io.parley.protocol.Request;
 import io.parley.protocol.TraceEvent;
+import io.parley.testkit.Relay;
 import io.parley.wire.Credentials;
 import io.parley.wire.PeerLink;
 import io.parley.wire.Transport;
@@ -15,14 +16,11 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
 
 class TraceTest extends Pair {
@@ -117,27 +115,18 @@ class TraceTest extends Pair {
 
     @Test
     void aConnectionThatIsReset() throws IOException {
-        ExecutorService copiers = Executors.newCachedThreadPool();
-        InetAddress loopback = InetAddress.getLoopbackAddress();
-        try (ServerSocket proxy = new ServerSocket(0, 1, loopback);
-                Socket toB = new Socket(loopback, b.endpoint)) {
-            a.broker.execute(
-                    "ALTER ROUTE ToShop WITH ADDRESS = 'TCP://127.0.0.1:" + proxy.getLocalPort() + "' " + ORDER);
-            try (Socket toA = proxy.accept()) {
-                copiers.submit(() -> toA.getInputStream().transferTo(toB.getOutputStream()));
-                copiers.submit(() -> toB.getInputStream().transferTo(toA.getOutputStream()));
-                await().until(() -> a.value("SELECT COUNT(*) FROM sys.transmission_queue")
-                        .toString()
-                        .equals("0"));
-                toA.setSoLinger(true, 0);
-            }
+        try (Relay relay = new Relay(b.endpoint)) {
+            a.broker.execute("ALTER ROUTE ToShop WITH ADDRESS = 'TCP://127.0.0.1:" + relay.port() + "' " + ORDER);
+            await().until(() -> relay.accepted() > 0
+                    && a.value("SELECT COUNT(*) FROM sys.transmission_queue")
+                            .toString()
+                            .equals("0"));
+            relay.reset();
 
             await().untilAsserted(() -> assertThat(listen(a))
                     .extracting(TraceEvent::subclass)
                     .contains("Closed")
                     .containsAnyOf("Receive IO Error", "Send IO Error"));
-        } finally {
-            copiers.shutdownNow();
         }
     }
 

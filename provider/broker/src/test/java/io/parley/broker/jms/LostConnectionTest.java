@@ -10,12 +10,12 @@ import static org.awaitility.Awaitility.await;
 
 import io.parley.api.Parley;
 import io.parley.broker.Fixtures;
-import io.parley.broker.Relay;
 import io.parley.broker.Served;
 import io.parley.protocol.Request;
 import io.parley.protocol.Target;
 import io.parley.protocol.client.ClientCodec;
 import io.parley.protocol.client.ClientFrame;
+import io.parley.testkit.Relay;
 import jakarta.jms.InvalidClientIDRuntimeException;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;

@@ -9,6 +9,7 @@ import io.parley.api.EmbeddedBroker;
 import io.parley.api.Parley;
 import io.parley.broker.Fixtures;
 import io.parley.broker.Served;
+import io.parley.testkit.Loopback;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
@@ -67,7 +68,7 @@ class ProcedureTest {
 
     @Test
     void aBrokerThatIsDownIsWaitedFor(@TempDir Path directory) throws Exception {
-        int port = Fixtures.freePort();
+        int port = Loopback.freePort();
         BlockingQueue<String> seen = new LinkedBlockingQueue<>();
         try (Activation activation = Parley.activate(
                 Parley.connectionFactory("tcp://127.0.0.1:" + port),

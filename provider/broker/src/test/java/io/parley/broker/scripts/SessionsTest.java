@@ -11,6 +11,7 @@ import io.parley.api.ParleyException;
 import io.parley.broker.Fixtures;
 import io.parley.jms.client.Client;
 import io.parley.protocol.Port;
+import io.parley.testkit.Loopback;
 import jakarta.jms.JMSContext;
 import jakarta.jms.XAConnectionFactory;
 import jakarta.jms.XAJMSContext;
@@ -38,7 +39,7 @@ class SessionsTest {
 
     @BeforeEach
     void start(@TempDir Path directory) throws IOException {
-        int port = Fixtures.freePort();
+        int port = Loopback.freePort();
         url = "tcp://127.0.0.1:" + port;
         broker = keep(EmbeddedBroker.open("file:" + directory + "?anonymous=on&listen=127.0.0.1:" + port));
         context = keep(broker.connectionFactory().createContext(JMSContext.SESSION_TRANSACTED));

@@ -2,8 +2,8 @@ package io.parley.broker.scripts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parley.broker.Fixtures;
 import io.parley.jms.client.Client;
+import io.parley.testkit.Loopback;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ class WalkThroughTest {
     @Test
     void givesWhatThePageShows(@TempDir Path directory) throws IOException {
         Map<String, String> variables = Map.of(
-                "KEYS", directory.toString(), "PORT_A", "" + Fixtures.freePort(), "PORT_B", "" + Fixtures.freePort());
+                "KEYS", directory.toString(), "PORT_A", "" + Loopback.freePort(), "PORT_B", "" + Loopback.freePort());
         List<MatchResult> blocks = Pattern.compile("(?s)```sql\n-- On ([AB])\n(.*?)```")
                 .matcher(Files.readString(Path.of("../../docs/walk-through.md")))
                 .results()

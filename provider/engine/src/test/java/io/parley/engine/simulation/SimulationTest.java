@@ -3,6 +3,7 @@ package io.parley.engine.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.UnixOperatingSystemMXBean;
+import io.parley.testkit.FileTrees;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.List;
@@ -94,7 +95,7 @@ class SimulationTest {
         NetworkSimulation.Tally tally = new NetworkSimulation.Tally();
         LongConsumer run = seed -> {
             NetworkSimulation.run(seed, directory.resolve("run"), tally);
-            org.assertj.core.util.Files.delete(directory.resolve("run").toFile());
+            FileTrees.delete(directory.resolve("run"));
         };
         long endNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(Long.getLong("minutes", 0));
         long before = openFiles();

@@ -1,10 +1,9 @@
-package io.parley.itests.database;
+package io.parley.testkit;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.parley.itests.server.ServerProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,12 +26,13 @@ public final class DatabaseServer implements AutoCloseable {
     private static final boolean ROOT = System.getProperty("user.name").equals("root");
 
     public final Product product;
-    public final int port = ServerProcess.freePort();
+    public final int port = Loopback.freePort();
 
     private final Path directory;
     private final List<String> options;
     private Process process;
 
+    /** What it can be. */
     public enum Product {
         POSTGRESQL("/usr/lib/postgresql"),
         MARIADB("/usr/sbin/mariadbd");
@@ -47,7 +47,7 @@ public final class DatabaseServer implements AutoCloseable {
         }
     }
 
-    /** @param options for the server's command line */
+    /** Skips the test if the product is not installed. The options are for the server's command line. */
     public DatabaseServer(Product product, String... options) throws IOException {
         assumeTrue(product.isInstalled(), product + " is not installed");
         directory = Files.createTempDirectory("parley-database");
@@ -157,11 +157,7 @@ public final class DatabaseServer implements AutoCloseable {
         process.destroy();
         process.onExit().completeOnTimeout(process, 10, TimeUnit.SECONDS).join();
         kill();
-        try (Stream<Path> paths = Files.walk(directory)) {
-            for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(path);
-            }
-        }
+        FileTrees.delete(directory);
     }
 
     private static String postgres(String program) throws IOException {
@@ -176,7 +172,7 @@ public final class DatabaseServer implements AutoCloseable {
 
     private void run(String... command) throws IOException {
         int status = launch(List.of(command)).onExit().join().exitValue();
-        assertThat(status).as(Files.readString(directory.resolve("log"))).isZero();
+        assertEquals(0, status, Files.readString(directory.resolve("log")));
     }
 
     /** Neither will run as root. */
