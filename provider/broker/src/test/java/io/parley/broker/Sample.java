@@ -38,10 +38,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
-import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
-import java.util.zip.ZipOutputStream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -56,12 +54,17 @@ public final class Sample {
     private Sample() {}
 
     public static Path unpack(int format, Path directory) throws IOException {
-        try (ZipInputStream zip =
-                new ZipInputStream(Sample.class.getResourceAsStream("/formats/directory-" + format + ".zip"))) {
+        return unpack("directory-" + format, directory);
+    }
+
+    static Path unpack(String name, Path directory) throws IOException {
+        try (ZipInputStream zip = new ZipInputStream(Sample.class.getResourceAsStream("/formats/" + name + ".zip"))) {
             for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
                 Path file = directory.resolve(entry.getName());
-                Files.createDirectories(file.getParent());
-                Files.copy(zip, file);
+                Files.createDirectories(entry.isDirectory() ? file : file.getParent());
+                if (!entry.isDirectory()) {
+                    Files.copy(zip, file);
+                }
             }
         }
         return directory;
@@ -180,7 +183,7 @@ public final class Sample {
             addBranches(served, directory);
             addJoined(served, directory);
         }
-        pack(directory, Path.of(arguments[1]));
+        ReleaseSampleMaker.pack(directory, Path.of(arguments[1]));
     }
 
     private static void addMessages(Served served) throws JMSException {
@@ -264,17 +267,5 @@ public final class Sample {
     private static Join.Marker marker(int number) {
         return new Join.Marker(
                 new UUID(0, number), new Join.Table(null, "java:/Bank", "public", new UUID(7, 7)), "" + number);
-    }
-
-    private static void pack(Path directory, Path zip) throws IOException {
-        try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(zip));
-                Stream<Path> files = Files.walk(directory)) {
-            for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
-                if (!file.getFileName().toString().matches("lock.*|ballast")) {
-                    out.putNextEntry(new ZipEntry(directory.relativize(file).toString()));
-                    Files.copy(file, out);
-                }
-            }
-        }
     }
 }
