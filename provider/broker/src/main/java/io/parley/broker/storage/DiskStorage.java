@@ -44,7 +44,7 @@ public class DiskStorage implements Storage {
     private volatile boolean writing;
 
     /** A batch, and perhaps a checkpoint of the state just after it. */
-    private record Cut(Batch batch, @Nullable Checkpoint checkpoint, Iterator<Change> state) {}
+    private record Cut(Batch batch, @Nullable Checkpoint checkpoint, Iterator<Change> state) implements Writer.Taken {}
 
     private record Due(Checkpoint checkpoint, long position, Iterator<Change> state) {}
 

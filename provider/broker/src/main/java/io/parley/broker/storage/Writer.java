@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.Engine;
+import io.parley.engine.host.Batch;
 import io.parley.engine.host.Caller;
 import io.parley.engine.host.Reply;
+import io.parley.engine.table.Invariant;
 import io.parley.protocol.Check.Verdict;
 import io.parley.protocol.Request;
 import io.parley.protocol.Selector;
@@ -61,6 +63,7 @@ public final class Writer {
     private long clockWakesMillis;
     private boolean instant;
     private final Clock clock = new Clock();
+    private long takenStamp;
     private boolean cutWanted;
     private int awaitedOutputs;
     private boolean closing;
@@ -71,6 +74,11 @@ public final class Writer {
         this.engine = engine;
         this.storage = storage;
         this.onFailure = onFailure;
+    }
+
+    /** What the log thread takes to write. */
+    interface Taken {
+        Batch batch();
     }
 
     /** Answers are given once the lock is free, so that the threads they wake can take it. */
@@ -162,12 +170,13 @@ public final class Writer {
     }
 
     /** For the log thread: reports what is durable, then waits for more and cuts it. Null when there will be no more. */
-    <T> @Nullable T awaitRecords(long durableStamp, GroupCommitDelay linger, Function<Engine, T> cut) {
+    <T extends Taken> @Nullable T awaitRecords(long durableStamp, GroupCommitDelay linger, Function<Engine, T> cut) {
         long lingerEndNanos = System.nanoTime() + linger.allowedNanos();
         int crowd;
         int unanswered;
         lockSoon();
         try {
+            Invariant.check(durableStamp == takenStamp, "what is reported durable is the batch that was taken last");
             crowd = engine.heldOutputs();
             if (stopped == null && durableStamp > 0) {
                 engine.durable(durableStamp);
@@ -190,7 +199,11 @@ public final class Writer {
             }
             cutWanted = false;
             room.signalAll();
-            return cut.apply(engine);
+            T taken = cut.apply(engine);
+            Batch batch = taken.batch();
+            Invariant.check(batch.stamp() - batch.changes().size() >= takenStamp, "stamps rise with each record");
+            takenStamp = batch.stamp();
+            return taken;
         } finally {
             lock.unlock();
         }
