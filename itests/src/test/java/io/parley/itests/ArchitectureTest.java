@@ -57,6 +57,7 @@ class ArchitectureTest {
         "protocol, ''",
         "store, ''",
         "wire, ''",
+        "testkit, ''",
         "engine, protocol",
         "database, protocol",
         "sql, protocol shaded",
