@@ -2,6 +2,7 @@ package io.parley.store;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** The data directory is in use, damaged or failing. The message names the file, the cause and the next step. */
 public final class StoreException extends IOException {
@@ -10,12 +11,22 @@ public final class StoreException extends IOException {
     private static final String REMEDY =
             " Check the disk, then restore a backup, or see what parley verify can salvage.";
 
+    /** What is wrong or missing, if this is damage. */
+    private final @Nullable String damage;
+
     public StoreException(String message) {
         super(message);
+        this.damage = null;
     }
 
     public StoreException(String message, Throwable cause) {
         super(message, cause);
+        this.damage = null;
+    }
+
+    private StoreException(Path file, String fault) {
+        super(file + fault + REMEDY);
+        this.damage = file + fault;
     }
 
     static StoreException heldBy(Path dir, String holder) {
@@ -24,21 +35,21 @@ public final class StoreException extends IOException {
     }
 
     public static StoreException damaged(Path file, long offset, String cause) {
-        return new StoreException(file + " is damaged at offset " + offset + ": " + cause + "." + REMEDY);
+        return new StoreException(file, " is damaged at offset " + offset + ": " + cause + ".");
     }
 
     public static StoreException missing(Path file, String content) {
-        return new StoreException(file + " is missing, with " + content + "." + REMEDY);
+        return new StoreException(file, " is missing, with " + content + ".");
     }
 
     /** Whether bytes are wrong or missing, so that another try cannot help. */
     public boolean isDamage() {
-        return String.valueOf(getMessage()).endsWith(REMEDY);
+        return damage != null;
     }
 
     /** The message without its next step. */
     public String finding() {
-        return String.valueOf(getMessage()).replace(REMEDY, "");
+        return damage != null ? damage : String.valueOf(getMessage());
     }
 
     static StoreException failed(String action, Path path, Throwable cause) {

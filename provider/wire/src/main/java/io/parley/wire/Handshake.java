@@ -10,6 +10,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.parley.wire.HandshakeFailure.Cause;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.security.cert.X509Certificate;
@@ -25,8 +26,10 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
 final class Handshake extends ChannelInboundHandlerAdapter {
-    private static final String CLOSED = "it closed the connection during the handshake. Check that it is the broker"
-            + " endpoint of a Parley instance, and read its log.";
+    private static final HandshakeFailure CLOSED = new HandshakeFailure(
+            Cause.NOT_AUTHENTICATED,
+            "it closed the connection during the handshake. Check that it is the broker"
+                    + " endpoint of a Parley instance, and read its log.");
 
     /** Who a peer has proved to be, and what the gate calls it. */
     record Proof(X509Certificate certificate, @Nullable String principal, String name, String login) {}
@@ -36,7 +39,7 @@ final class Handshake extends ChannelInboundHandlerAdapter {
         /** Adds the handler for frames to the pipeline. */
         void authenticated(Channel channel, Proof proof);
 
-        void refused(String reason);
+        void refused(HandshakeFailure failure);
     }
 
     private final Gate gate;
@@ -68,8 +71,8 @@ final class Handshake extends ChannelInboundHandlerAdapter {
     public void channelActive(ChannelHandlerContext context) {
         Runnable expire = () -> refuse(
                 context,
-                "it did not finish the handshake within " + timeoutMillis + " ms. It is overloaded, or "
-                        + Reasons.NOT_PARLEY);
+                Reasons.notParley(
+                        "it did not finish the handshake within " + timeoutMillis + " ms. It is overloaded, or "));
         timeout = context.executor().schedule(expire, timeoutMillis, MILLISECONDS);
     }
 
@@ -127,7 +130,7 @@ final class Handshake extends ChannelInboundHandlerAdapter {
             if (conclude(context)) {
                 context.fireChannelRead(bytes.retain());
             } else if (bytes.isReadable()) {
-                refuse(context, Reasons.NOT_PARLEY); // A Parley peer sends no more until it has our verdict.
+                refuse(context, Reasons.notParley("")); // A Parley peer sends no more until it has our verdict.
             }
         } finally {
             bytes.release();
@@ -140,7 +143,7 @@ final class Handshake extends ChannelInboundHandlerAdapter {
         if (ended || verdict == null || theirs.hasRemaining()) {
             return false;
         }
-        String objection = objection(verdict, Preamble.decode(theirs.array()));
+        HandshakeFailure objection = objection(verdict, Preamble.decode(theirs.array()));
         if (objection != null) {
             refuse(context, objection);
             return false;
@@ -153,32 +156,50 @@ final class Handshake extends ChannelInboundHandlerAdapter {
         return true;
     }
 
-    private @Nullable String objection(Verdict verdict, Preamble peer) {
+    private @Nullable HandshakeFailure objection(Verdict verdict, Preamble peer) {
         if (peer.magic() != Preamble.MAGIC) {
-            return Reasons.NOT_PARLEY;
+            return Reasons.notParley("");
         }
         if (peer.version() != Preamble.VERSION) {
-            return "it speaks protocol version " + peer.version() + ", and this instance speaks version "
-                    + Preamble.VERSION + ". Upgrade the older Parley.";
+            return new HandshakeFailure(
+                    Cause.OTHER_VERSION,
+                    "it speaks protocol version " + peer.version() + ", and this instance speaks version "
+                            + Preamble.VERSION + ". Upgrade the older Parley.");
         }
-        String theirRefusal = peer.trust() == Trust.TRUSTED.code ? null : explainRefusal(peer.trust());
+        HandshakeFailure theirRefusal = peer.trust() == Trust.TRUSTED.code ? null : explainRefusal(peer.trust());
         if (verdict.trust() == Trust.TRUSTED) {
             return theirRefusal;
         }
-
-        return theirRefusal == null ? verdict.detail() : verdict.detail() + " Also, " + theirRefusal;
+        HandshakeFailure ourRefusal = refusalOf(verdict);
+        return theirRefusal == null
+                ? ourRefusal
+                : new HandshakeFailure(
+                        theirRefusal.cause() == Cause.NOT_AUTHORIZED ? Cause.NOT_AUTHORIZED : ourRefusal.cause(),
+                        ourRefusal.reason() + " Also, " + theirRefusal.reason());
     }
 
-    private String explainRefusal(int trust) {
+    private HandshakeFailure refusalOf(Verdict verdict) {
+        // Kerberos has proved who a principal is, even one with no login here.
+        boolean proved = verdict.trust() == Trust.NO_CONNECT || (verdict.trust() == Trust.UNKNOWN && principal != null);
+        return new HandshakeFailure(proved ? Cause.NOT_AUTHORIZED : Cause.NOT_AUTHENTICATED, verdict.detail());
+    }
+
+    private HandshakeFailure explainRefusal(int trust) {
         if (trust == Trust.DISABLED.code) {
-            return "its endpoint is disabled. Start it there with ALTER ENDPOINT ... STATE = STARTED.";
+            return new HandshakeFailure(
+                    Cause.NOT_AUTHORIZED,
+                    "its endpoint is disabled. Start it there with ALTER ENDPOINT ... STATE = STARTED.");
         }
         if (trust == Trust.NO_CONNECT.code) {
-            return "it knows this instance, and gives it no CONNECT permission. Run GRANT CONNECT ON ENDPOINT there; its log names the login.";
+            return new HandshakeFailure(
+                    Cause.NOT_AUTHORIZED,
+                    "it knows this instance, and gives it no CONNECT permission. Run GRANT CONNECT ON ENDPOINT there; its log names the login.");
         }
-        return principal != null
-                ? "it has no login for this instance's Kerberos principal. Run CREATE LOGIN ... FROM WINDOWS there; its log names the principal."
-                : gate.explain(trust == Trust.OUT_OF_DATE.code ? Trust.OUT_OF_DATE : Trust.UNKNOWN);
+        return new HandshakeFailure(
+                Cause.NOT_AUTHENTICATED,
+                principal != null
+                        ? "it has no login for this instance's Kerberos principal. Run CREATE LOGIN ... FROM WINDOWS there; its log names the principal."
+                        : gate.explain(trust == Trust.OUT_OF_DATE.code ? Trust.OUT_OF_DATE : Trust.UNKNOWN));
     }
 
     @Override
@@ -195,15 +216,15 @@ final class Handshake extends ChannelInboundHandlerAdapter {
     }
 
     /** A peer that refuses us closes at once, so a verdict already known is the better reason. */
-    private void lost(ChannelHandlerContext context, String reason) {
+    private void lost(ChannelHandlerContext context, HandshakeFailure failure) {
         Verdict verdict = ours;
-        refuse(context, verdict == null || verdict.trust() == Trust.TRUSTED ? reason : verdict.detail());
+        refuse(context, verdict == null || verdict.trust() == Trust.TRUSTED ? failure : refusalOf(verdict));
     }
 
-    private void refuse(ChannelHandlerContext context, String reason) {
+    private void refuse(ChannelHandlerContext context, HandshakeFailure failure) {
         if (!ended) {
             end();
-            outcome.refused(reason);
+            outcome.refused(failure);
             context.close();
         }
     }

@@ -2,6 +2,7 @@ package io.parley.wire;
 
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.handler.ssl.NotSslRecordException;
+import io.parley.wire.HandshakeFailure.Cause;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnknownHostException;
@@ -9,8 +10,6 @@ import javax.net.ssl.SSLException;
 
 /** Turns network failures into a cause and a next step. */
 final class Reasons {
-    static final String NOT_PARLEY =
-            "it is not a Parley peer. Check that the address names the broker endpoint of a Parley instance.";
     static final String STOPPING = "the instance is shutting down its transport.";
 
     private static final int MAX_QUOTED_CHARS = 500;
@@ -27,25 +26,37 @@ final class Reasons {
         return root(failure) + ". Check that the instance there is running and has a started endpoint on that port.";
     }
 
-    static String ofHandshake(Throwable failure) {
+    static HandshakeFailure ofHandshake(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof Kerberos.Failure) {
-                return printable(String.valueOf(cause.getMessage()));
+                return new HandshakeFailure(Cause.NOT_AUTHENTICATED, printable(String.valueOf(cause.getMessage())));
             }
+            // The JDK has no type or code for this alert.
             if (cause instanceof SSLException
                     && String.valueOf(cause.getMessage())
                             .matches("(?s).*(no_application_protocol|application layer protocol).*")) {
-                return "the two endpoints have no method of authentication in common. Give both the same AUTHENTICATION, and for WINDOWS a keytab.";
+                return new HandshakeFailure(
+                        Cause.NO_COMMON_METHOD,
+                        "the two endpoints have no method of authentication in common. Give both the same AUTHENTICATION, and for WINDOWS a keytab.");
             }
             if (cause instanceof NotSslRecordException) {
-                return NOT_PARLEY;
+                return notParley("");
             }
             if (cause instanceof SSLException) {
-                return "mutual TLS 1.3 failed (" + root(cause) + "), so it seems " + NOT_PARLEY;
+                return notParley("mutual TLS 1.3 failed (" + root(cause) + "), so it seems ");
             }
         }
-        return "the connection broke during the handshake (" + root(failure)
-                + "). Check that the other side is a Parley instance, and read its log.";
+        return new HandshakeFailure(
+                Cause.NOT_AUTHENTICATED,
+                "the connection broke during the handshake (" + root(failure)
+                        + "). Check that the other side is a Parley instance, and read its log.");
+    }
+
+    static HandshakeFailure notParley(String lead) {
+        return new HandshakeFailure(
+                Cause.NOT_PARLEY,
+                lead
+                        + "it is not a Parley peer. Check that the address names the broker endpoint of a Parley instance.");
     }
 
     static String root(Throwable failure) {

@@ -45,7 +45,7 @@ public final class Transport implements Closeable {
         void dialFailed(String tag, String reason);
 
         /** A peer that dialled in has failed its handshake. */
-        default void refused(String host, String reason) {}
+        default void refused(String host, HandshakeFailure failure) {}
     }
 
     private volatile Gate gate;
@@ -164,11 +164,11 @@ public final class Transport implements Closeable {
                 }
 
                 @Override
-                public void refused(String reason) {
+                public void refused(HandshakeFailure failure) {
                     handshakes.release();
                     if (!closed.get()) {
-                        refusals.refused(host, reason);
-                        threads.workers().execute(() -> listener.refused(host, reason));
+                        refusals.refused(host, failure.reason());
+                        threads.workers().execute(() -> listener.refused(host, failure));
                     }
                 }
             });
@@ -284,7 +284,11 @@ public final class Transport implements Closeable {
         }
 
         @Override
-        public void refused(String reason) {
+        public void refused(HandshakeFailure failure) {
+            refused(failure.reason());
+        }
+
+        void refused(String reason) {
             if (dials.remove(this)) {
                 synchronized (failures) {
                     failures[place] = "Cannot link to " + Reasons.address(host, port) + ": " + reason;

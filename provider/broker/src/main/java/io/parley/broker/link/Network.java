@@ -18,6 +18,7 @@ import io.parley.protocol.link.Opening;
 import io.parley.protocol.link.Packet;
 import io.parley.protocol.link.Sealing;
 import io.parley.wire.Credentials;
+import io.parley.wire.HandshakeFailure;
 import io.parley.wire.PeerLink;
 import io.parley.wire.Transport;
 import java.security.GeneralSecurityException;
@@ -124,17 +125,15 @@ public final class Network implements Transport.Listener, AutoCloseable {
     }
 
     @Override
-    public void refused(String host, String reason) {
-        String subclass = reason.contains("protocol version")
-                ? "Login Protocol Error"
-                : reason.contains("not a Parley")
-                        ? "Message Format Error"
-                        : reason.contains("AUTHENTICATION")
-                                ? "Negotiate Failure"
-                                : reason.matches("(?s).*(CONNECT|disabled).*")
-                                        ? "Authorization Failure"
-                                        : "Authentication Failure";
-        report(TraceEvent.Kind.AUDIT_LOGIN, subclass, "From " + host + ": " + reason);
+    public void refused(String host, HandshakeFailure failure) {
+        String subclass = switch (failure.cause()) {
+            case OTHER_VERSION -> "Login Protocol Error";
+            case NOT_PARLEY -> "Message Format Error";
+            case NO_COMMON_METHOD -> "Negotiate Failure";
+            case NOT_AUTHORIZED -> "Authorization Failure";
+            case NOT_AUTHENTICATED -> "Authentication Failure";
+        };
+        report(TraceEvent.Kind.AUDIT_LOGIN, subclass, "From " + host + ": " + failure.reason());
     }
 
     private void report(TraceEvent.Kind kind, String subclass, String text) {
