@@ -7,7 +7,6 @@ import io.parley.protocol.catalog.Quoting;
 import io.parley.protocol.error.BrokerException;
 import io.parley.sql.Sqlcmd;
 import io.parley.sql.Syntax;
-import io.parley.sql.run.Session;
 import io.parley.sql.view.Views;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -110,9 +109,7 @@ final class Shell {
     private static boolean isWhole(Execution.Part part) {
         return part.text().stripTrailing().endsWith(";")
                 && !part.text().matches("(?is).*\\bDECLARE\\b.*")
-                && Session.check(List.of(part)).stream()
-                        .noneMatch(
-                                fault -> fault.getMessage().matches("(?s).*(the end of the batch|is never closed).*"));
+                && !Syntax.isUnfinished(part);
     }
 
     private void complete(ParsedLine line, List<Candidate> candidates) {

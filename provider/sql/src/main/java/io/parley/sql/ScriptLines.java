@@ -37,13 +37,13 @@ final class ScriptLines {
             text.add(lines.next(line, part.origin(), number++, null));
         }
         if (!lines.isPlain()) {
-            throw requireNonNull(lines.opened)
+            throw UnfinishedBatch.causing(requireNonNull(lines.opened)
                     .error(
                             Errors.SYNTAX,
                             lines.commentDepth > 0
                                     ? "This comment is never closed. End it with */."
                                     : "This " + (lines.closer == '\'' ? "string" : "name")
-                                            + " is never closed. End it with " + lines.closer + ".");
+                                            + " is never closed. End it with " + lines.closer + "."));
         }
         return text.toString();
     }

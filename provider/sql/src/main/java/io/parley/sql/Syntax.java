@@ -33,6 +33,16 @@ public record Syntax(List<BrokerSqlParser.CommandContext> commands, int depth) {
         return new Syntax(batch.command(), depthOf(batch));
     }
 
+    /** Whether it ends within a statement, a string, a quoted name or a comment. */
+    public static boolean isUnfinished(Execution.Part text) {
+        try {
+            parse(List.of(text));
+            return false;
+        } catch (BrokerException e) {
+            return e.getCause() instanceof UnfinishedBatch;
+        }
+    }
+
     /** The second argument of {@code sp_executesql}. */
     public static List<BrokerSqlParser.ParameterContext> parameters(Execution.Part text) {
         BrokerSqlParser.ParametersContext parameters = parserOf(List.of(text)).parameters();

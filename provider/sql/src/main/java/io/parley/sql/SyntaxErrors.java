@@ -68,10 +68,12 @@ final class SyntaxErrors extends DefaultErrorStrategy {
     private static BrokerException error(Token found, IntervalSet expected) {
         List<String> words = new ArrayList<>();
         IntervalSet rest = expected;
+        boolean wantsStatement = false;
         for (Map.Entry<Integer, String> family : FAMILIES) {
             IntervalSet first = BrokerSqlParser._ATN.nextTokens(BrokerSqlParser._ATN.ruleToStartState[family.getKey()]);
             if (first.subtract(expected).isNil() && !first.and(rest).isNil()) {
                 rest = rest.subtract(first);
+                wantsStatement |= family.getKey() == BrokerSqlParser.RULE_command;
                 if (!words.contains(family.getValue())) {
                     words.add(family.getValue());
                 }
@@ -79,9 +81,8 @@ final class SyntaxErrors extends DefaultErrorStrategy {
         }
         words.addAll(wordsOf(rest));
         boolean atEnd = found.getType() == Token.EOF;
-        String near = NearMiss.of(
-                found.getText().toUpperCase(Locale.ROOT), wordsOf(words.contains("a statement") ? expected : rest));
-        return at(
+        String near = NearMiss.of(found.getText().toUpperCase(Locale.ROOT), wordsOf(wantsStatement ? expected : rest));
+        BrokerException error = at(
                 found,
                 Errors.SYNTAX,
                 "Found "
@@ -92,6 +93,7 @@ final class SyntaxErrors extends DefaultErrorStrategy {
                                         : isPassword(found) ? "a word" : "'" + clip(found.getText(), 0) + "'")
                         + " where " + (words.size() > 1 ? "one of " : "") + String.join(", ", words) + " was expected."
                         + (near == null ? "" : " Did you mean " + near + "?"));
+        return atEnd ? UnfinishedBatch.causing(error) : error;
     }
 
     /** An error that shows its line, without any password on it. */
