@@ -4,6 +4,7 @@ import io.parley.protocol.catalog.BuiltIns;
 import io.parley.protocol.error.Limits;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
 
 /** The body of an Error message (SYS-2). A negative code is a broker error's number, negated (SYS-3). */
@@ -27,29 +28,26 @@ public record ErrorBody(int code, String description) {
         if (!parts.find()) {
             return null;
         }
-        String text = parts.group(2).replace("&lt;", "<").replace("&gt;", ">").replace("&#13;", "\r");
-        return new ErrorBody((int) Long.parseLong(parts.group(1)), text.replace("&amp;", "&"));
+        try {
+            return new ErrorBody((int) Long.parseLong(parts.group(1)), XmlText.unescape(parts.group(2)));
+        } catch (XMLStreamException notXml) {
+            return null;
+        }
     }
 
     /** Text as XML can hold it, cut to the length of a description. */
     public static String escape(String text) {
-        StringBuilder xml = new StringBuilder();
-        text.codePoints().limit(Limits.DESCRIPTION_CHARS).forEach(point -> escape(point, xml));
-        return xml.toString();
+        int[] points = text.codePoints()
+                .limit(Limits.DESCRIPTION_CHARS)
+                .map(point -> isLegal(point) ? point : 0xFFFD)
+                .toArray();
+        // A parser would read a bare CR as LF.
+        return XmlText.escape(new String(points, 0, points.length)).replace("\r", "&#13;");
     }
 
-    private static void escape(int point, StringBuilder xml) {
-        switch (point) {
-            case '<' -> xml.append("&lt;");
-            case '>' -> xml.append("&gt;");
-            case '&' -> xml.append("&amp;");
-            case '\r' -> xml.append("&#13;");
-            case '\n', '\t' -> xml.append((char) point);
-            default -> {
-                boolean legal =
-                        point >= ' ' && (point < 0xD800 || point > 0xDFFF) && point != 0xFFFE && point != 0xFFFF;
-                xml.appendCodePoint(legal ? point : 0xFFFD);
-            }
-        }
+    private static boolean isLegal(int point) {
+        return point < ' '
+                ? point == '\t' || point == '\n' || point == '\r'
+                : (point < 0xD800 || point > 0xDFFF) && point != 0xFFFE && point != 0xFFFF;
     }
 }

@@ -1,15 +1,18 @@
 package io.parley.content.validation;
 
+import io.parley.protocol.XmlText;
 import io.parley.sql.value.Xml;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamWriter;
 import javax.xml.transform.TransformerConfigurationException;
 import javax.xml.transform.TransformerFactory;
 import javax.xml.transform.sax.SAXTransformerFactory;
@@ -55,11 +58,14 @@ final class Schemas extends TopLevelElements {
         }
         factory.setResourceResolver((type, namespace, publicId, location, base) ->
                 collection.resolve(dom.createLSInput(), namespace, location));
-        String imports = collection.namespaces.stream()
-                .distinct()
-                .map(namespace -> "<import" + attribute("namespace", namespace) + " schemaLocation='any'/>")
-                .collect(Collectors.joining());
-        return factory.newSchema(new StreamSource(new StringReader(schema("parley:collection", imports))));
+        String all = schema("parley:collection", xml -> {
+            for (String namespace : new LinkedHashSet<>(collection.namespaces)) {
+                xml.writeEmptyElement("import");
+                writeUnlessEmpty(xml, "namespace", namespace);
+                xml.writeAttribute("schemaLocation", "any");
+            }
+        });
+        return factory.newSchema(new StreamSource(new StringReader(all)));
     }
 
     @Override
@@ -92,33 +98,40 @@ final class Schemas extends TopLevelElements {
     /** An import gets a made-up schema that includes all the collection's documents for that namespace. */
     private LSInput resolve(LSInput input, @Nullable String wanted, @Nullable String location) {
         String namespace = wanted == null ? "" : wanted;
-        StringBuilder includes = new StringBuilder();
+        List<String> includes = new ArrayList<>();
         for (int i = 0; i < documents.size(); i++) {
             if ((DOCUMENT + i).equals(location)) {
                 input.setSystemId(location);
                 input.setStringData(documents.get(i).toString());
                 return input;
             } else if (namespaces.get(i).equals(namespace)) {
-                includes.append("<include schemaLocation='")
-                        .append(DOCUMENT)
-                        .append(i)
-                        .append("'/>");
+                includes.add(DOCUMENT + i);
             }
         }
         input.setSystemId(
                 "parley:namespace/" + namespaces.indexOf(namespace) + "/" + Integer.toHexString(namespace.hashCode()));
-        input.setStringData(schema(namespace, includes.toString()));
+        input.setStringData(schema(namespace, xml -> {
+            for (String document : includes) {
+                xml.writeEmptyElement("include");
+                xml.writeAttribute("schemaLocation", document);
+            }
+        }));
         return input;
     }
 
-    private static String schema(String namespace, String content) {
-        return "<schema xmlns='" + XSD + "'" + attribute("targetNamespace", namespace) + ">" + content + "</schema>";
+    private static String schema(String namespace, XmlText.Writing content) {
+        return XmlText.write(xml -> {
+            xml.writeStartElement("schema");
+            xml.writeDefaultNamespace(XSD);
+            writeUnlessEmpty(xml, "targetNamespace", namespace);
+            content.to(xml);
+            xml.writeEndElement();
+        });
     }
 
-    private static String attribute(String name, String value) {
-        return value.isEmpty()
-                ? ""
-                : " " + name + "='"
-                        + value.replace("&", "&amp;").replace("<", "&lt;").replace("'", "&apos;") + "'";
+    private static void writeUnlessEmpty(XMLStreamWriter xml, String name, String value) throws XMLStreamException {
+        if (!value.isEmpty()) {
+            xml.writeAttribute(name, value);
+        }
     }
 }

@@ -2,6 +2,7 @@ package io.parley.sql.value;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.parley.protocol.XmlText;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
 import java.util.Collections;
@@ -47,11 +48,9 @@ public final class XmlValues {
         return out.toString();
     }
 
+    /** With SQL Server's references for the blanks that a parser would otherwise change. */
     public static String escape(String text, boolean attribute) {
-        String escaped = text.replace("&", "&amp;")
-                .replace("<", "&lt;")
-                .replace(">", "&gt;")
-                .replace("\r", "&#x0D;");
+        String escaped = XmlText.escape(text).replace("\r", "&#x0D;");
         return attribute
                 ? escaped.replace("\"", "&quot;").replace("\n", "&#x0A;").replace("\t", "&#x09;")
                 : escaped;
