@@ -74,7 +74,7 @@ final class MasterKeys {
     }
 
     Statement restore(KeyStatement.RestoreMasterKey restore, byte[] file) throws GeneralSecurityException {
-        String text = ScriptText.decode(restore.file(), file).strip();
+        String text = textOf(restore.file(), file);
         if (!text.matches(FILE_MARK + "\\d{1,7}\\$[\\w+/]{22}==\\$[\\w+/]{16}\\.[\\w+/]{64}")) {
             throw new GeneralSecurityException(restore.file() + " was not written by Parley's BACKUP MASTER KEY.");
         }
@@ -83,6 +83,15 @@ final class MasterKeys {
         return present == null
                 ? new Statement.Create(restored)
                 : restore.force() && !opens() ? set(restored) : replace(restored);
+    }
+
+    /** Empty for what is no text, such as SQL Server's own backup, which saving again would not mend. */
+    private static String textOf(String name, byte[] file) {
+        try {
+            return ScriptText.decode(name, file).strip();
+        } catch (BrokerException notText) {
+            return "";
+        }
     }
 
     private boolean opens() {
