@@ -191,6 +191,11 @@
         <artifactId>commons-csv</artifactId>
         <version>1.14.1</version>
       </dependency>
+      <dependency>
+        <groupId>com.google.code.gson</groupId>
+        <artifactId>gson</artifactId>
+        <version>2.13.2</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

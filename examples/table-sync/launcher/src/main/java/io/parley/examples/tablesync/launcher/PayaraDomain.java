@@ -3,13 +3,17 @@ package io.parley.examples.tablesync.launcher;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.StringWriter;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import javax.xml.stream.XMLOutputFactory;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamWriter;
+import org.apache.commons.io.FileUtils;
 
 /** A copy of Payara's stock domain that listens only on loopback, joins no cluster and calls nobody. */
 public final class PayaraDomain {
@@ -22,17 +26,7 @@ public final class PayaraDomain {
         this.home = home;
         this.base = base;
         this.file = base.resolve("config/domain.xml");
-        Path stock = home.resolve("glassfish/domains/domain1");
-        try (Stream<Path> paths = Files.walk(stock)) {
-            for (Path path : paths.toList()) {
-                Path copy = base.resolve(stock.relativize(path).toString());
-                if (Files.isDirectory(path)) {
-                    Files.createDirectories(copy);
-                } else {
-                    Files.copy(path, copy);
-                }
-            }
-        }
+        FileUtils.copyDirectory(home.resolve("glassfish/domains/domain1").toFile(), base.toFile(), false);
         Files.writeString(file, confine(Files.readString(file), httpPort, adminPort == 0 ? freePort() : adminPort));
     }
 
@@ -60,15 +54,34 @@ public final class PayaraDomain {
 
     /** Puts a database behind {@code java:comp/DefaultDataSource}. */
     public void setDefaultDatabase(String className, boolean xa, String url) throws IOException {
-        String pool = "<jdbc-connection-pool name=\"Default\" res-type=\"javax.sql." + (xa ? "XA" : "")
-                + "DataSource\" steady-pool-size=\"0\" max-pool-size=\"64\" datasource-classname=\""
-                + className + "\">" + "<property name=\"URL\" value=\"" + url.replace("&", "&amp;")
-                + "\"/><property name=\"user\" value=\"sa\"/><property name=\"password\" value=\"sa\"/></jdbc-connection-pool>";
+        StringWriter pool = new StringWriter();
+        try {
+            XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(pool);
+            xml.writeStartElement("jdbc-connection-pool");
+            xml.writeAttribute("name", "Default");
+            xml.writeAttribute("res-type", xa ? "javax.sql.XADataSource" : "javax.sql.DataSource");
+            xml.writeAttribute("steady-pool-size", "0");
+            xml.writeAttribute("max-pool-size", "64");
+            xml.writeAttribute("datasource-classname", className);
+            writeProperty(xml, "URL", url);
+            writeProperty(xml, "user", "sa");
+            writeProperty(xml, "password", "sa");
+            xml.writeEndElement();
+            xml.close();
+        } catch (XMLStreamException e) {
+            throw new IOException("Payara's connection pool cannot be written.", e);
+        }
         Files.writeString(
                 file,
                 Files.readString(file)
                         .replace("pool-name=\"H2Pool\"", "pool-name=\"Default\"")
                         .replace("</resources>", pool + "</resources>"));
+    }
+
+    private static void writeProperty(XMLStreamWriter xml, String name, String value) throws XMLStreamException {
+        xml.writeEmptyElement("property");
+        xml.writeAttribute("name", name);
+        xml.writeAttribute("value", value);
     }
 
     /** The server's own command line, so that it can be our child and not asadmin's. */

@@ -9,18 +9,15 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
-import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
 
 /** Finds the encoding of a text file. It fails rather than replace a character. */
 final class TextDecoder {
     record Text(String content, Charset encoding) {}
 
-    private static final String BYTE_ORDER_MARK = "\uFEFF";
     private static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
-    // UTF-32LE comes first because its mark begins with UTF-16LE's.
-    private static final List<Charset> MARKED =
-            List.of(Charset.forName("UTF-32LE"), Charset.forName("UTF-32BE"), UTF_8, UTF_16LE, UTF_16BE);
     private static final Pattern ZIP_XLS_OR_GZIP = Pattern.compile("PK\\x03\\x04|\\xD0\\xCF\\x11\\xE0|\\x1F\\x8B");
     private static final Pattern LOW_BYTE_FIRST = Pattern.compile("([^\\x00]\\x00){2}");
     private static final Pattern HIGH_BYTE_FIRST = Pattern.compile("(\\x00[^\\x00]){2}");
@@ -32,11 +29,18 @@ final class TextDecoder {
         if (ZIP_XLS_OR_GZIP.matcher(start).lookingAt()) {
             throw new IOException("this is a workbook or an archive, not text. Save or unpack it as CSV.");
         }
-        for (Charset encoding : MARKED) {
-            byte[] mark = BYTE_ORDER_MARK.getBytes(encoding);
-            if (start.startsWith(new String(mark, ISO_8859_1))) {
-                return decode(bytes, mark.length, encoding);
-            }
+        ByteOrderMark mark = BOMInputStream.builder()
+                .setByteArray(bytes)
+                .setByteOrderMarks(
+                        ByteOrderMark.UTF_8,
+                        ByteOrderMark.UTF_16LE,
+                        ByteOrderMark.UTF_16BE,
+                        ByteOrderMark.UTF_32LE,
+                        ByteOrderMark.UTF_32BE)
+                .get()
+                .getBOM();
+        if (mark != null) {
+            return decode(bytes, mark.length(), Charset.forName(mark.getCharsetName()));
         }
         if (LOW_BYTE_FIRST.matcher(start).matches()) {
             return decode(bytes, 0, UTF_16LE);

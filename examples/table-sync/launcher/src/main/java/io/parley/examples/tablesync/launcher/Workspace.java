@@ -3,8 +3,7 @@ package io.parley.examples.tablesync.launcher;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The servers and their temporary directory, which both go when the launcher ends, however it ends. */
@@ -36,10 +35,8 @@ final class Workspace {
         if (keep) {
             return;
         }
-        try (Stream<Path> paths = Files.walk(directory)) {
-            for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(path);
-            }
+        try {
+            FileUtils.deleteDirectory(directory.toFile());
         } catch (IOException e) {
             System.err.println("table-sync: cannot remove " + directory + " (" + e + "). Remove it by hand.");
         }
