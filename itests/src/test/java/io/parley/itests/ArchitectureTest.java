@@ -205,6 +205,8 @@ class ArchitectureTest {
                         "io.parley.sql..",
                         "org.h2..",
                         "io.parley.sql.h2..",
+                        "com.google.gson..",
+                        "io.parley.console.json..",
                         "org.jline..",
                         "io.parley.cli..")
                 .forEach((library, home) -> noClasses()

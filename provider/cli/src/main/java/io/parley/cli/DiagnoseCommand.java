@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.parley.console.diagnose.Diagnosis;
 import io.parley.console.diagnose.Finding;
+import io.parley.console.json.Json;
 import io.parley.protocol.Port;
 import io.parley.protocol.catalog.BuiltIns;
-import io.parley.protocol.codec.Json;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
 import java.io.FileDescriptor;

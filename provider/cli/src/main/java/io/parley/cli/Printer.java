@@ -2,8 +2,8 @@ package io.parley.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.parley.console.json.Json;
 import io.parley.protocol.Output;
-import io.parley.protocol.codec.Json;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
 import java.io.PrintWriter;

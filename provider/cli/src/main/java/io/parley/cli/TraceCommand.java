@@ -1,9 +1,9 @@
 package io.parley.cli;
 
+import io.parley.console.json.Json;
 import io.parley.protocol.Port;
 import io.parley.protocol.Request;
 import io.parley.protocol.TraceEvent;
-import io.parley.protocol.codec.Json;
 import java.io.FileDescriptor;
 import java.io.PrintWriter;
 import java.time.Instant;

@@ -1,9 +1,9 @@
 package io.parley.console;
 
+import io.parley.console.json.Json;
 import io.parley.protocol.Execution;
 import io.parley.protocol.Output;
 import io.parley.protocol.Port;
-import io.parley.protocol.codec.Json;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
 import java.util.ArrayList;

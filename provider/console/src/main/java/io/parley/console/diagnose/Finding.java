@@ -1,6 +1,6 @@
 package io.parley.console.diagnose;
 
-import io.parley.protocol.codec.Json;
+import io.parley.console.json.Json;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
