@@ -89,358 +89,329 @@ import io.parley.protocol.link.Frame;
  * Builds the parts from the bottom up, and keeps those that the engine itself calls. No part is given this class. The
  * few calls that go upward are the listeners at its end.
  */
-final class Wiring {
-    final Host host;
-    final State state;
-    final Turn turn;
-    final Alarms alarms;
-    final RecordBuffer records;
-    final Recorder recorder;
-    final Agenda agenda;
-    final Subscribers subscribers;
-    final Tracer trace;
-    final Shares shares;
-    final BodyWriter bodyWriter;
-    final DeadLetters deadLetters;
-    final Epochs epochs;
-    final TransportCatalog transportCatalog;
-    final LinkPool links;
-    final Lifecycle lifecycle;
-    final Admission admission;
-    final DialogSecurity dialogSecurity;
-    final Retirement retirement;
-    final ControlFrames controlFrames;
-    final Fragments fragments;
-    final DamagedMessages damagedMessages;
-    final Forwarder forwarder;
-    final Transmitter transmitter;
-    final PacketDispatcher packetDispatcher;
-    final Selections selections;
-    final Branches branches;
-    final Formats formats;
-    final JoinedCommits joinedCommits;
-    final DefinitionStatements definitions;
-    final Deliveries deliveries;
-    final Activations activations;
-    final Applier applier;
-    final ConnectionResources connectionResources;
-    final RequestRunner requestRunner;
-    final Aftermath aftermath;
+final class Wiring extends WiringInputs {
+    final State state = new State(host);
+    final Turn turn = new Turn();
+    final Alarms alarms = new Alarms();
+    final RecordBuffer records = new RecordBuffer(state);
+    final Recorder recorder = new Recorder(state, turn, records, this::apply);
+    final Agenda agenda = new Agenda(state, turn);
+    private final Waiters waiters = new Waiters(alarms);
+    final Subscribers subscribers = new Subscribers(host, state);
+    private final Access access = new Access(state, turn, subscribers);
+    final Tracer trace = new Tracer(host, turn, access);
+    final Shares shares = new Shares(host, settings, state, turn, subscribers);
+    final BodyWriter bodyWriter = new BodyWriter(host, settings, state, recorder, shares);
+    private final Groups groups = new Groups(state, recorder, access, trace);
+    final DeadLetters deadLetters = new DeadLetters(host, state, recorder, groups);
+    private final Locks locks = new Locks(turn, agenda, waiters);
+    private final Quotas quotas = new Quotas(state, shares);
+    private final Staging staging = new Staging(state, agenda, shares, locks, quotas);
+    final Epochs epochs = new Epochs(host, state, turn, recorder);
+    private final LinkAgenda linkAgenda = new LinkAgenda(turn);
+    private final Transmissions transmissions = new Transmissions(host, state, turn, recorder, agenda, linkAgenda);
+    final TransportCatalog transportCatalog = new TransportCatalog(host, state, turn, alarms, records, access);
+    final LinkPool links = new LinkPool(
+            host,
+            state,
+            turn,
+            alarms,
+            records,
+            agenda,
+            trace,
+            epochs,
+            linkAgenda,
+            transmissions,
+            transportCatalog,
+            new Forwarding());
+    final Lifecycle lifecycle =
+            new Lifecycle(settings, state, turn, recorder, agenda, trace, bodyWriter, deadLetters, transmissions);
+    private final Router router = new Router(state, turn);
+    final Admission admission = new Admission(state, router);
+    private final Circuits circuits = new Circuits(links);
+    private final Initiators initiators = new Initiators(host, state, turn, recorder, trace, groups, lifecycle);
+    private final DynamicRouting dynamicRouting =
+            new DynamicRouting(host, state, turn, bodyWriter, transmissions, lifecycle, router, initiators);
+    private final PeerHistory peerHistory =
+            new PeerHistory(host, state, records, recorder, epochs, transmissions, links, lifecycle, router);
+    final DialogSecurity dialogSecurity =
+            new DialogSecurity(host, state, turn, recorder, access, transportCatalog, admission, dynamicRouting);
+    private final Signals signals = new Signals(state, transmissions, links, dialogSecurity, this::receiveLocally);
+    private final NextHops nextHops = new NextHops(
+            state,
+            recorder,
+            transmissions,
+            transportCatalog,
+            links,
+            router,
+            circuits,
+            dynamicRouting,
+            peerHistory,
+            dialogSecurity,
+            signals);
+    private final Replies replies = new Replies(host, state, turn, recorder, access, shares, deadLetters, staging);
+    final Retirement retirement =
+            new Retirement(settings, state, turn, alarms, recorder, agenda, shares, lifecycle, signals, replies);
+    final ControlFrames controlFrames =
+            new ControlFrames(state, recorder, trace, transmissions, lifecycle, signals, nextHops, retirement);
+    final Fragments fragments = new Fragments(host, state, turn, alarms, bodyWriter, links);
+    private final Challenges challenges = new Challenges(host, turn);
+    final DamagedMessages damagedMessages =
+            new DamagedMessages(state, recorder, subscribers, deadLetters, transmissions, lifecycle);
+    final Forwarder forwarder =
+            new Forwarder(host, state, turn, trace, linkAgenda, transportCatalog, links, router, circuits, nextHops);
+    private final Intake intake =
+            new Intake(state, turn, recorder, trace, shares, quotas, admission, signals, fragments, damagedMessages);
+    private final Arrivals arrivals = new Arrivals(
+            host,
+            state,
+            turn,
+            recorder,
+            trace,
+            bodyWriter,
+            groups,
+            lifecycle,
+            admission,
+            dialogSecurity,
+            signals,
+            controlFrames,
+            fragments,
+            challenges,
+            forwarder,
+            intake);
+    final Transmitter transmitter = new Transmitter(
+            host, state, turn, trace, linkAgenda, transmissions, links, dialogSecurity, nextHops, arrivals);
+    final PacketDispatcher packetDispatcher =
+            new PacketDispatcher(state, turn, trace, links, circuits, peerHistory, forwarder, arrivals);
+    private final Deadlines deadlines = new Deadlines(turn, alarms, recorder, agenda, subscribers, deadLetters);
+    private final Notifications notifications =
+            new Notifications(host, state, turn, alarms, recorder, bodyWriter, lifecycle, initiators);
+    private final DialogTimers dialogTimers = new DialogTimers(
+            state,
+            turn,
+            alarms,
+            recorder,
+            agenda,
+            trace,
+            transmissions,
+            lifecycle,
+            dynamicRouting,
+            signals,
+            retirement,
+            transmitter,
+            deadlines,
+            notifications);
+    private final LeaseRecalls leaseRecalls = new LeaseRecalls(turn, waiters);
+    private final Descriptions descriptions = new Descriptions(state, transmissions);
+    final Selections selections = new Selections(host, settings, state, turn, waiters, shares, deadlines, descriptions);
+    private final DefinitionEffects effects = new DefinitionEffects(
+            host,
+            state,
+            turn,
+            recorder,
+            agenda,
+            waiters,
+            subscribers,
+            trace,
+            groups,
+            deadLetters,
+            transmissions,
+            transportCatalog,
+            links,
+            lifecycle,
+            router,
+            initiators,
+            peerHistory,
+            forwarder,
+            notifications,
+            leaseRecalls,
+            selections);
+    private final PoisonMessages poisonMessages = new PoisonMessages(
+            host,
+            state,
+            turn,
+            alarms,
+            recorder,
+            agenda,
+            subscribers,
+            trace,
+            groups,
+            deadLetters,
+            notifications,
+            selections,
+            effects);
+    private final Committer committer = new Committer(
+            host,
+            state,
+            turn,
+            records,
+            recorder,
+            bodyWriter,
+            groups,
+            deadLetters,
+            lifecycle,
+            initiators,
+            replies,
+            retirement,
+            effects,
+            poisonMessages);
+    private final Borrowing borrowing = new Borrowing(agenda, waiters);
+    private final Callers callers = new Callers(turn, shares);
+    private final Transactions transactions = new Transactions(
+            state,
+            turn,
+            recorder,
+            waiters,
+            locks,
+            staging,
+            leaseRecalls,
+            selections,
+            poisonMessages,
+            committer,
+            borrowing,
+            callers,
+            this::ended,
+            firstTransaction);
+    final Branches branches = new Branches(
+            state, turn, alarms, recorder, waiters, access, poisonMessages, committer, callers, transactions);
+    final Formats formats = new Formats(host, state, recorder, effects);
+    final JoinedCommits joinedCommits =
+            new JoinedCommits(host, state, turn, recorder, access, epochs, transactions, branches, formats);
+    private final Heuristics heuristics = new Heuristics(host, state, turn, recorder, access, branches, joinedCommits);
+    private final DeploymentMemory deployments = new DeploymentMemory(host, state, staging);
+    private final LockWaits lockWaits = new LockWaits(waiters, locks, leaseRecalls, transactions);
+    final DefinitionStatements definitions = new DefinitionStatements(
+            host,
+            state,
+            turn,
+            recorder,
+            access,
+            shares,
+            locks,
+            staging,
+            formats,
+            joinedCommits,
+            deployments,
+            lockWaits);
+    final Deliveries deliveries = new Deliveries(state, turn, alarms, recorder, poisonMessages, transactions);
+    private final Leases leases = new Leases(
+            state,
+            turn,
+            alarms,
+            shares,
+            locks,
+            staging,
+            leaseRecalls,
+            descriptions,
+            borrowing,
+            transactions,
+            deliveries);
+    private final Conversations conversations = new Conversations(
+            host, state, turn, access, shares, bodyWriter, locks, staging, initiators, descriptions, lockWaits);
+    private final Topics topics =
+            new Topics(host, state, turn, recorder, subscribers, access, shares, effects, definitions);
+    private final Sends sends = new Sends(
+            host,
+            state,
+            turn,
+            access,
+            shares,
+            bodyWriter,
+            quotas,
+            staging,
+            initiators,
+            replies,
+            definitions,
+            conversations,
+            topics);
+    private final Suspects suspects = new Suspects(state, turn);
+    private final Receives receives = new Receives(
+            state,
+            turn,
+            waiters,
+            access,
+            shares,
+            groups,
+            locks,
+            staging,
+            lifecycle,
+            deadlines,
+            notifications,
+            leaseRecalls,
+            descriptions,
+            selections,
+            lockWaits,
+            definitions,
+            deliveries,
+            leases,
+            sends,
+            suspects);
+    final Activations activations = new Activations(host, state, turn, waiters, access, trace, receives);
+    private final Listings listings =
+            new Listings(state, turn, access, quotas, links, descriptions, transactions, activations);
+    private final Queries queries = new Queries(state, turn, access, deadLetters, descriptions, transactions);
+    private final Diagnostics diagnostics = new Diagnostics(
+            state,
+            turn,
+            subscribers,
+            access,
+            shares,
+            bodyWriter,
+            deadLetters,
+            quotas,
+            transmissions,
+            transportCatalog,
+            links,
+            router,
+            nextHops,
+            replies,
+            transmitter,
+            descriptions,
+            listings,
+            queries);
+    final Applier applier = new Applier(
+            host,
+            state,
+            agenda,
+            subscribers,
+            shares,
+            locks,
+            quotas,
+            staging,
+            selections,
+            transactions,
+            branches,
+            joinedCommits,
+            deliveries);
+    private final Requests requests = new Requests(state, transactions);
+    private final OpenWork openWork = new OpenWork(host, state, subscribers, access, transactions, activations);
+    final ConnectionResources connectionResources = new ConnectionResources(
+            state, turn, alarms, access, shares, effects, callers, transactions, branches, definitions, topics);
+    final RequestRunner requestRunner = new RequestRunner(state, turn, records, waiters, transactions, requests);
+    final Aftermath aftermath = new Aftermath(
+            state,
+            records,
+            recorder,
+            agenda,
+            waiters,
+            trace,
+            quotas,
+            transmissions,
+            links,
+            router,
+            transmitter,
+            deadlines,
+            notifications,
+            dialogTimers,
+            selections,
+            poisonMessages,
+            requestRunner);
+    private final GroupRequests groupRequests =
+            new GroupRequests(state, access, bodyWriter, groups, staging, lockWaits);
+    private final SecondPhase secondPhase = new SecondPhase(transactions, branches, joinedCommits, heuristics);
 
     Wiring(Host host, EngineSettings settings, long firstTransaction) {
-        this.host = host;
-        state = new State(host);
-        turn = new Turn();
-        alarms = new Alarms();
-        records = new RecordBuffer(state);
-        recorder = new Recorder(state, turn, records, this::apply);
-        agenda = new Agenda(state, turn);
-        var waiters = new Waiters(alarms);
-        subscribers = new Subscribers(host, state);
-        var access = new Access(state, turn, subscribers);
-        trace = new Tracer(host, turn, access);
-        shares = new Shares(host, settings, state, turn, subscribers);
-        bodyWriter = new BodyWriter(host, settings, state, recorder, shares);
-        var groups = new Groups(state, recorder, access, trace);
-        deadLetters = new DeadLetters(host, state, recorder, groups);
-        var locks = new Locks(turn, agenda, waiters);
-        var quotas = new Quotas(state, shares);
-        var staging = new Staging(state, agenda, shares, locks, quotas);
-        epochs = new Epochs(host, state, turn, recorder);
-        var linkAgenda = new LinkAgenda(turn);
-        var transmissions = new Transmissions(host, state, turn, recorder, agenda, linkAgenda);
-        transportCatalog = new TransportCatalog(host, state, turn, alarms, records, access);
-        links = new LinkPool(
-                host,
-                state,
-                turn,
-                alarms,
-                records,
-                agenda,
-                trace,
-                epochs,
-                linkAgenda,
-                transmissions,
-                transportCatalog,
-                new Forwarding());
-        lifecycle =
-                new Lifecycle(settings, state, turn, recorder, agenda, trace, bodyWriter, deadLetters, transmissions);
-        var router = new Router(state, turn);
-        admission = new Admission(state, router);
-        var circuits = new Circuits(links);
-        var initiators = new Initiators(host, state, turn, recorder, trace, groups, lifecycle);
-        var dynamicRouting =
-                new DynamicRouting(host, state, turn, bodyWriter, transmissions, lifecycle, router, initiators);
-        var peerHistory =
-                new PeerHistory(host, state, records, recorder, epochs, transmissions, links, lifecycle, router);
-        dialogSecurity =
-                new DialogSecurity(host, state, turn, recorder, access, transportCatalog, admission, dynamicRouting);
-        var signals = new Signals(state, transmissions, links, dialogSecurity, this::receiveLocally);
-        var nextHops = new NextHops(
-                state,
-                recorder,
-                transmissions,
-                transportCatalog,
-                links,
-                router,
-                circuits,
-                dynamicRouting,
-                peerHistory,
-                dialogSecurity,
-                signals);
-        var replies = new Replies(host, state, turn, recorder, access, shares, deadLetters, staging);
-        retirement =
-                new Retirement(settings, state, turn, alarms, recorder, agenda, shares, lifecycle, signals, replies);
-        controlFrames =
-                new ControlFrames(state, recorder, trace, transmissions, lifecycle, signals, nextHops, retirement);
-        fragments = new Fragments(host, state, turn, alarms, bodyWriter, links);
-        var challenges = new Challenges(host, turn);
-        damagedMessages = new DamagedMessages(state, recorder, subscribers, deadLetters, transmissions, lifecycle);
-        forwarder = new Forwarder(
-                host, state, turn, trace, linkAgenda, transportCatalog, links, router, circuits, nextHops);
-        var intake = new Intake(
-                state, turn, recorder, trace, shares, quotas, admission, signals, fragments, damagedMessages);
-        var arrivals = new Arrivals(
-                host,
-                state,
-                turn,
-                recorder,
-                trace,
-                bodyWriter,
-                groups,
-                lifecycle,
-                admission,
-                dialogSecurity,
-                signals,
-                controlFrames,
-                fragments,
-                challenges,
-                forwarder,
-                intake);
-        transmitter = new Transmitter(
-                host, state, turn, trace, linkAgenda, transmissions, links, dialogSecurity, nextHops, arrivals);
-        packetDispatcher = new PacketDispatcher(state, turn, trace, links, circuits, peerHistory, forwarder, arrivals);
-        var deadlines = new Deadlines(turn, alarms, recorder, agenda, subscribers, deadLetters);
-        var notifications = new Notifications(host, state, turn, alarms, recorder, bodyWriter, lifecycle, initiators);
-        var dialogTimers = new DialogTimers(
-                state,
-                turn,
-                alarms,
-                recorder,
-                agenda,
-                trace,
-                transmissions,
-                lifecycle,
-                dynamicRouting,
-                signals,
-                retirement,
-                transmitter,
-                deadlines,
-                notifications);
-        var leaseRecalls = new LeaseRecalls(turn, waiters);
-        var descriptions = new Descriptions(state, transmissions);
-        selections = new Selections(host, settings, state, turn, waiters, shares, deadlines, descriptions);
-        var effects = new DefinitionEffects(
-                host,
-                state,
-                turn,
-                recorder,
-                agenda,
-                waiters,
-                subscribers,
-                trace,
-                groups,
-                deadLetters,
-                transmissions,
-                transportCatalog,
-                links,
-                lifecycle,
-                router,
-                initiators,
-                peerHistory,
-                forwarder,
-                notifications,
-                leaseRecalls,
-                selections);
-        var poisonMessages = new PoisonMessages(
-                host,
-                state,
-                turn,
-                alarms,
-                recorder,
-                agenda,
-                subscribers,
-                trace,
-                groups,
-                deadLetters,
-                notifications,
-                selections,
-                effects);
-        var committer = new Committer(
-                host,
-                state,
-                turn,
-                records,
-                recorder,
-                bodyWriter,
-                groups,
-                deadLetters,
-                lifecycle,
-                initiators,
-                replies,
-                retirement,
-                effects,
-                poisonMessages);
-        var borrowing = new Borrowing(agenda, waiters);
-        var callers = new Callers(turn, shares);
-        var transactions = new Transactions(
-                state,
-                turn,
-                recorder,
-                waiters,
-                locks,
-                staging,
-                leaseRecalls,
-                selections,
-                poisonMessages,
-                committer,
-                borrowing,
-                callers,
-                this::ended,
-                firstTransaction);
-        branches = new Branches(
-                state, turn, alarms, recorder, waiters, access, poisonMessages, committer, callers, transactions);
-        formats = new Formats(host, state, recorder, effects);
-        joinedCommits = new JoinedCommits(host, state, turn, recorder, access, epochs, transactions, branches, formats);
-        var heuristics = new Heuristics(host, state, turn, recorder, access, branches, joinedCommits);
-        var deployments = new DeploymentMemory(host, state, staging);
-        var lockWaits = new LockWaits(waiters, locks, leaseRecalls, transactions);
-        definitions = new DefinitionStatements(
-                host,
-                state,
-                turn,
-                recorder,
-                access,
-                shares,
-                locks,
-                staging,
-                formats,
-                joinedCommits,
-                deployments,
-                lockWaits);
-        deliveries = new Deliveries(state, turn, alarms, recorder, poisonMessages, transactions);
-        var leases = new Leases(
-                state,
-                turn,
-                alarms,
-                shares,
-                locks,
-                staging,
-                leaseRecalls,
-                descriptions,
-                borrowing,
-                transactions,
-                deliveries);
-        var conversations = new Conversations(
-                host, state, turn, access, shares, bodyWriter, locks, staging, initiators, descriptions, lockWaits);
-        var topics = new Topics(host, state, turn, recorder, subscribers, access, shares, effects, definitions);
-        var sends = new Sends(
-                host,
-                state,
-                turn,
-                access,
-                shares,
-                bodyWriter,
-                quotas,
-                staging,
-                initiators,
-                replies,
-                definitions,
-                conversations,
-                topics);
-        var suspects = new Suspects(state, turn);
-        var receives = new Receives(
-                state,
-                turn,
-                waiters,
-                access,
-                shares,
-                groups,
-                locks,
-                staging,
-                lifecycle,
-                deadlines,
-                notifications,
-                leaseRecalls,
-                descriptions,
-                selections,
-                lockWaits,
-                definitions,
-                deliveries,
-                leases,
-                sends,
-                suspects);
-        activations = new Activations(host, state, turn, waiters, access, trace, receives);
-        var listings = new Listings(state, turn, access, quotas, links, descriptions, transactions, activations);
-        var queries = new Queries(state, turn, access, deadLetters, descriptions, transactions);
-        var diagnostics = new Diagnostics(
-                state,
-                turn,
-                subscribers,
-                access,
-                shares,
-                bodyWriter,
-                deadLetters,
-                quotas,
-                transmissions,
-                transportCatalog,
-                links,
-                router,
-                nextHops,
-                replies,
-                transmitter,
-                descriptions,
-                listings,
-                queries);
-        applier = new Applier(
-                host,
-                state,
-                agenda,
-                subscribers,
-                shares,
-                locks,
-                quotas,
-                staging,
-                selections,
-                transactions,
-                branches,
-                joinedCommits,
-                deliveries);
-        var requests = new Requests(state, transactions);
-        var openWork = new OpenWork(host, state, subscribers, access, transactions, activations);
-        connectionResources = new ConnectionResources(
-                state, turn, alarms, access, shares, effects, callers, transactions, branches, definitions, topics);
-        requestRunner = new RequestRunner(state, turn, records, waiters, transactions, requests);
-        aftermath = new Aftermath(
-                state,
-                records,
-                recorder,
-                agenda,
-                waiters,
-                trace,
-                quotas,
-                transmissions,
-                links,
-                router,
-                transmitter,
-                deadlines,
-                notifications,
-                dialogTimers,
-                selections,
-                poisonMessages,
-                requestRunner);
-        var groupRequests = new GroupRequests(state, access, bodyWriter, groups, staging, lockWaits);
-        var secondPhase = new SecondPhase(transactions, branches, joinedCommits, heuristics);
+        super(host, settings, firstTransaction);
         Handlers.transactions(requests, transactions, branches, heuristics, leases, openWork, secondPhase);
         Handlers.joinedCommits(requests, formats, joinedCommits);
         Handlers.messaging(

@@ -39,7 +39,7 @@ public final class TransportCatalog {
     private final Host host;
     private final State state;
     private final Turn turn;
-    private final Alarms alarms;
+
     private final RecordBuffer records;
     private final Access access;
     private final Alarms.Alarm daily;
@@ -50,7 +50,7 @@ public final class TransportCatalog {
         this.host = host;
         this.state = state;
         this.turn = turn;
-        this.alarms = alarms;
+
         this.records = records;
         this.access = access;
         this.daily = alarms.create(() -> {

@@ -40,6 +40,7 @@ public final class SendOrder {
         }
     }
 
+    /** An operation that waits for its turn, with its branch while that is in doubt. */
     public static final class Place {
         public final Operation operation;
 

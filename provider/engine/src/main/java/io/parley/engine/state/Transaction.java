@@ -84,6 +84,7 @@ public final class Transaction {
     /** The plain groups that its sends will create. */
     public final Set<UUID> newGroups = new HashSet<>(2);
 
+    /** A named point, by how many operations came before it. */
     public record Savepoint(String name, int operations) {}
 
     public Transaction(long id, Owner owner, boolean hold) {

@@ -13,6 +13,7 @@ public final class UsageAccount {
     /** The account of the login that last sent to it, in this run. */
     public @Nullable UsageAccount login;
 
+    /** What an account counts for. */
     public enum Type {
         QUEUE,
         SERVICE,
@@ -20,6 +21,7 @@ public final class UsageAccount {
         LOGIN
     }
 
+    /** Identifies an account. */
     public record Name(Type type, String database, String key) {}
 
     public UsageAccount(Name name) {
