@@ -196,7 +196,6 @@ function resultsOf(outputs) {
   for (const output of outputs) {
     if (output.columns) parts.push({ heads: output.columns.map((column) => column.name), rows: [] });
     else if (output.cells) parts.findLast((part) => part.rows).rows.push(output.cells.map((cell) => cell.text ?? (cell.bytes === null ? "NULL" : "0x" + cell.bytes)));
-    else if (output.number === 60022) parts.push(html("p", { class: "bad" }, "Stopped at 1,000 rows, 8 MiB or 60 s. Use TOP, or parley sql."));
     else if (output.severity) parts.push(html("pre", { class: "bad" }, `Error ${output.number}: ${output.message}`));
     else if ("text" in output) parts.push(html("pre", {}, output.text));
   }
