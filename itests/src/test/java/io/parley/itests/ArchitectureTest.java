@@ -12,6 +12,9 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.core.importer.Location;
+import com.tngtech.archunit.core.importer.Locations;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,7 +30,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArchitectureTest {
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
-            .importPackages("io.parley")
+
+            // The adapter is packaged as a .rar, which is on no class path.
+            .importLocations(Stream.concat(
+                            Locations.ofPackage("io.parley").stream(),
+                            Stream.of(Location.of(Path.of("../rar/target/classes"))))
+                    .toList())
             .that(resideOutsideOfPackages("io.parley.examples..", "io.parley.shaded.."));
 
     /** From the bottom up. */
