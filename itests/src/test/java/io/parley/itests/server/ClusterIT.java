@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.parley.api.EmbeddedBroker;
 import io.parley.api.Parley;
 import io.parley.testkit.Loopback;
+import io.parley.testkit.Relay;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import java.nio.file.Files;
