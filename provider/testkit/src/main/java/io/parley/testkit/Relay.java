@@ -119,7 +119,7 @@ public final class Relay implements AutoCloseable {
 
     /** Ends the direction to each client, and leaves the other open. */
     public void halfClose() {
-        for (Ends ends : connections) {
+        for (Ends ends : List.copyOf(connections)) {
             try {
                 if (!ends.client.isOutputShutdown()) {
                     ends.client.shutdownOutput();
