@@ -57,12 +57,12 @@ class LimitsIT {
                                 context,
                                 () -> context.createProducer().send(context.createQueue("Small"), new byte[100_000])));
                 limits.put(
-                        "index of messages",
+                        "takes no more messages for service 'S'",
                         () -> repeat(
                                 context,
                                 () -> Dialogs.of(context).begin("S").to("S").open()));
                 limits.put(
-                        "has reached its limit",
+                        "heap is nearly full",
                         () -> repeat(
                                 context,
                                 () -> Dialogs.of(context)

@@ -180,6 +180,7 @@ class SoakIT {
                 // The broker writes meanwhile, so the room that was measured may have gone.
                 long leftBytes = random.nextBoolean() ? 100 << 20 : 1 << 20;
                 await().pollDelay(Duration.ZERO)
+                        .atMost(Duration.ofMinutes(2))
                         .untilAsserted(() -> Programs.run(
                                 "fallocate",
                                 "-l",

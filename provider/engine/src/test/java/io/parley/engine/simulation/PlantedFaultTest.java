@@ -37,7 +37,10 @@ class PlantedFaultTest {
     }
 
     static Stream<Fault> faults() {
-        Map<String, String> sharedGroups = Map.of("owner == null ? queue.offers : owner.offers(queue)", "queue.offers");
+        // Without the engine's own check, which would come before the simulation's.
+        List<Edit> sharedGroups = List.of(
+                new Edit("state/Group", "owner == null ? queue.offers : owner.offers(queue)", "queue.offers"),
+                new Edit("table/Invariant", "!holds", "false"));
         return Stream.of(
                 new Fault(
                         "Network",
@@ -49,7 +52,7 @@ class PlantedFaultTest {
                         "delivered in order",
                         "transmission/Intake",
                         Map.of("sequence == endpoint.progress.received()", "true")),
-                new Fault("Network", "one holder per group", "state/Group", sharedGroups),
+                new Fault("Network", "one holder per group", sharedGroups),
                 new Fault(
                         "Network",
                         "delivered once",
@@ -84,7 +87,7 @@ class PlantedFaultTest {
                         "counted once",
                         "transaction/JoinedCommits",
                         Map.of("((Join.Xa) joined.join()).sources().isEmpty()", "true")),
-                new Fault("Model", "one holder per group", "state/Group", sharedGroups),
+                new Fault("Model", "one holder per group", sharedGroups),
                 new Fault(
                         "Model",
                         "one holder per group",

@@ -1,9 +1,8 @@
-package io.parley.broker;
+package io.parley.content.validation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.parley.content.validation.Validator;
 import io.parley.protocol.Check;
 import io.parley.protocol.Content;
 import io.parley.protocol.catalog.Definition;

@@ -1,9 +1,8 @@
-package io.parley.broker.jms;
+package io.parley.content.selector;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.parley.content.selector.JmsSelector;
 import io.parley.protocol.error.BrokerException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -1,8 +1,7 @@
-package io.parley.broker;
+package io.parley.content.selector;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parley.content.selector.JmsSelector;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
