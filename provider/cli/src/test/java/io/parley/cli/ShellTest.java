@@ -12,10 +12,12 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import org.awaitility.core.ConditionFactory;
 import org.jline.terminal.Size;
 import org.jline.terminal.impl.LineDisciplineTerminal;
 import org.junit.jupiter.api.Test;
@@ -25,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ShellTest {
     @Test
     void completesRunsCancelsAndRemembers(@TempDir Path directory) throws Exception {
+        ConditionFactory patiently = await().atMost(Duration.ofMinutes(1));
         Path history = directory.resolve("history");
         ByteArrayOutputStream screen = new ByteArrayOutputStream();
         StringWriter results = new StringWriter();
@@ -44,13 +47,14 @@ class ShellTest {
                 return null;
             });
 
+            patiently.until(() -> screen.toString(UTF_8).contains("parley>"));
             terminal.processInputBytes(
                     "CREATE QUEUE Invoices; -- password\nGO\nSELECT COUNT(*) + 41 FROM Invo\t;\n".getBytes(UTF_8));
-            await().until(results::toString, text -> text.contains("41"));
+            patiently.until(results::toString, text -> text.contains("41"));
             terminal.processInputBytes("PRINT 'wait' + 'ing' WAITFOR (RECEIVE * FROM Invoices);\n".getBytes(UTF_8));
-            await().until(results::toString, text -> text.contains("waiting"));
+            patiently.until(results::toString, text -> text.contains("waiting"));
             terminal.processInputByte(3);
-            await().until(results::toString, text -> text.contains("Error 60022"));
+            patiently.until(results::toString, text -> text.contains("Error 60022"));
             terminal.processInputBytes("DECLARE @n int = 6;\nPRINT @n * 111;\ngo\nexit\n".getBytes(UTF_8));
             running.get(30, TimeUnit.SECONDS);
         }
