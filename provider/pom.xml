@@ -80,8 +80,6 @@
             <id>default-test</id>
             <configuration>
               <excludedGroups>slow</excludedGroups>
-              <!-- These JVMs end before the optimising compiler pays for itself. -->
-              <argLine>-XX:TieredStopAtLevel=1 -XX:+UseParallelGC</argLine>
             </configuration>
           </execution>
           <execution>

@@ -69,6 +69,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- For mvn test, which runs before parley-sql has its own copy. -->
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -49,6 +49,13 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These tests end before the optimising compiler pays for itself. -->
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseParallelGC</argLine>
+        </configuration>
+      </plugin>
       <!-- The broker's fuzz tests drive the simulated instance. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -10,10 +10,12 @@ import org.apache.kerby.kerberos.kerb.KrbException;
 import org.apache.kerby.kerberos.kerb.server.SimpleKdcServer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** AUTHENTICATION = WINDOWS against a real KDC. */
+@Tag("slow")
 class KerberosTest extends TwoSites {
     @TempDir
     static Path realm;

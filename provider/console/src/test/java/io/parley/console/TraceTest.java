@@ -21,8 +21,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class TraceTest extends Pair {
     private static List<TraceEvent> listen(ConsoleNode node) {
         return node.port.call(new Request.Trace(0, true));

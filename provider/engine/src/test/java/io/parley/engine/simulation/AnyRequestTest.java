@@ -19,9 +19,11 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A client can send any request with any values. The engine may refuse each, and must never fail. */
+@Tag("slow")
 class AnyRequestTest {
     private static final List<Class<?>> REQUESTS = Codec.membersOf(Request.class).stream()
             // It needs a database, so the instance answers it.
