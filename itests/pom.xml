@@ -153,6 +153,16 @@
 
   <build>
     <plugins>
+      <!-- The checks of the architecture and the manual wait for mvn verify, so that mvn test stays a quick loop. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <phase>integration-test</phase>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>

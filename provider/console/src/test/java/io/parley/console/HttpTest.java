@@ -15,10 +15,12 @@ import java.util.List;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The guards, the probes and the metrics. */
+@Tag("slow")
 class HttpTest {
     private ConsoleNode node;
     private Console console;

@@ -9,11 +9,13 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import org.assertj.core.api.AutoCloseableSoftAssertions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Scripts whose comments, after an arrow, say what they must give. A file's cases share a broker, and each has a session. */
+@Tag("slow")
 class TranscriptTest {
     private static final String ARROW = "--> ";
 
