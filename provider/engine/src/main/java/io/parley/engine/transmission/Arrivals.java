@@ -201,11 +201,11 @@ public final class Arrivals {
                                     -Errors.OTHER_BROKER_ANSWERED,
                                     "Another instance of the service answered the dialog first."),
                             0)
-                    : refusal(frame, "The dialog belongs to another instance, or its route there leads another way.");
+                    : frame.refusal("The dialog belongs to another instance, or its route there leads another way.");
         }
         Definition.Database database = state.databaseOf(endpoint);
         if (!database.enabled()) {
-            return refusal(frame, Router.disabled(database));
+            return frame.refusal(Router.disabled(database));
         }
         controlFrames.pin(endpoint, frame.fromBroker(), arrival.link());
 
@@ -254,7 +254,7 @@ public final class Arrivals {
         Frame.Transfer frame = arrival.frame();
         String service = frame.terms().toService();
         if (frame.stamp() < state.floors.getOrDefault(inbound.link().peer, 0L)) {
-            return refusal(frame, "The message is older than dialogs already closed there.");
+            return frame.refusal("The message is older than dialogs already closed there.");
         }
         NextHop way = admission.incoming(frame);
         if (way instanceof NextHop.Remote remote) {
@@ -267,7 +267,7 @@ public final class Arrivals {
                     remote.broker(),
                     frame.attempt());
         } else if (way instanceof NextHop.Delayed delayed) {
-            return refusal(frame, delayed.reason());
+            return frame.refusal(delayed.reason());
         }
         String database = ((NextHop.Local) way).database();
         Opening opening =
@@ -277,12 +277,12 @@ public final class Arrivals {
         }
         if (opening instanceof Opening.Impossible impossible) {
             trace.audit("No Certificate", frame, impossible.reason());
-            return refusal(frame, impossible.reason());
+            return frame.refusal(impossible.reason());
         }
         if (opening != null && inbound.secret() == null) {
             String why = "The message failed its integrity check, or the private key for it cannot be used.";
             trace.audit("Invalid Signature", frame, why);
-            return refusal(frame, why);
+            return frame.refusal(why);
         }
         if (opening != null && !challenges.isFresh(frame.token())) {
             return new Frame.Challenge(frame.to().far(), challenges.current());
@@ -386,7 +386,7 @@ public final class Arrivals {
         }
         if (endpoint.info.managed()) {
             return endpoint.owesError()
-                    ? refusal(arrival.frame(), "It has ended the dialog with an error.")
+                    ? arrival.frame().refusal("It has ended the dialog with an error.")
                     : failure(endpoint, ControlFrames.GONE);
         }
         if (arrival.frame().sequence() > progress.received()) {
@@ -402,9 +402,5 @@ public final class Arrivals {
 
     private static Frame failure(Endpoint endpoint, ErrorBody error) {
         return new Frame.Failure(endpoint.addressee().far(), error, endpoint.progress.received());
-    }
-
-    private static Frame refusal(Frame.Transfer frame, String reason) {
-        return new Frame.Refusal(frame.to().far(), reason);
     }
 }

@@ -91,7 +91,7 @@ public final class Fragments {
                     || content.length > Limits.PIECE_BYTES
                     || assembly.bytes + content.length > Limits.MESSAGE_BYTES) {
                 drop(frame.to());
-                return new Frame.Refusal(frame.to().far(), "A fragment is empty, or it or its message is too large.");
+                return frame.refusal("A fragment is empty, or it or its message is too large.");
             }
             add(assembly, frame, content);
         }

@@ -76,7 +76,7 @@ public final class Intake {
         Frame.Transfer frame = arrival.frame();
         Definition.Queue queue = state.catalog.queue(database, queueName);
         if (queue != null && !queue.enabled()) {
-            return new Frame.Refusal(frame.to().far(), Admission.disabled(queue).getMessage());
+            return frame.refusal(Admission.disabled(queue).getMessage());
         }
         if (frame.type().equals(BuiltIns.END_DIALOG)
                 || (frame.type().equals(BuiltIns.LOST) && frame.terms().managed())) {
@@ -85,7 +85,7 @@ public final class Intake {
         String full = queue == null ? null : quotas.whyFull(database, queue);
         full = full == null ? whyNoShare(arrival, database) : full;
         if (full != null) {
-            return new Frame.Refusal(frame.to().far(), full);
+            return frame.refusal(full);
         }
         ErrorBody error = admission.checkType(
                 database, contract, frame.type(), !frame.to().initiator());

@@ -120,6 +120,11 @@ public sealed interface Frame {
             long attempt,
             @Nullable UUID token)
             implements Addressed {
+        /** The answer that has its sender wait, and try again. */
+        public Refusal refusal(String reason) {
+            return new Refusal(to.far(), reason);
+        }
+
         /** A large message's first piece travels last, since it is stored with the list of the others. */
         public boolean isLast() {
             return fragment + 1 >= fragments;
