@@ -108,6 +108,11 @@
       </dependency>
       <dependency>
         <groupId>io.parley</groupId>
+        <artifactId>parley-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.parley</groupId>
         <artifactId>parley-database</artifactId>
         <version>${project.version}</version>
       </dependency>

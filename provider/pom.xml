@@ -24,6 +24,7 @@
     <module>content</module>
     <module>engine</module>
     <module>jms</module>
+    <module>postgres</module>
     <module>broker</module>
     <module>console</module>
     <module>cli</module>

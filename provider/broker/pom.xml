@@ -47,6 +47,10 @@
       <artifactId>parley-jms</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-postgres</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>

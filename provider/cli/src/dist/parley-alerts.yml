@@ -37,6 +37,16 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations: {summary: "Messages cannot reach their service."}
+      - alert: ParleyOutboxStopped
+        expr: parley_problems{code=~"outbox-stopped|outbox-held"} > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "Messages wait in or for PostgreSQL. sys.dm_broker_outboxes has the cause."}
+      - alert: ParleyOutboxBehind
+        expr: parley_problems{code=~"outbox-behind|outbox-bloated"} > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "An outbox has a backlog, or cannot be vacuumed."}
       - alert: ParleyNoReader
         expr: parley_problems{code="no-reader"} > 0
         for: 5m

@@ -165,6 +165,7 @@ OR : 'OR' ;
 ORDER : 'ORDER' ;
 OUT : 'OUT' ;
 OUTER : 'OUTER' ;
+OUTBOX : 'OUTBOX' ;
 OUTPUT : 'OUTPUT' ;
 OVER : 'OVER' ;
 OWNER : 'OWNER' ;

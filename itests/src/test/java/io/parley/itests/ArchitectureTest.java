@@ -74,7 +74,8 @@ class ArchitectureTest {
         "content, protocol sql wire",
         "jms, api protocol database",
         "jndi, protocol jms",
-        "broker, api protocol engine database store cluster wire sql content jms",
+        "postgres, protocol database jms",
+        "broker, api protocol engine database store cluster wire sql content jms postgres",
         "rar, api protocol database jms console",
         "cli, api protocol store cluster sql jms broker console"
     })
@@ -214,7 +215,9 @@ class ArchitectureTest {
                         "org.h2..",
                         "io.parley.sql.h2..",
                         "com.google.gson..",
-                        "io.parley.console.json..",
+                        "io.parley.(console.json|postgres)..",
+                        "org.postgresql..",
+                        "io.parley.postgres..",
                         "org.jline..",
                         "io.parley.cli..")
                 .forEach((library, home) -> noClasses()

@@ -3,6 +3,7 @@ package io.parley.itests.adapter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import io.parley.examples.tablesync.launcher.Platform;
 import io.parley.itests.adapter.Bank.Fault;
@@ -12,6 +13,8 @@ import io.parley.itests.database.Tripwire.Step;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,6 +41,10 @@ class JoinedIT {
             bank.survive(Fault.SERVER_AND_DATABASE);
             await().atMost(ServerUnderTest.PATIENCE)
                     .until(() -> bank.sql("SELECT marker FROM parley_commits").isEmpty());
+            postgresqlSendsAndReceives(bank, bank.database.server.url());
+            if (platform == Platform.WILDFLY) {
+                postgresqlSendsAndReceives(bank, "java:jboss/datasources/ExampleDS");
+            }
         }
     }
 
@@ -81,6 +88,28 @@ class JoinedIT {
             bank.awaitBalanced(keys);
             assertThat(bank.receipts("jdbc")).hasSize(25);
         }
+    }
+
+    /** OBX-1, OBX-8: by the adapter's own driver, or by one of the server's data sources. */
+    private static void postgresqlSendsAndReceives(Bank bank, String location) throws Exception {
+        List<String> sql = List.of("sql", "--data", bank.server.data().toString(), "-Q");
+        Consumer<String> run = script -> assertDoesNotThrow(() -> ServerUnderTest.parley(
+                Stream.concat(sql.stream(), Stream.of(script)).toList()));
+        run.accept(
+                "DROP QUEUE IF EXISTS Echo CREATE QUEUE Echo WITH ACTIVATION (PROCEDURE_NAME = Shop.[public].echo, MAX_QUEUE_READERS = 2, EXECUTE AS OWNER)"
+                        + " CREATE EXTERNAL DATA SOURCE Shop WITH (LOCATION = '" + location
+                        + (location.startsWith("java:") ? "')" : "', USER = 'sa', PASSWORD = 'sa')"));
+        bank.database.server.query(
+                "CREATE TABLE heard (body text)",
+                "CREATE OR REPLACE PROCEDURE echo(m parley.message) LANGUAGE sql AS 'INSERT INTO heard VALUES (m.body)'",
+                "SELECT parley.send('Echo', 'hello')");
+        await().atMost(ServerUnderTest.PATIENCE)
+                .until(() ->
+                        bank.database.server.query("SELECT body FROM heard").equals(List.of("hello")));
+        await().atMost(ServerUnderTest.PATIENCE)
+                .until(() -> bank.parley("in-doubt").contains("No branch"));
+        run.accept("DROP EXTERNAL DATA SOURCE Shop");
+        bank.database.server.query("DROP TABLE heard");
     }
 
     private static void readingNeedsNoMarker(Bank bank) throws Exception {

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.ToDoubleBiFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -56,6 +57,21 @@ final class Metrics implements AutoCloseable {
     private final PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final CompositeMeterRegistry registry = new CompositeMeterRegistry();
     private final MultiGauge problems = MultiGauge.builder("parley.problems").register(registry);
+    private final Map<MultiGauge, ToDoubleBiFunction<Health, Health.Outbox>> outboxGauges = Map.of(
+            outboxGauge("messages"),
+            (now, each) -> each.messages(),
+            outboxGauge("held"),
+            (now, each) -> each.held(),
+            outboxGauge("oldest.seconds"),
+            (now, each) -> ageOf(now, each.oldestMillis()),
+            outboxGauge("bytes"),
+            (now, each) -> each.tableBytes(),
+            outboxGauge("relayed"),
+            (now, each) -> each.relayed(),
+            outboxGauge("running"),
+            (now, each) -> each.state() == Health.RelayState.RUNNING ? 1 : 0,
+            outboxGauge("last.error.timestamp.seconds"),
+            (now, each) -> each.lastErrorMillis() / 1000.0);
     private final Map<List<String>, List<Meter>> meters = new HashMap<>();
     private volatile Map<List<String>, List<Health.Load>> queues = Map.of();
     private volatile Health health;
@@ -148,6 +164,13 @@ final class Metrics implements AutoCloseable {
                         .<MultiGauge.Row<?>>map(each -> MultiGauge.Row.of(each.getKey(), each.getValue()))
                         .toList(),
                 true);
+        outboxGauges.forEach((gauge, value) -> gauge.register(
+                next.outboxes().stream()
+                        .<MultiGauge.Row<?>>map(each -> MultiGauge.Row.of(
+                                Tags.of("database", each.database(), "source", each.source()),
+                                value.applyAsDouble(next, each)))
+                        .toList(),
+                true));
         Set<List<String>> present = next.queues().stream().map(Metrics::keyOf).collect(Collectors.toSet());
         for (List<String> key : List.copyOf(meters.keySet())) {
             if (!present.contains(key) && !key.equals(OTHERS)) {
@@ -182,6 +205,10 @@ final class Metrics implements AutoCloseable {
     @Override
     public void close() {
         registry.close();
+    }
+
+    private MultiGauge outboxGauge(String name) {
+        return MultiGauge.builder("parley.outbox." + name).register(registry);
     }
 
     private void gauge(String name, ToDoubleFunction<Health> value) {

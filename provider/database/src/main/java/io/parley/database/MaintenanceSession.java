@@ -48,12 +48,20 @@ public final class MaintenanceSession {
      * @param database the broker's database that defines the source, if one does
      */
     public static Join.Opened open(BrokerChannel line, @Nullable String database, String name, DatabaseSource source) {
+        return open(line, database, name, null, source);
+    }
+
+    /** The same in a given schema, unless that is null. */
+    public static Join.Opened open(
+            BrokerChannel line, @Nullable String database, String name, @Nullable String given, DatabaseSource source) {
         return make(name, source, connection -> {
-            String schema = requireNonNullElse(
-                    connection.getSchema(),
-                    Dialect.of(connection) == Dialect.POSTGRESQL
-                            ? "public"
-                            : requireNonNullElse(connection.getCatalog(), ""));
+            String schema = given != null
+                    ? given
+                    : requireNonNullElse(
+                            connection.getSchema(),
+                            Dialect.of(connection) == Dialect.POSTGRESQL
+                                    ? "public"
+                                    : requireNonNullElse(connection.getCatalog(), ""));
             MaintenanceSession visit = new MaintenanceSession(line, connection, name, schema);
             UUID identity = visit.setUp();
             visit.requireHistory(identity);
@@ -120,7 +128,8 @@ public final class MaintenanceSession {
         return all;
     }
 
-    static BrokerException failure(String source, SQLException cause) {
+    /** An error that says what to do about a failed connection. */
+    public static BrokerException failure(String source, SQLException cause) {
         String state = String.valueOf(cause.getSQLState());
         String advice = state.startsWith("28") || state.startsWith("3D")
                 ? " Correct the data source's user, password or location."

@@ -15,6 +15,7 @@ import io.parley.engine.messaging.Conversations;
 import io.parley.engine.messaging.GroupRequests;
 import io.parley.engine.messaging.Leases;
 import io.parley.engine.messaging.Receives;
+import io.parley.engine.messaging.Rejections;
 import io.parley.engine.messaging.Sends;
 import io.parley.engine.messaging.Topics;
 import io.parley.engine.state.State;
@@ -79,6 +80,14 @@ final class Handlers {
         to.ask(JoinRequest.ListHalts.class, r -> joinedCommits.halts());
         to.ask(JoinRequest.GetVerdict.class, r -> joinedCommits.verdict(r.branch()));
         to.ask(JoinRequest.RaiseFormat.class, r -> formats.raise());
+    }
+
+    static void outboxes(Requests to, JoinedCommits joinedCommits, Activations activations, Rejections rejections) {
+        to.ask(JoinRequest.ListSources.class, r -> activations.sources());
+        to.ask(JoinRequest.GetPoint.class, r -> joinedCommits.point());
+        to.ask(JoinRequest.HasPoint.class, r -> joinedCommits.has(r.point()));
+        to.ask(Request.Screen.class, r -> rejections.screen(r));
+        to.work(Request.Reject.class, (r, call) -> rejections.reject(r, call));
     }
 
     static void messaging(

@@ -48,6 +48,7 @@ import io.parley.engine.messaging.Conversations;
 import io.parley.engine.messaging.GroupRequests;
 import io.parley.engine.messaging.Leases;
 import io.parley.engine.messaging.Receives;
+import io.parley.engine.messaging.Rejections;
 import io.parley.engine.messaging.Sends;
 import io.parley.engine.messaging.Topics;
 import io.parley.engine.queue.LeaseRecalls;
@@ -324,6 +325,7 @@ final class Wiring extends WiringInputs {
             definitions,
             conversations,
             topics);
+    private final Rejections rejections = new Rejections(state, access, shares, bodyWriter, staging, router, admission);
     private final Suspects suspects = new Suspects(state, turn);
     private final Receives receives = new Receives(
             state,
@@ -414,6 +416,7 @@ final class Wiring extends WiringInputs {
         super(host, settings, firstTransaction);
         Handlers.transactions(requests, transactions, branches, heuristics, leases, openWork, secondPhase);
         Handlers.joinedCommits(requests, formats, joinedCommits);
+        Handlers.outboxes(requests, joinedCommits, activations, rejections);
         Handlers.messaging(
                 requests,
                 definitions,

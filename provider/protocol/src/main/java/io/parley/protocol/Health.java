@@ -20,7 +20,8 @@ public record Health(
         Disk disk,
         List<Node> nodes,
         Room room,
-        long failingGroups) {
+        long failingGroups,
+        List<Outbox> outboxes) {
     /** For a node of a cluster that does not serve. */
     public static final Health IDLE = new Health(
             0,
@@ -33,7 +34,8 @@ public record Health(
             Disk.NONE,
             List.of(),
             new Room(0, 0, 0, 0, 0, List.of()),
-            0);
+            0,
+            List.of());
 
     /** The most rows in each list but that of the queues. */
     public static final int MAX_ROWS = 1000;
@@ -98,6 +100,37 @@ public record Health(
     /** A node of the cluster, as the leader sees it. Its lag counts entries of the Raft log. */
     public record Node(String name, String address, boolean leads, boolean reachable, long lag) {}
 
+    /** What the relay of an outbox is doing. */
+    public enum RelayState {
+        STARTING,
+        RUNNING,
+        FAILING,
+        NOT_INSTALLED,
+        REFUSED,
+        OFFLINE
+    }
+
+    /**
+     * A PostgreSQL data source. Its counts are as they were last seen.
+     *
+     * @param held how many of its messages wait for room at their destination
+     * @param routines how many queues activate its routines
+     * @param faults what stops the relay, a destination or a routine now
+     */
+    public record Outbox(
+            String database,
+            String source,
+            RelayState state,
+            long messages,
+            long held,
+            long oldestMillis,
+            long tableBytes,
+            long relayed,
+            int routines,
+            List<String> faults,
+            @Nullable String lastError,
+            long lastErrorMillis) {}
+
     /** How many more nodes may fail before the majority is lost. */
     public int spareNodes() {
         return nodes.isEmpty()
@@ -105,8 +138,19 @@ public record Health(
                 : (int) nodes.stream().filter(Node::reachable).count() - (nodes.size() / 2 + 1);
     }
 
-    public Health with(Disk itsDisk, List<Node> itsNodes) {
+    public Health with(Disk itsDisk, List<Node> itsNodes, List<Outbox> itsOutboxes) {
         return new Health(
-                nowMillis, queues, waiting, links, parked, outbound, endpoints, itsDisk, itsNodes, room, failingGroups);
+                nowMillis,
+                queues,
+                waiting,
+                links,
+                parked,
+                outbound,
+                endpoints,
+                itsDisk,
+                itsNodes,
+                room,
+                failingGroups,
+                itsOutboxes);
     }
 }

@@ -1,5 +1,6 @@
 package io.parley.protocol;
 
+import io.parley.protocol.catalog.Definition;
 import io.parley.protocol.codec.Tag;
 import java.util.List;
 import java.util.UUID;
@@ -43,8 +44,13 @@ public sealed interface Join {
      */
     record Table(@Nullable String database, String source, String schema, UUID identity) {}
 
-    /**
-     * A table that is ready for use.
+    /** An external data source, and the queues that activate its routines. */
+    record Defined(String database, Definition.DataSource source, List<Binding> bindings) {}
+
+    /** A queue, and the routine that it activates. */
+    record Binding(String queue, Definition.RoutineName routine) {}
+
+    /** A table that is ready for use.
      *
      * @param place names the running database server, to tell the database from a copy, which has the same identity
      */

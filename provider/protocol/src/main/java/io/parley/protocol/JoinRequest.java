@@ -56,6 +56,15 @@ public sealed interface JoinRequest<R> extends Request.Joining<R> {
     @Tag(62)
     record GetVerdict(Branch branch) implements JoinRequest<Join.Verdict> {}
 
+    /** Lists the external data sources of all databases. */
+    record ListSources() implements JoinRequest<List<Join.Defined>> {}
+
+    /** Asks where the broker's history stands. */
+    record GetPoint() implements JoinRequest<Join.Point> {}
+
+    /** Asks whether a point is in the broker's history. */
+    record HasPoint(Join.Point point) implements JoinRequest<Boolean> {}
+
     /** Moves the log to the current format, if every node reads it. Answers true once that format is in use. */
     record RaiseFormat() implements JoinRequest<Boolean> {}
 }

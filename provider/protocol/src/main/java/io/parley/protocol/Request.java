@@ -230,6 +230,21 @@ public sealed interface Request<R> {
     record Upload(long transaction, String database, Target target, byte[] piece, boolean reply)
             implements Work<Long> {}
 
+    /** Keeps a message that could not be sent as a dead letter, if the transaction commits. */
+    record Reject(
+            long transaction,
+            String database,
+            String destination,
+            @Nullable String key,
+            byte[] content,
+            String reason) implements Work<Done> {}
+
+    /** Asks what would become of a send later on, for a sender that is not there to hear of it. */
+    record Screen(String database, Target target, String type) implements Request<Screening> {}
+
+    /** Why such a send could not arrive, or else the validation that its body must pass. */
+    record Screening(@Nullable String refusal, @Nullable Check check) {}
+
     /** END CONVERSATION: plain, with an error, or with cleanup. */
     @Tag(21)
     record End(

@@ -63,10 +63,10 @@ public final class Unsupported {
         String advice;
         if (upper.matches("(?s)(CREATE|ALTER|DROP|GRANT|DENY|REVOKE) (OR ALTER )?(PROC|FUNCTION|EXEC).*")) {
             advice =
-                    "Parley has no stored code. Write a message-driven bean, or a Procedure for Parley.activate, and name it in PROCEDURE_NAME.";
+                    "Parley has no stored code. Write a routine in PostgreSQL, a message-driven bean, or a Procedure for Parley.activate, and name it in PROCEDURE_NAME.";
         } else if (upper.matches("(?s)\\w+ (OR ALTER )?TRIGGER.*")) {
             advice =
-                    "Parley has no triggers. Send from the Java code that changes the row, in the same JTA transaction.";
+                    "Parley has no triggers. Call parley.send from a trigger in PostgreSQL, or send from the Java code that changes the row.";
         } else if (upper.matches("(?s)(BACKUP|RESTORE) .*")) {
             advice = "Use parley backup and parley restore, which work on a whole instance.";
         } else if (upper.matches("(?s)\\w+ (SERVER )?ROLE.*")) {

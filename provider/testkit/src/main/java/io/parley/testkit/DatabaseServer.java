@@ -160,7 +160,12 @@ public final class DatabaseServer implements AutoCloseable {
         FileTrees.delete(directory);
     }
 
-    private static String postgres(String program) throws IOException {
+    /** Where one of PostgreSQL's programs is: under {@code -Dpostgres.bin}, or else with Debian's newest. */
+    public static String postgres(String program) throws IOException {
+        String chosen = System.getProperty("postgres.bin");
+        if (chosen != null) {
+            return Path.of(chosen, program).toString();
+        }
         try (Stream<Path> versions = Files.list(Product.POSTGRESQL.programs)) {
             return versions.map(version -> version.resolve("bin").resolve(program))
                     .filter(Files::exists)

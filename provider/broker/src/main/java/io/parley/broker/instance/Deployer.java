@@ -55,6 +55,13 @@ public final class Deployer {
             throw e;
         }
         backend.call(new Request.Commit(transaction));
+        // So that the application can call parley.send as soon as it starts. What goes wrong is logged.
+        steps.stream()
+                .filter(step -> step.statement() instanceof Statement.Deploy deploy
+                        && deploy.definition() instanceof Definition.DataSource)
+                .map(Step::database)
+                .distinct()
+                .forEach(instance.sources()::awaitOutboxes);
     }
 
     /** @param ownDatabase whether the file creates the step's database, which is then missing only if an operator dropped it */

@@ -9,6 +9,11 @@ import io.parley.database.DatabaseSource;
 import io.parley.database.MaintenanceSession;
 import io.parley.database.Prober;
 import io.parley.engine.host.Caller;
+import io.parley.postgres.PostgresSources;
+import io.parley.postgres.SourceHost;
+import io.parley.protocol.Check;
+import io.parley.protocol.Content;
+import io.parley.protocol.Health;
 import io.parley.protocol.Join;
 import io.parley.protocol.JoinRequest;
 import io.parley.protocol.Port;
@@ -23,6 +28,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -33,11 +39,12 @@ import java.util.concurrent.TimeUnit;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The broker's own connections to external data sources: it opens them for clients, and probes them. Thread-safe. */
-final class ExternalSources implements BrokerChannel, AutoCloseable {
+/** The broker's own connections to external data sources: it opens them for clients, probes them, and serves their outboxes. Thread-safe. */
+final class ExternalSources implements BrokerChannel, SourceHost, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ExternalSources.class);
     private static final int MAX_THREADS = 32;
     private static final int PASSWORD_BLOCK_BYTES = 64;
@@ -55,13 +62,18 @@ final class ExternalSources implements BrokerChannel, AutoCloseable {
             task -> Threads.create("parley-source", task));
     private final Prober prober = new Prober(visits, this::sourceOf);
 
-    ExternalSources(Instance instance, Vault vault) {
+    private final PostgresSources postgres;
+
+    /** @param serves false while only the command line has the directory open, which may be a copy */
+    ExternalSources(Instance instance, Vault vault, boolean serves) {
+        this.postgres = new PostgresSources(this, new InstancePort(instance), serves);
         this.instance = instance;
         this.vault = vault;
         visits.allowCoreThreadTimeOut(true);
     }
 
     void start() {
+        postgres.refresh();
         Threads.start("parley-prober", this::watch);
     }
 
@@ -93,6 +105,25 @@ final class ExternalSources implements BrokerChannel, AutoCloseable {
                 });
     }
 
+    List<Health.Outbox> outboxes() {
+        return postgres.report();
+    }
+
+    /** Waits for the set-up of a database's new sources, and returns what stops any of them. */
+    List<String> awaitOutboxes(String database) {
+        return postgres.await(Kind.DATABASE.key(database));
+    }
+
+    @Override
+    public @Nullable String faultOf(Check check, Content content) {
+        return instance.validator().validate(check, content).fault();
+    }
+
+    @Override
+    public void warn(String text) {
+        instance.warn(text);
+    }
+
     @Override
     public <R> R call(Request<R> request) {
         return Port.join(instance.submit(Caller.LOCAL, request));
@@ -106,6 +137,7 @@ final class ExternalSources implements BrokerChannel, AutoCloseable {
     @Override
     public void close() {
         closing.countDown();
+        postgres.close();
         visits.shutdown();
     }
 
@@ -113,7 +145,12 @@ final class ExternalSources implements BrokerChannel, AutoCloseable {
         try {
             while (!closing.await(Prober.ROUND_MILLIS, TimeUnit.MILLISECONDS)) {
                 try {
-                    prober.serve(this, call(new JoinRequest.ListDuties(true)), any -> false);
+                    postgres.refresh();
+                    Join.Duties duties = call(new JoinRequest.ListDuties(true));
+                    List<Join.Latest> swept = duties.tables().stream()
+                            .filter(latest -> postgres.maySweep(latest.table()))
+                            .toList();
+                    prober.serve(this, new Join.Duties(duties.pending(), swept), any -> false);
                 } catch (BrokerException e) {
                     LOG.debug("The instance is stopping, and its successor will probe.", e);
                 }
@@ -138,7 +175,8 @@ final class ExternalSources implements BrokerChannel, AutoCloseable {
         };
     }
 
-    private Connection connect(Definition.DataSource source) throws SQLException {
+    @Override
+    public Connection connect(Definition.DataSource source) throws SQLException {
         String password = source.password() == null ? "" : decrypt(source.name(), source.password());
         if (source.location().startsWith("java:")) {
             DataSource found = lookUp(source);
@@ -151,9 +189,8 @@ final class ExternalSources implements BrokerChannel, AutoCloseable {
         if (source.user() != null || source.password() != null) {
             properties.setProperty("password", password);
         }
-        if (source.location().startsWith("jdbc:postgresql:")) {
-            // It would wait for ever on a server that accepts and says nothing.
-            properties.setProperty("socketTimeout", "15");
+        if (PostgresSources.isLocation(source.location())) {
+            return PostgresSources.connect(source.location(), properties);
         }
         try {
             return DriverManager.getDriver(source.location()).connect(source.location(), properties);

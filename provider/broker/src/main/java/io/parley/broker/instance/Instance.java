@@ -184,8 +184,9 @@ public final class Instance implements Host, AutoCloseable {
         if (request instanceof Request.GetHealth health) {
             Health.Disk disk = storage.disk();
             List<Health.Node> nodes = storage.nodes();
-            return (CompletableFuture<R>)
-                    writer.submit(caller, health, null, Set.of()).thenApply(answer -> answer.with(disk, nodes));
+            List<Health.Outbox> outboxes = sources == null ? List.of() : sources.outboxes();
+            return (CompletableFuture<R>) writer.submit(caller, health, null, Set.of())
+                    .thenApply(answer -> answer.with(disk, nodes, outboxes));
         }
         if (request instanceof Request.Send send && send.target() instanceof Target.ToTopic target) {
             return writer.submit(
@@ -443,7 +444,7 @@ public final class Instance implements Host, AutoCloseable {
         clock.start();
         Port.join(submit(Caller.LOCAL, new Request.Count()));
         passwords = new Passwords(id());
-        sources = new ExternalSources(this, vault);
+        sources = new ExternalSources(this, vault, options.links().enabled());
         prepare.accept(this);
         sources.start();
         if (network != null) {

@@ -61,7 +61,7 @@ final class ScriptBackend implements Backend {
     }
 
     @Override
-    public void confirm(Statement statement) {
+    public List<String> confirm(Statement statement, String database) {
         Kind kind = statement instanceof Statement.Create create
                 ? create.definition().kind()
                 : statement instanceof Statement.Alter alter ? alter.kind() : null;
@@ -71,6 +71,10 @@ final class ScriptBackend implements Backend {
             throw new BrokerException(
                     Errors.PORT_IN_USE, failure + " The endpoint is defined, and tries again every second.");
         }
+        if (kind == Kind.DATA_SOURCE || (statement instanceof Statement.Drop drop && drop.kind() == Kind.DATA_SOURCE)) {
+            return instance.sources().awaitOutboxes(database);
+        }
+        return List.of();
     }
 
     @Override

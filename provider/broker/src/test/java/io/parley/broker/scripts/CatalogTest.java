@@ -104,7 +104,7 @@ class CatalogTest {
                 }
             }
         }
-        assertThat(views).hasSize(40);
+        assertThat(views).hasSize(41);
         assertThat(empty)
                 .containsExactlyInAnyOrder(
                         "dm_broker_activated_tasks",

@@ -25,6 +25,7 @@ final class InstanceCheck {
     private static final int MAX_PATHS = 5;
     private static final int MAX_LAG = 1000;
     private static final int MAX_GROUPS = 20;
+    private static final long BLOATED_BYTES = 256 << 20;
 
     /** Work may take this many times as long as a message may wait. */
     private static final int HOLDER_PATIENCE = 3;
@@ -123,8 +124,37 @@ final class InstanceCheck {
                                                 each.waitsFor(),
                                                 "Start its transaction manager; if that is gone for good, decide with parley in-doubt.")));
         side.port.call(new JoinRequest.ListHalts()).forEach(reason -> side.error("database-history", reason));
+        health.outboxes().forEach(this::checkOutbox);
         checkDisk(health.disk());
         health.nodes().forEach(this::checkNode);
+    }
+
+    private void checkOutbox(Health.Outbox outbox) {
+        for (String fault : outbox.faults()) {
+            if (outbox.state() == Health.RelayState.NOT_INSTALLED && outbox.routines() == 0) {
+                // Nothing can have been sent there, so nothing waits.
+                side.warning("outbox-missing", fault, outbox.database(), null);
+            } else {
+                side.error(outbox.state() == Health.RelayState.RUNNING ? "outbox-held" : "outbox-stopped", fault);
+            }
+        }
+        String who = "The outbox of data source '" + outbox.source() + "' ";
+        if (outbox.faults().isEmpty() && isOld(outbox.oldestMillis())) {
+            side.warning(
+                    "outbox-behind",
+                    who + "has a backlog of " + outbox.messages() + ", the oldest from "
+                            + Instant.ofEpochMilli(outbox.oldestMillis())
+                            + ". If that does not shrink, look for a long transaction in pg_stat_activity.",
+                    outbox.database(),
+                    null);
+        } else if (outbox.tableBytes() > BLOATED_BYTES && outbox.messages() == 0) {
+            side.warning(
+                    "outbox-bloated",
+                    who + "is empty, and still takes " + (outbox.tableBytes() >> 20)
+                            + " MiB. An open transaction, a prepared one or a replication slot keeps PostgreSQL from clearing it. End that.",
+                    outbox.database(),
+                    null);
+        }
     }
 
     private void checkHolder(OpenWorkView holder) {
@@ -180,7 +210,7 @@ final class InstanceCheck {
                         waiting + " and no reader, since MAX_QUEUE_READERS is 0.",
                         row.database(),
                         alter + "MAX_QUEUE_READERS = 1)");
-            } else {
+            } else if (!namesSource(row.database(), activation)) {
                 side.warning(
                         "no-reader",
                         waiting + " and no reader. "
@@ -192,6 +222,15 @@ final class InstanceCheck {
                         null);
             }
         }
+    }
+
+    /** What keeps a routine from running is found with its source. */
+    private boolean namesSource(String database, Definition.Activation activation) {
+        Definition.RoutineName routine = activation.routine();
+        return routine != null
+                && health.outboxes().stream()
+                        .anyMatch(each -> each.database().equals(database)
+                                && each.source().equalsIgnoreCase(routine.source()));
     }
 
     private void checkCertificates() {

@@ -39,7 +39,21 @@ async function tiles() {
     tile("In transmission", count(health.outbound)),
     tile("Dialog endpoints", count(health.endpoints)),
     tile("Links up", `${up} of ${health.links.length}`, up < health.links.length));
-  return health.nodes.length ? html("div", { class: "stack" }, totals, cluster(health.nodes)) : totals;
+  const more = [health.nodes.length && cluster(health.nodes), health.outboxes.length && outboxes(health)].filter(Boolean);
+  return html("div", { class: "stack" }, totals, more);
+}
+
+function outboxes(health) {
+  return card("Outboxes",
+    table(["Data source", "Relay", "Waiting", "Held back", "Oldest", "Relayed", "Last error"], health.outboxes.map((each) => [
+      `${each.database}.${each.source}`,
+      state(each.state === "RUNNING", "running", each.state.toLowerCase().replace("_", " ")),
+      count(each.messages),
+      count(each.held),
+      each.oldestMillis ? age(each.oldestMillis, health.nowMillis) : "",
+      count(each.relayed),
+      each.lastError ? `${time(each.lastErrorMillis)} ${each.lastError}` : "",
+    ])));
 }
 
 function cluster(nodes) {

@@ -181,6 +181,10 @@ public final class Committer {
             return;
         }
         GroupInfo info = enqueue.group();
+        if (info.deadLetterReason() != null && !info.shared()) {
+            deadLetters.keepStaged(info, enqueue.payload());
+            return;
+        }
         Group group = info.deadLetterReason() == null ? groups.put(info) : null;
         if (group == null && (info.deadLetterReason() != null || Names.isTemporary(info.queue()))) {
             replies.keepLate(info.database(), enqueue.payload());

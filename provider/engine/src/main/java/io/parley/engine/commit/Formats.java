@@ -71,7 +71,18 @@ public final class Formats {
         } else if (wanted.action() == PoisonAction.RETRY || wanted.action() == PoisonAction.DEAD_LETTER) {
             require("ACTION = " + wanted.action());
         }
-        return queue.with(queue.enabled(), stored);
+        Definition.Activation activation = queue.activation();
+        if (activation != null) {
+            // Format 1 has no data source that the first part of a name could mean.
+            activation = new Definition.Activation(
+                    activation.enabled(),
+                    activation.procedure(),
+                    activation.maxReaders(),
+                    activation.executeAs(),
+                    null);
+        }
+        return new Definition.Queue(
+                queue.name(), queue.enabled(), queue.retention(), stored, activation, queue.quota(), queue.inSchema());
     }
 
     /** Gives a queue that has format 1's default poison handling the current default. */

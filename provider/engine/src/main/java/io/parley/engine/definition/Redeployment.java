@@ -13,6 +13,7 @@ import io.parley.protocol.catalog.Kind;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -88,7 +89,8 @@ final class Redeployment<D extends Definition> {
                 of.live.name(),
                 of.pick(each -> each.location()).location(),
                 of.pick(each -> each.user()).user(),
-                of.pick(each -> each.password()).password());
+                of.pick(each -> each.password()).password(),
+                of.pick(each -> each.outbox()).outbox());
     }
 
     private static Definition.NetworkEndpoint endpoint(Redeployment<Definition.NetworkEndpoint> of) {
@@ -120,11 +122,15 @@ final class Redeployment<D extends Definition> {
             return of.pick(Queue::activation).activation();
         }
         Function<Queue, Activation> part = queue -> Objects.requireNonNullElse(queue.activation(), Activation.UNSET);
+        // The two forms of the name change together.
+        Activation named = part.apply(of.pick(queue ->
+                Arrays.asList(part.apply(queue).procedure(), part.apply(queue).routine())));
         Activation merged = new Activation(
                 part.apply(of.pick(queue -> part.apply(queue).enabled())).enabled(),
-                part.apply(of.pick(queue -> part.apply(queue).procedure())).procedure(),
+                named.procedure(),
                 part.apply(of.pick(queue -> part.apply(queue).maxReaders())).maxReaders(),
-                part.apply(of.pick(queue -> part.apply(queue).executeAs())).executeAs());
+                part.apply(of.pick(queue -> part.apply(queue).executeAs())).executeAs(),
+                named.routine());
         return merged.equals(Activation.UNSET) ? null : merged;
     }
 

@@ -43,7 +43,18 @@ public final class DeadLetters {
     /** Keeps a dead letter. Those with the same source and reason share a group, and so keep their order. */
     public void keep(String database, UUID source, @Nullable String key, String reason, Payload payload) {
         String home = state.catalog.database(database) == null ? BuiltIns.MASTER : database;
-        keep(new GroupInfo(Ids.derive("dead", source, reason), home, QUEUE, null, key, false, reason), payload);
+        keep(groupOf(home, source, key, reason), payload);
+    }
+
+    public static GroupInfo groupOf(String database, UUID source, @Nullable String key, String reason) {
+        return new GroupInfo(Ids.derive("dead", source, reason), database, QUEUE, null, key, false, reason);
+    }
+
+    /** Keeps a dead letter that a transaction staged. */
+    public void keepStaged(GroupInfo info, Payload payload) {
+        if (state.catalog.database(info.database()) != null) {
+            keep(info, payload);
+        }
     }
 
     /**

@@ -206,7 +206,8 @@ public final class Diagnostics {
                 Health.Disk.NONE,
                 List.of(),
                 shares.report(bodyWriter.stall(), deadLetters.count(), replies.dropped()),
-                failing.size());
+                failing.size(),
+                List.of());
     }
 
     private Health.Load loadOf(String database, Definition.Queue queue, QueueState state, long troubledSince) {

@@ -32,22 +32,31 @@ public final class Admission {
 
     /** Why a database rejects a new dialog, or null. */
     public @Nullable ErrorBody checkDialog(String database, Frame.Terms terms) {
-        Catalog catalog = state.catalog;
-        Definition.Service service = catalog.service(database, terms.toService());
-        if (service == null) {
-            return error(Errors.FAR_SERVICE_NOT_FOUND, catalog.missing(database, Kind.SERVICE, terms.toService()));
-        } else if (catalog.contract(database, terms.contract()) == null) {
-            return error(Errors.CONTRACT_NOT_FOUND, catalog.missing(database, Kind.CONTRACT, terms.contract()));
-        } else if (!service.contracts().contains(terms.contract())) {
-            return error(
-                    Errors.CONTRACT_NOT_ACCEPTED,
-                    "Service '" + service.name() + "' does not accept contract '" + terms.contract() + "'; it accepts "
-                            + service.contracts() + ". Use one of those, or ALTER SERVICE ... (ADD CONTRACT ...).");
+        ErrorBody error = checkService(database, terms.toService(), terms.contract());
+        if (error != null) {
+            return error;
         } else if (terms.lifetimeLeftMillis() <= 0) {
             return error(Errors.LIFETIME_OVER, "The dialog has exceeded its LIFETIME.");
         } else if (terms.fromService().length() > Limits.REMOTE_NAME_CHARS
                 || (terms.key() != null && terms.key().length() > Limits.KEY_CHARS)) {
             return error(Errors.LIMIT, "The dialog's initiating service or key has too long a name.");
+        }
+        return null;
+    }
+
+    /** Why a service takes no dialog under a contract, or null. */
+    public @Nullable ErrorBody checkService(String database, String name, String contract) {
+        Catalog catalog = state.catalog;
+        Definition.Service service = catalog.service(database, name);
+        if (service == null) {
+            return error(Errors.FAR_SERVICE_NOT_FOUND, catalog.missing(database, Kind.SERVICE, name));
+        } else if (catalog.contract(database, contract) == null) {
+            return error(Errors.CONTRACT_NOT_FOUND, catalog.missing(database, Kind.CONTRACT, contract));
+        } else if (!service.contracts().contains(contract)) {
+            return error(
+                    Errors.CONTRACT_NOT_ACCEPTED,
+                    "Service '" + service.name() + "' does not accept contract '" + contract + "'; it accepts "
+                            + service.contracts() + ". Use one of those, or ALTER SERVICE ... (ADD CONTRACT ...).");
         }
         return null;
     }

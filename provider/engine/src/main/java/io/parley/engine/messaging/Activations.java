@@ -14,6 +14,7 @@ import io.parley.engine.state.State;
 import io.parley.engine.state.Transaction;
 import io.parley.engine.state.Turn;
 import io.parley.engine.turn.Waiters;
+import io.parley.protocol.Join;
 import io.parley.protocol.Request;
 import io.parley.protocol.Source;
 import io.parley.protocol.TraceEvent;
@@ -29,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Internal activation: which queues may start another reader (ACT-1 to ACT-8). */
 public final class Activations {
@@ -48,6 +50,9 @@ public final class Activations {
     private final Map<List<String>, List<String>> bound = new HashMap<>();
 
     private long version = -1;
+
+    private List<Join.Defined> sources = List.of();
+    private long sourcesVersion = -1;
 
     /** Tasks have session numbers of their own, above those of scripts and clients. */
     private long lastSession = 1_000_000_000;
@@ -115,6 +120,38 @@ public final class Activations {
         }
     }
 
+    /** The external data sources, each with the queues whose activation is on and names it. */
+    public List<Join.Defined> sources() {
+        access.requireServer();
+        if (sourcesVersion != state.catalogVersion) {
+            sourcesVersion = state.catalogVersion;
+            sources = state.catalog.everywhere(Kind.DATA_SOURCE).stream()
+                    .map(this::withBindings)
+                    .toList();
+        }
+        return sources;
+    }
+
+    private Join.Defined withBindings(Entry entry) {
+        List<Join.Binding> bindings = new ArrayList<>();
+        for (Definition.Queue queue : state.catalog.all(entry.database(), Kind.QUEUE, Definition.Queue.class)) {
+            Activation activation = queue.activation();
+            if (activation != null
+                    && activation.isOn()
+                    && entry.definition().equals(sourceOf(entry.database(), activation))) {
+                bindings.add(new Join.Binding(queue.name(), requireNonNull(activation.routine())));
+            }
+        }
+        return new Join.Defined(entry.database(), (Definition.DataSource) entry.definition(), List.copyOf(bindings));
+    }
+
+    private @Nullable Definition sourceOf(String database, Activation activation) {
+        return activation.routine() == null
+                ? null
+                : state.catalog.find(
+                        database, Kind.DATA_SOURCE, activation.routine().source());
+    }
+
     private boolean isFull(QueueState queue, Activation activation, Request.Activate request) {
         if (activation.maxReaders() >= 0) {
             return queue.tasks.size() >= activation.maxReaders();
@@ -178,7 +215,8 @@ public final class Activations {
             for (Entry entry : state.catalog.everywhere(Kind.QUEUE)) {
                 if (entry.definition() instanceof Definition.Queue queue
                         && queue.activation() != null
-                        && queue.activation().isOn()) {
+                        && queue.activation().isOn()
+                        && sourceOf(entry.database(), queue.activation()) == null) {
                     String procedure =
                             Kind.QUEUE.key(requireNonNull(queue.activation().procedure()));
                     bound.computeIfAbsent(List.of(entry.database(), procedure), any -> new ArrayList<>())

@@ -180,7 +180,15 @@ public final class JoinedCommits {
                 .flatMap(each -> Stream.ofNullable(markerIn(each, request.identity())))
                 .map(Join.Marker::id)
                 .toList();
-        return new Join.Clearance(new Join.Point(epochs.epoch(), state.stamp, turn.nowMillis), inDoubt);
+        return new Join.Clearance(point(), inDoubt);
+    }
+
+    public Join.Point point() {
+        return new Join.Point(epochs.epoch(), state.stamp, turn.nowMillis);
+    }
+
+    public boolean has(Join.Point point) {
+        return epochs.has(new Frame.Mark(point.epoch(), point.stamp(), point.atMillis()));
     }
 
     public Join.Duties duties(boolean external) {
@@ -337,7 +345,7 @@ public final class JoinedCommits {
      * That sweep may have deleted their markers (JNT-8).
      */
     private void noteSweep(UUID identity, Join.@Nullable Point swept) {
-        if (swept == null || epochs.has(new Frame.Mark(swept.epoch(), swept.stamp(), swept.atMillis()))) {
+        if (swept == null || has(swept)) {
             return;
         }
         for (Change.Joined joined : List.copyOf(state.joined.values())) {

@@ -144,7 +144,7 @@ class ActivationTest extends Rules {
         node.deploy(file.formatted(4));
 
         assertThat(definitions(Kind.QUEUE, Definition.Queue.class).get(2).activation())
-                .isEqualTo(new Definition.Activation(false, "p", 4, "OWNER"));
+                .isEqualTo(new Definition.Activation(false, "p", 4, "OWNER", null));
     }
 
     @Test

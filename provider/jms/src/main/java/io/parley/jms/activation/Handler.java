@@ -1,6 +1,8 @@
 package io.parley.jms.activation;
 
 import io.parley.jms.client.Client;
+import io.parley.jms.message.Messages;
+import io.parley.protocol.Delivery;
 import jakarta.jms.Message;
 import java.util.List;
 
@@ -8,6 +10,11 @@ import java.util.List;
 public interface Handler {
     /** Finds the queue. Called at the start, and again after a failure. */
     Feed bind();
+
+    /** Loads a message. If that fails, so has the delivery. */
+    default Message read(Client client, Delivery delivery) {
+        return Messages.read(client, delivery);
+    }
 
     /**
      * Delivers messages of one group. They were received by the <i>hold</i>, a broker transaction that keeps the group

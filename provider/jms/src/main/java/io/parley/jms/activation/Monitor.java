@@ -2,7 +2,6 @@ package io.parley.jms.activation;
 
 import io.parley.jms.Failures;
 import io.parley.jms.client.Client;
-import io.parley.jms.message.Messages;
 import io.parley.jms.transaction.CurrentDelivery;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.Port;
@@ -211,7 +210,7 @@ public final class Monitor {
         List<Message> messages;
         try {
             messages = deliveries.stream()
-                    .map(delivery -> Messages.read(asked.client, delivery))
+                    .map(delivery -> handler.read(asked.client, delivery))
                     .toList();
         } catch (RuntimeException | Error e) {
             // A message that cannot be read counts as failed, or it would be first in line for ever.

@@ -1,5 +1,6 @@
 package io.parley.protocol.catalog;
 
+import io.parley.protocol.codec.Appended;
 import io.parley.protocol.codec.Tag;
 import java.util.List;
 import java.util.UUID;
@@ -101,18 +102,29 @@ public sealed interface Definition {
      * A queue's ACTIVATION. A part that no statement has given is null, or -1.
      *
      * @param executeAs {@code SELF}, {@code OWNER}, or a user's name in quotes
+     * @param routine the procedure's whole name, if that has three parts
      */
     record Activation(
             @Nullable Boolean enabled,
             @Nullable String procedure,
             int maxReaders,
-            @Nullable String executeAs) {
-        public static final Activation UNSET = new Activation(null, null, -1, null);
+            @Nullable String executeAs,
+            @Appended @Nullable RoutineName routine) {
+        public static final Activation UNSET = new Activation(null, null, -1, null, null);
         public static final int MAX_READERS = 32_767;
 
         /** Whether it starts its procedure. */
         public boolean isOn() {
             return Boolean.TRUE.equals(enabled) && procedure != null;
+        }
+    }
+
+    /** A PROCEDURE_NAME of three parts. It names a routine for as long as the first names an external data source. */
+    record RoutineName(String source, String schema, String name) {
+        @Override
+        public String toString() {
+            return Quoting.name(source) + "." + (schema.isEmpty() ? "" : Quoting.name(schema)) + "."
+                    + Quoting.name(name);
         }
     }
 
@@ -468,7 +480,14 @@ public sealed interface Definition {
             String name,
             String location,
             @Nullable String user,
-            @Nullable String password) implements Definition {
+            @Nullable String password,
+            @Appended @Nullable Boolean outbox)
+            implements Definition {
+        /** Whether it gets the schema {@code parley} if it is PostgreSQL. */
+        public boolean wantsOutbox() {
+            return !Boolean.FALSE.equals(outbox);
+        }
+
         @Override
         public Kind kind() {
             return Kind.DATA_SOURCE;

@@ -43,7 +43,8 @@ final class DataSourceStatements {
                     before.name(),
                     given.location().isEmpty() ? before.location() : given.location(),
                     given.user() == null ? before.user() : given.user(),
-                    given.password() == null ? before.password() : given.password());
+                    given.password() == null ? before.password() : given.password(),
+                    given.outbox() == null ? before.outbox() : given.outbox());
         });
     }
 
@@ -52,7 +53,9 @@ final class DataSourceStatements {
         for (var option : options.sourceOption()) {
             Position position = Position.of(option.start);
             String word = option.start.getText().toUpperCase(Locale.ROOT);
-            String value = Identifiers.string(option.STRING());
+            String value = option.OUTBOX() == null
+                    ? Identifiers.string(option.STRING())
+                    : String.valueOf(Identifiers.isOn(option.onOff()));
             if (values.put(option.start.getType(), value) != null) {
                 throw position.error(Errors.SYNTAX, word + " is given twice. Remove one.");
             }
@@ -64,11 +67,13 @@ final class DataSourceStatements {
             }
         }
         String password = values.get(BrokerSqlLexer.PASSWORD);
+        String outbox = values.get(BrokerSqlLexer.OUTBOX);
         return new DataSource(
                 name,
                 values.getOrDefault(BrokerSqlLexer.LOCATION, ""),
                 values.get(BrokerSqlLexer.USER),
-                password == null ? null : hasher.encrypt(password));
+                password == null ? null : hasher.encrypt(password),
+                outbox == null ? null : Boolean.valueOf(outbox));
     }
 
     private static void checkLocation(String location, Position position) {

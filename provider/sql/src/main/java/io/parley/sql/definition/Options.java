@@ -74,12 +74,19 @@ final class Options {
         Activation before = requireNonNullElse(given, Activation.UNSET);
         Boolean enabled = creating ? Boolean.TRUE : before.enabled();
         String procedure = before.procedure();
+        Definition.RoutineName routine = before.routine();
         int maxReaders = before.maxReaders();
         String executeAs = before.executeAs();
         for (var option : context.activationOption()) {
             switch (option.start.getType()) {
                 case BrokerSqlLexer.STATUS -> enabled = Identifiers.isOn(option.onOff());
-                case BrokerSqlLexer.PROCEDURE_NAME -> procedure = procedure(option.qualified());
+                case BrokerSqlLexer.PROCEDURE_NAME -> {
+                    procedure = procedure(option.qualified());
+                    List<String> parts = Identifiers.parts(option.qualified(), 3);
+                    routine = parts.size() < 3
+                            ? null
+                            : new Definition.RoutineName(parts.get(0), parts.get(1), parts.get(2));
+                }
                 case BrokerSqlLexer.MAX_QUEUE_READERS ->
                     maxReaders = Identifiers.number(
                             option.NUMBER(), "MAX_QUEUE_READERS", 0, Activation.MAX_READERS, Errors.OUT_OF_RANGE);
@@ -95,7 +102,7 @@ final class Options {
                     Errors.SYNTAX,
                     "In CREATE QUEUE, ACTIVATION needs PROCEDURE_NAME, MAX_QUEUE_READERS and EXECUTE AS. ALTER QUEUE takes any of them.");
         }
-        return context.DROP() != null ? null : new Activation(enabled, procedure, maxReaders, executeAs);
+        return context.DROP() != null ? null : new Activation(enabled, procedure, maxReaders, executeAs, routine);
     }
 
     /** A handler serves one database, so that part of its name says nothing. */

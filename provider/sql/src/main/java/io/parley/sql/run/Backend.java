@@ -18,8 +18,8 @@ public interface Backend extends DefinitionScript.Hasher {
     /** Does what the engine cannot: compiles schemas, and works with keys and files. */
     Statement prepare(Statement statement, String database, long transaction);
 
-    /** Fails if a committed definition cannot take effect, as when an endpoint's port is in use. */
-    void confirm(Statement statement);
+    /** Fails if a committed definition cannot take effect, as when an endpoint's port is in use. Returns what else its author should know. */
+    List<String> confirm(Statement statement, String database);
 
     List<Sources.SessionRow> sessions();
 

@@ -45,7 +45,9 @@ final class Commands extends BrokerSqlBaseVisitor<Long> {
         work.run(transaction -> new Request.Define(
                 transaction, database, session.backend.prepare(statement, database, transaction), alone));
         if (alone) {
-            session.backend.confirm(statement);
+            session.backend
+                    .confirm(statement, database)
+                    .forEach(text -> session.listener.accept(new Output.Notice(text, false)));
         }
     }
 

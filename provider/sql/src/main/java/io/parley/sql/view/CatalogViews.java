@@ -184,8 +184,7 @@ final class CatalogViews {
     }
 
     static @Nullable String procedureOf(Entry queue) {
-        String name = activationOf(queue).procedure();
-        return name == null ? null : Scripter.inSchema(name);
+        return Scripter.procedureOf(activationOf(queue));
     }
 
     static @Nullable Integer executeAs(Entry queue, Inspector in) {

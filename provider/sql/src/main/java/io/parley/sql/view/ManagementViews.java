@@ -47,6 +47,8 @@ final class ManagementViews {
                 ManagementViews::nodes,
                 "dm_exec_sessions",
                 ManagementViews::sessions,
+                "dm_broker_outboxes",
+                ManagementViews::outboxes,
                 "dm_broker_queue_stats",
                 ManagementViews::queueStats,
                 "dm_broker_transactions",
@@ -188,6 +190,20 @@ final class ManagementViews {
                 .bit("is_reachable", each -> each.node.reachable())
                 .bigint("lag_entries", each -> each.node.lag())
                 .integer("spare_nodes", Member::spare);
+    }
+
+    private static RowSource outboxes(Inspector in) {
+        return View.of(() -> in.sources.call(new Request.GetHealth()).outboxes())
+                .text("name", Health.Outbox::source)
+                .text("database_name", Health.Outbox::database)
+                .text("state_desc", row -> row.state().name())
+                .bigint("messages", Health.Outbox::messages)
+                .bigint("held_messages", Health.Outbox::held)
+                .add("oldest_time", Type.DATETIME, row -> timeOf(row.oldestMillis()))
+                .bigint("table_bytes", Health.Outbox::tableBytes)
+                .bigint("relayed_total", Health.Outbox::relayed)
+                .text("last_error", Health.Outbox::lastError)
+                .add("last_error_time", Type.DATETIME, row -> timeOf(row.lastErrorMillis()));
     }
 
     private static RowSource forwarded(Inspector in) {

@@ -69,6 +69,13 @@ public final class Scripter {
         return name(dot < 0 ? Definition.User.DBO : name.substring(0, dot)) + "." + name(name.substring(dot + 1));
     }
 
+    static @Nullable String procedureOf(Definition.Activation activation) {
+        if (activation.routine() != null) {
+            return activation.routine().toString();
+        }
+        return activation.procedure() == null ? null : inSchema(activation.procedure());
+    }
+
     private static String onOff(boolean on) {
         return on ? "ON" : "OFF";
     }
@@ -210,7 +217,7 @@ public final class Scripter {
             return List.of(create);
         }
         String parts = part(", STATUS = ", activation.enabled(), on -> onOff(Boolean.parseBoolean(on)))
-                + part(", PROCEDURE_NAME = ", activation.procedure(), Scripter::inSchema)
+                + part(", PROCEDURE_NAME = ", procedureOf(activation), name -> name)
                 + (activation.maxReaders() < 0 ? "" : ", MAX_QUEUE_READERS = " + activation.maxReaders())
                 + part(
                         ", EXECUTE AS ",
@@ -249,7 +256,7 @@ public final class Scripter {
                 + (source.password() == null
                         ? ""
                         : ", PASSWORD = '$(" + source.name().replaceAll("\\W", "_") + "_PASSWORD)'")
-                + ")";
+                + (source.wantsOutbox() ? "" : ", OUTBOX = OFF") + ")";
     }
 
     private static String priority(Definition.Priority rule) {
