@@ -152,6 +152,8 @@ class CommitWithIT {
     @Test
     void aConnectionToACopyIsRefused() throws Exception {
         start(Product.POSTGRESQL);
+        // A template may have no other connection, and a relay keeps one.
+        execute("ALTER EXTERNAL DATA SOURCE Bank SET OUTBOX = OFF");
         pay("first;");
         await().ignoreExceptions()
                 .until(() -> database.query("CREATE DATABASE staging TEMPLATE postgres")

@@ -127,6 +127,9 @@ class RoutinesIT extends ShopFixture {
         broker.execute("ALTER QUEUE Items WITH POISON_MESSAGE_HANDLING (ACTION = DEAD_LETTER, MAX_ATTEMPTS = 1)");
         sql(send("a", "1"));
         eventually(() -> assertThat(diagnose()).contains("no procedure or function public.Apply_Item(parley.message)"));
+        sql("CREATE PROCEDURE apply_item(m parley.message) LANGUAGE sql AS ''");
+        eventually(() -> assertThat(outbox("last_error")).contains("There is one in schema parley"));
+        sql("DROP PROCEDURE parley.apply_item");
         procedure("PERFORM pg_advisory_xact_lock(1);" + LOG);
         awaitLog("a");
         try (Connection other = connect("parley")) {

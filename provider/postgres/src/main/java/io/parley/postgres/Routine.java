@@ -35,12 +35,22 @@ record Routine(String name, boolean procedure) {
         if (matches.size() == 1 || (!matches.isEmpty() && matches.get(0).exact)) {
             return matches.get(0).routine;
         }
+        // A user that is named parley creates in that schema, unless it names another.
+        List<String> elsewhere = Sql.list(
+                connection,
+                "SELECT pronamespace::regnamespace::text FROM pg_proc WHERE proargtypes[0] = 'parley.message'::regtype AND lower(proname) = lower(?) AND pronargs - pronargdefaults <= 1",
+                row -> row.getString(1),
+                wanted.name());
         throw new BrokerException(
                 Errors.OBJECT_NOT_FOUND,
                 "Queue '" + binding.queue() + "' activates " + wanted + ", and that database has "
                         + (matches.isEmpty()
-                                ? "no procedure or function " + schema + "." + wanted.name()
-                                        + "(parley.message). Create it; the messages wait until then."
+                                ? "no procedure or function " + schema + "." + wanted.name() + "(parley.message). "
+                                        + (elsewhere.isEmpty()
+                                                ? "Create it"
+                                                : "There is one in schema " + elsewhere.get(0)
+                                                        + ": move it, or name that")
+                                        + "; the messages wait until then."
                                 : "several of that name, in different letter case. Spell PROCEDURE_NAME as the one that you mean."));
     }
 
