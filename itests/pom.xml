@@ -13,6 +13,8 @@
   <description>Tests of the assembled product: in application servers, across crashes and under load.</description>
 
   <properties>
+    <debezium.version>3.7.1.Final</debezium.version>
+    <kafka.version>4.3.1</kafka.version>
     <leftOut>long</leftOut>
     <redeployments>5</redeployments>
   </properties>
@@ -47,6 +49,43 @@
       <artifactId>activemq-kahadb-store</artifactId>
       <version>6.3.3</version>
       <scope>test</scope>
+    </dependency>
+    <!-- These three are enough to compile the benchmark. The profile debezium has what it needs to run. -->
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-api</artifactId>
+      <version>${debezium.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-embedded</artifactId>
+      <version>${debezium.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-api</artifactId>
+      <version>${kafka.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>
@@ -223,6 +262,30 @@
         <leftOut>none-of-them</leftOut>
         <redeployments>20</redeployments>
       </properties>
+    </profile>
+    <!-- Brings Kafka, Jetty and Jersey, which must stay off the class path of the tests. -->
+    <profile>
+      <id>debezium</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-embedded</artifactId>
+          <version>${debezium.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-connector-postgres</artifactId>
+          <version>${debezium.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>connect-api</artifactId>
+          <version>${kafka.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
     </profile>
   </profiles>
 </project>
