@@ -1,6 +1,6 @@
 -- PostgreSQL, on side A: send each change, in the transaction that makes it.
 -- The function runs as its owner, so that those who write to the table need no right to send.
-CREATE FUNCTION send_item() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
+CREATE FUNCTION public.send_item() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
 BEGIN
     -- Order holds only within a key, so a row whose key changes is deleted under the old and put under the new.
     IF TG_OP = 'DELETE' OR (TG_OP = 'UPDATE' AND NEW.id <> OLD.id) THEN
@@ -12,4 +12,4 @@ BEGIN
     RETURN NULL;
 END $$;
 
-CREATE TRIGGER send_item AFTER INSERT OR UPDATE OR DELETE ON item FOR EACH ROW EXECUTE FUNCTION send_item();
+CREATE TRIGGER send_item AFTER INSERT OR UPDATE OR DELETE ON public.item FOR EACH ROW EXECUTE FUNCTION public.send_item();
