@@ -46,11 +46,18 @@ record RelayReader() implements OutboxReader {
             /** Asks the broker only at the end, since that costs more than a look at an index. */
             @Override
             public boolean hasCarried(int rows) throws SQLException {
-                return DatabaseServer.run(watcher, "SELECT max(stamp) FROM parley.commits").get(0) == null && queued() >= rows;
+                return DatabaseServer.run(watcher, "SELECT max(stamp) FROM parley.commits")
+                                        .get(0)
+                                == null
+                        && queued() >= rows;
             }
 
             private long queued() {
-                return ((Number) broker.execute("SELECT COUNT(*) FROM " + QUEUE).rows().get(0).get(0)).longValue();
+                return ((Number) broker.execute("SELECT COUNT(*) FROM " + QUEUE)
+                                .rows()
+                                .get(0)
+                                .get(0))
+                        .longValue();
             }
 
             @Override
