@@ -38,7 +38,7 @@ groups:
         labels: {severity: critical}
         annotations: {summary: "Messages cannot reach their service."}
       - alert: ParleyOutboxStopped
-        expr: parley_problems{code=~"outbox-stopped|outbox-held"} > 0
+        expr: parley_problems{code=~"outbox-stopped|outbox-blocked"} > 0
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "Messages wait in or for PostgreSQL. sys.dm_broker_outboxes has the cause."}

@@ -47,7 +47,8 @@ public final class Outbox {
     private final Size size;
 
     private record Size(int rows, int seconds, int rounds, List<DebeziumReader> tunings) {
-        static final Size FULL = new Size(200_000, 10, Integer.getInteger("rounds", 5), DebeziumReader.TUNINGS);
+        static final Size FULL = new Size(
+                200_000, Integer.getInteger("seconds", 4), Integer.getInteger("rounds", 3), DebeziumReader.TUNINGS);
         static final Size QUICK = new Size(5000, 1, 1, DebeziumReader.TUNINGS.subList(0, 2));
     }
 

@@ -81,6 +81,20 @@ class RoutinesIT extends ShopFixture {
     }
 
     @Test
+    void aRoutineMeetsNothingOfTheOneBefore() throws SQLException {
+        broker.execute("ALTER QUEUE Items WITH ACTIVATION (MAX_QUEUE_READERS = 1)");
+        sql("ALTER DATABASE " + database + " SET default_transaction_isolation = serializable");
+        procedure("""
+   INSERT INTO public.log (entry) SELECT concat_ws(' ', nullif(current_setting('app.tenant', true), ''), current_schema, current_setting('transaction_isolation'), count(*))
+       FROM pg_locks WHERE locktype = 'advisory' AND objid = 7;
+   SET app.tenant = 'acme'; SET search_path = pg_catalog; CREATE TEMP TABLE mine (n integer);
+   PERFORM pg_advisory_lock(7);
+   ASSERT m.body = 'a' OR m.delivery_count > 1;""");
+        sql(send("a", "1"), send("b", "1"));
+        awaitLog("parley read committed 0", "parley read committed 0");
+    }
+
+    @Test
     void aReplyMayComeLaterAndIsNotOvertaken() throws SQLException {
         sql("CREATE TABLE public.asked (request parley.message)");
         procedure(
@@ -105,7 +119,9 @@ class RoutinesIT extends ShopFixture {
                 "RAISE 'no such item'; | no such item",
                 "INSERT INTO once VALUES (1), (1); | duplicate key",
                 "PERFORM parley.reply(m, 'x', 'Unknown'); | Unknown",
-                "COMMIT; | invalid transaction termination"
+                "COMMIT; | invalid transaction termination",
+                "RAISE 'far away' USING ERRCODE = '08006'; | far away",
+                "PERFORM pg_terminate_backend(pg_backend_pid()); | keeps losing its connection"
             })
     void aFailureBacksOnlyItsGroupOff(String fault, String cause) throws SQLException {
         sql("CREATE TABLE public.once (n integer UNIQUE DEFERRABLE INITIALLY DEFERRED)");
@@ -147,6 +163,13 @@ class RoutinesIT extends ShopFixture {
         sql("CREATE FUNCTION public.apply_item(m parley.message) RETURNS void LANGUAGE sql AS $$" + LOG + "$$");
         awaitLog("a", "b", "c");
         assertThat(texts("ParleyDeadLetters")).isEmpty();
+    }
+
+    @Test
+    void aMisspelledSourceIsNamed() throws Exception {
+        broker.execute(
+                "ALTER QUEUE Plain WITH ACTIVATION (STATUS = ON, PROCEDURE_NAME = Shpo.[public].x, MAX_QUEUE_READERS = 1) SEND TO QUEUE Plain ('a')");
+        eventually(() -> assertThat(diagnose()).contains("No external data source is named 'Shpo'"));
     }
 
     @Test

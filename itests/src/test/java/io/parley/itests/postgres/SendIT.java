@@ -117,6 +117,9 @@ class SendIT extends ShopFixture {
             value = {
                 "NULL, 'x' | needs a destination",
                 "'Plain', NULL | null body",
+                "'Plain', 'x', repeat('😀', 513) | over 1024",
+                "'Plain', 'x', properties => '{\"order-id\": 1}' | property 'order-id'",
+                "'Plain', 'x', properties => '{\"JMSPriority\": 1}' | property 'JMSPriority'",
                 "'Plain', repeat('x', 16777217) | limit is 16777216",
                 "'Plain', 'x', repeat('k', 1025) | over 1024",
                 "'Plain', 'x', properties => '[]' | JSON object",
@@ -156,7 +159,7 @@ class SendIT extends ShopFixture {
                 "SELECT parley.send('service:Itmes', '1')",
                 "SELECT parley.send('Nowhere', '2')",
                 "SELECT parley.send('service:Items', '3', type => 'Doc')",
-                "SELECT parley.send('Plain', '4', properties => '{\"a b\": 1}')",
+                "SELECT parley.send('Plain', '4', properties => '{\"a→b\": 1}')",
                 "SELECT parley.send('dialog:none', '5')",
                 "COMMIT");
         awaitTexts("Items", "<a/>", "<c/>");
@@ -168,7 +171,7 @@ class SendIT extends ShopFixture {
                                 "'Itmes' does not exist",
                                 "Nowhere",
                                 "not in the receiver's contract",
-                                "'a b'",
+                                "'a→b'",
                                 "not a GUID"),
                         (reason, part) -> assertThat(reason).contains("Data source 'Shop'", part));
     }
@@ -219,6 +222,18 @@ class SendIT extends ShopFixture {
         awaitTexts("Items", "now");
         sql("SELECT parley.disallow('app', 'service:*')", "SELECT parley.disallow('app', 'Plain')");
         assertThatThrownBy(() -> sqlAs("app", send("no"))).hasMessageContaining("permission denied");
+    }
+
+    @Test
+    void aDatabaseThatDoesNotAnswerIsNotShownAsWell() throws Exception {
+        try (Connection other = connect("parley")) {
+            DatabaseServer.run(other, "BEGIN", "LOCK parley.commits");
+            awaitState("FAILING");
+            assertThat(List.of(outbox("messages"), outbox("last_error")))
+                    .asString()
+                    .contains("null", "has not answered");
+        }
+        awaitState("RUNNING");
     }
 
     @Test

@@ -59,13 +59,13 @@ final class Metrics implements AutoCloseable {
     private final MultiGauge problems = MultiGauge.builder("parley.problems").register(registry);
     private final Map<MultiGauge, ToDoubleBiFunction<Health, Health.Outbox>> outboxGauges = Map.of(
             outboxGauge("messages"),
-            (now, each) -> each.messages(),
+            (now, each) -> known(each.messages()),
             outboxGauge("held"),
-            (now, each) -> each.held(),
+            (now, each) -> known(each.held()),
             outboxGauge("oldest.seconds"),
-            (now, each) -> ageOf(now, each.oldestMillis()),
+            (now, each) -> each.messages() < 0 ? Double.NaN : ageOf(now, each.oldestMillis()),
             outboxGauge("bytes"),
-            (now, each) -> each.tableBytes(),
+            (now, each) -> known(each.tableBytes()),
             outboxGauge("relayed"),
             (now, each) -> each.relayed(),
             outboxGauge("running"),
@@ -205,6 +205,10 @@ final class Metrics implements AutoCloseable {
     @Override
     public void close() {
         registry.close();
+    }
+
+    private static double known(long count) {
+        return count < 0 ? Double.NaN : count;
     }
 
     private MultiGauge outboxGauge(String name) {

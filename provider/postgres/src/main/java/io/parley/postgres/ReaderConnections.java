@@ -14,6 +14,8 @@ final class ReaderConnections {
     /** How long a routine may run, unless its database or role has a statement_timeout. */
     private static final int ROUTINE_MILLIS = 300_000;
 
+    static final String UNLOCK = "SELECT pg_advisory_unlock_all()";
+
     private static final int SLACK_MILLIS = 30_000;
     private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
@@ -25,8 +27,17 @@ final class ReaderConnections {
     private final Deque<Idle> idle = new ArrayDeque<>();
     private boolean closed;
 
-    /** A connection, and the statement_timeout of its routines. */
-    record Lent(SlotConnection slot, int timeoutMillis) {}
+    /**
+     * A connection, and the statement_timeout of its routines.
+     *
+     * @param settings a statement that makes the settings that the driver or a pool gave the session
+     */
+    record Lent(SlotConnection slot, int timeoutMillis, String settings) {
+        /** Undoes what a routine did to the session, so that the next one meets none of it. A rollback does most of that. */
+        String reset() {
+            return "RESET ROLE; RESET ALL; CLOSE ALL; DISCARD TEMP; DISCARD SEQUENCES; " + settings + "; " + UNLOCK;
+        }
+    }
 
     private record Idle(Lent lent, long sinceNanos) {}
 
@@ -104,7 +115,13 @@ final class ReaderConnections {
             int timeoutMillis = own == 0 ? ROUTINE_MILLIS : own;
             SlotConnection.prepare(
                     opened.connection, (int) Math.min(Integer.MAX_VALUE, (long) timeoutMillis + SLACK_MILLIS));
-            return new Lent(opened, timeoutMillis);
+            String settings = Sql.list(
+                            opened.connection,
+                            "SELECT concat('SELECT ', string_agg(format('set_config(%L, %L, false)', name, setting), ', ')) FROM pg_settings WHERE source = 'session' AND name NOT LIKE 'transaction%'",
+                            row -> row.getString(1))
+                    .get(0);
+            opened.connection.commit();
+            return new Lent(opened, timeoutMillis, settings);
         } catch (SQLException e) {
             opened.close();
             throw e;

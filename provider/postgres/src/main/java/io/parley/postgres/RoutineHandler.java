@@ -25,7 +25,7 @@ import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +43,8 @@ final class RoutineHandler implements Handler {
                     + " AND NOT EXISTS (SELECT FROM parley.held WHERE lane = ? AND lane LIKE 'dialog:%') RETURNING "
                     + OutboxRow.COLUMNS;
 
+    private static final int EXCUSED_LOSSES = 2;
+    private static final int MAX_LOSSES = 10_000;
     private static final long LOCK_MILLIS = 10_000;
 
     private final SourceContext context;
@@ -51,6 +53,9 @@ final class RoutineHandler implements Handler {
     private final Join.Binding binding;
     private final Routine routine;
     private final Map<Message, Integer> pieces = Collections.synchronizedMap(new IdentityHashMap<>());
+
+    /** How often each message's call has lost its connection, while the relay kept its own. */
+    private final Map<String, Integer> losses = new ConcurrentHashMap<>();
 
     private volatile boolean stale;
 
@@ -135,7 +140,10 @@ final class RoutineHandler implements Handler {
                 return;
             }
             // Its locks in the database go first, since the group may be retried at once.
-            connection.rollback();
+            if (!connection.isClosed()) {
+                connection.rollback();
+                Sql.run(connection, ReaderConnections.UNLOCK);
+            }
             port.tell(new Request.Explain(transaction, cause));
             blame = Request.Blame.FAILED;
             context.host().warn("Routine " + binding.routine() + " failed, and its message is retried: " + cause);
@@ -154,7 +162,8 @@ final class RoutineHandler implements Handler {
             Sql.run(
                     connection,
                     SlotConnection.SETTINGS + "SET LOCAL statement_timeout = " + lent.timeoutMillis() + "; "
-                            + routine.call() + "; SET CONSTRAINTS ALL IMMEDIATE; RESET ROLE",
+                            + routine.call() + "; SET CONSTRAINTS ALL IMMEDIATE; " + lent.reset() + "; "
+                            + SlotConnection.SETTINGS,
                     RowMessages.fieldsOf(message, binding.queue()));
             String replyTo = RowMessages.replyTo(message);
             if (replyTo != null) {
@@ -169,10 +178,16 @@ final class RoutineHandler implements Handler {
             return null;
         } catch (SQLException e) {
             String state = String.valueOf(e.getSQLState());
-            // A connection that is lost, a server that is stopping, read-only or out of disk.
-            if (connection.isClosed()
-                    || Stream.of("08", "57P", "25006", "53100").anyMatch(state::startsWith)) {
-                throw e;
+            // The error's code proves nothing: it may be the routine's own, or that of a foreign server.
+            if (!isUsable(connection)) {
+                if (losses.size() > MAX_LOSSES) {
+                    losses.clear();
+                }
+                if (losses.merge(String.valueOf(message.getJMSMessageID()), 1, Integer::sum) <= EXCUSED_LOSSES) {
+                    throw e;
+                }
+                connection.close();
+                return "Its call keeps losing its connection: " + MaintenanceSession.sentence(e);
             }
             if (state.startsWith("42") || state.equals("3F000")) {
                 requireSameRoutine(connection);
@@ -186,9 +201,18 @@ final class RoutineHandler implements Handler {
         }
     }
 
+    /** Rolls back, and says whether the connection still works. */
+    private static boolean isUsable(Connection connection) {
+        try {
+            connection.rollback();
+            return Sql.holds(connection, "true");
+        } catch (SQLException lost) {
+            return false;
+        }
+    }
+
     /** A routine that was dropped, or made again as another kind, is no fault of the message's. */
     private void requireSameRoutine(Connection connection) throws SQLException {
-        connection.rollback();
         try {
             if (!Routine.find(connection, binding).equals(routine)) {
                 throw new BrokerException(

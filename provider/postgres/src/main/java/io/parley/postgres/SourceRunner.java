@@ -191,6 +191,7 @@ final class SourceRunner {
             routines.follow(bindings, slot.connection);
             int taken = relay.step();
             chores.tend(taken);
+            status.heard();
             busyNanos = taken > 0 ? System.nanoTime() : busyNanos;
             long idleMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - busyNanos);
             pauseMillis = taken >= FULL_BATCH || relay.isReleasing()

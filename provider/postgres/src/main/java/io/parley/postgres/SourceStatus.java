@@ -11,17 +11,20 @@ import org.jspecify.annotations.Nullable;
 /** What a source's threads have seen, for views, metrics and diagnosis. Thread-safe. */
 final class SourceStatus {
     private static final int MAX_FAULTS = 20;
+    private static final int SILENT_SECONDS = 10;
+    private static final Census UNKNOWN = new Census(-1, -1, 0, -1);
 
     private final SourceContext context;
 
     // Guarded by this.
     private final Map<Object, String> faults = new LinkedHashMap<>();
     private RelayState state = RelayState.STARTING;
-    private Census census = new Census(0, 0, 0, 0);
+    private Census census = UNKNOWN;
     private long relayed;
     private @Nullable String lastError;
     private long lastErrorMillis;
     private boolean told;
+    private long heardNanos;
 
     /** What waits in the database. */
     record Census(long messages, long held, long oldestMillis, long tableBytes) {}
@@ -32,6 +35,8 @@ final class SourceStatus {
 
     synchronized void enter(RelayState next, @Nullable String why) {
         state = next;
+        heard();
+        census = next == RelayState.FAILING ? UNKNOWN : census;
         faults.clear();
         if (why != null) {
             fault(this, why);
@@ -58,6 +63,11 @@ final class SourceStatus {
 
     synchronized void mended(Object subject) {
         faults.remove(subject);
+    }
+
+    /** The database has just answered the relay. */
+    synchronized void heard() {
+        heardNanos = System.nanoTime();
     }
 
     synchronized void counted(Census next) {
@@ -96,6 +106,24 @@ final class SourceStatus {
     }
 
     synchronized Health.Outbox report(int routines) {
+        long silentSeconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - heardNanos);
+        if (state == RelayState.RUNNING && silentSeconds >= SILENT_SECONDS) {
+            String text = "Data source '" + context.name() + "' has not answered for " + silentSeconds
+                    + " s. Check the database and the network, and look for a lock on parley.outbox.";
+            return new Health.Outbox(
+                    context.database(),
+                    context.name(),
+                    RelayState.FAILING,
+                    -1,
+                    -1,
+                    0,
+                    -1,
+                    relayed,
+                    routines,
+                    List.of(text),
+                    text,
+                    System.currentTimeMillis());
+        }
         return new Health.Outbox(
                 context.database(),
                 context.name(),

@@ -105,7 +105,7 @@ ALTER TABLE parley.commits ENABLE ALWAYS TRIGGER stamp;
 CREATE FUNCTION parley.refuse(destination text, size bigint, key text, type text, properties jsonb)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    nested text;
+    name text;
 BEGIN
     IF coalesce(destination, '') = '' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'parley.send needs a destination.',
@@ -116,17 +116,27 @@ BEGIN
     ELSIF size > 16777216 THEN
         RAISE program_limit_exceeded USING HINT = 'Send it in parts, under one key.', MESSAGE =
             format('The message for %L has %s bytes, and the limit is 16777216.', destination, size);
-    ELSIF greatest(length(destination), length(key), length(type)) > 1024 THEN
+    ELSIF greatest(length(destination), length(type),
+            -- Java counts a character beyond U+FFFF as two.
+            length(regexp_replace(key, '[\U00010000-\U0010FFFF]', '..', 'g'))) > 1024 THEN
         RAISE program_limit_exceeded USING HINT = 'Shorten it.', MESSAGE =
             format('The destination, key or type of the message for %L has over 1024 characters.', left(destination, 128));
     ELSIF jsonb_typeof(properties) <> 'object' OR octet_length(properties::text) > 32768 THEN
         RAISE invalid_parameter_value USING HINT = 'Put larger data in the body.', MESSAGE =
             format('The properties of the message for %L must be a JSON object of up to 32768 bytes.', destination);
     END IF;
-    SELECT p.key INTO nested FROM jsonb_each(properties) p WHERE jsonb_typeof(p.value) IN ('object', 'array');
+    SELECT p.key INTO name FROM jsonb_each(properties) p WHERE jsonb_typeof(p.value) IN ('object', 'array');
     IF FOUND THEN
         RAISE invalid_parameter_value USING HINT = 'Give a string, a number or a boolean.', MESSAGE =
-            format('Property %L of the message for %L is an object or an array.', nested, destination);
+            format('Property %L of the message for %L is an object or an array.', name, destination);
+    END IF;
+    -- Which letters beyond ASCII a name may have is left to the broker.
+    SELECT k INTO name FROM jsonb_object_keys(properties) k WHERE k NOT IN ('JMSCorrelationID', 'JMSReplyTo')
+        AND (k ~ '^(JMS|[0-9]|$)|[\u0001-#%-/:-@[-^`{-\u007f]'
+            OR k ~* '^(null|true|false|not|and|or|between|like|in|is|escape)$');
+    IF FOUND THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('The message for %L cannot have a property %L.', destination, name),
+            HINT = 'A name is a Java identifier, such as order_id, that neither begins with JMS nor is a word of selectors.';
     END IF;
 END $$;
 
@@ -212,8 +222,10 @@ $$;
 
 CREATE FUNCTION parley.allow(role text, destination text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = role) THEN
-        RAISE undefined_object USING HINT = 'Name a role as pg_roles does. PUBLIC cannot be allowed to send.',
+    IF lower(role) = 'public' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'PUBLIC cannot be allowed to send.', HINT = 'Name a role.';
+    ELSIF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = role) THEN
+        RAISE undefined_object USING HINT = 'Name a role as pg_roles does.',
             MESSAGE = format('Role %L does not exist.', role);
     END IF;
     INSERT INTO parley.senders VALUES (role, destination) ON CONFLICT DO NOTHING;

@@ -111,7 +111,7 @@ public record Health(
     }
 
     /**
-     * A PostgreSQL data source. Its counts are as they were last seen.
+     * A PostgreSQL data source. Its counts are as they were last seen, or -1 while they cannot be.
      *
      * @param held how many of its messages wait for room at their destination
      * @param routines how many queues activate its routines

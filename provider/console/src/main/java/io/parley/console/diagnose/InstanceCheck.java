@@ -135,7 +135,7 @@ final class InstanceCheck {
                 // Nothing can have been sent there, so nothing waits.
                 side.warning("outbox-missing", fault, outbox.database(), null);
             } else {
-                side.error(outbox.state() == Health.RelayState.RUNNING ? "outbox-held" : "outbox-stopped", fault);
+                side.error(outbox.state() == Health.RelayState.RUNNING ? "outbox-blocked" : "outbox-stopped", fault);
             }
         }
         String who = "The outbox of data source '" + outbox.source() + "' ";
@@ -216,8 +216,14 @@ final class InstanceCheck {
                         waiting + " and no reader. "
                                 + (activation.procedure() == null
                                         ? "Start its consumer, or deploy its bean."
-                                        : "No running program has a handler named '" + activation.procedure()
-                                                + "'. Deploy one."),
+                                        : activation.routine() != null
+                                                ? "No external data source is named '"
+                                                        + activation.routine().source()
+                                                        + "', and no running program has a handler named '"
+                                                        + activation.procedure()
+                                                        + "'. Define the one, or deploy the other."
+                                                : "No running program has a handler named '" + activation.procedure()
+                                                        + "'. Deploy one."),
                         row.database(),
                         null);
             }

@@ -48,8 +48,8 @@ function outboxes(health) {
     table(["Data source", "Relay", "Waiting", "Held back", "Oldest", "Relayed", "Last error"], health.outboxes.map((each) => [
       `${each.database}.${each.source}`,
       state(each.state === "RUNNING", "running", each.state.toLowerCase().replace("_", " ")),
-      count(each.messages),
-      count(each.held),
+      each.messages < 0 ? "unknown" : count(each.messages),
+      each.held < 0 ? "unknown" : count(each.held),
       each.oldestMillis ? age(each.oldestMillis, health.nowMillis) : "",
       count(each.relayed),
       each.lastError ? `${time(each.lastErrorMillis)} ${each.lastError}` : "",

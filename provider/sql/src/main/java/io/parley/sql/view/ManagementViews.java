@@ -192,15 +192,19 @@ final class ManagementViews {
                 .integer("spare_nodes", Member::spare);
     }
 
+    private static @Nullable Long known(long count) {
+        return count < 0 ? null : count;
+    }
+
     private static RowSource outboxes(Inspector in) {
         return View.of(() -> in.sources.call(new Request.GetHealth()).outboxes())
                 .text("name", Health.Outbox::source)
                 .text("database_name", Health.Outbox::database)
                 .text("state_desc", row -> row.state().name())
-                .bigint("messages", Health.Outbox::messages)
-                .bigint("held_messages", Health.Outbox::held)
+                .bigint("messages", row -> known(row.messages()))
+                .bigint("held_messages", row -> known(row.held()))
                 .add("oldest_time", Type.DATETIME, row -> timeOf(row.oldestMillis()))
-                .bigint("table_bytes", Health.Outbox::tableBytes)
+                .bigint("table_bytes", row -> known(row.tableBytes()))
                 .bigint("relayed_total", Health.Outbox::relayed)
                 .text("last_error", Health.Outbox::lastError)
                 .add("last_error_time", Type.DATETIME, row -> timeOf(row.lastErrorMillis()));
