@@ -67,6 +67,13 @@ final class Handlers {
                 waiter -> leases.awaitRecall(((Request.AwaitRecall) waiter.request).lease(), waiter));
     }
 
+    static void leasingCommits(Requests to, Transactions transactions, Receives receives) {
+        to.await(Request.CommitAndLease.class, waiter -> {
+            Request.CommitAndLease r = (Request.CommitAndLease) waiter.request;
+            return receives.lease(r, transactions.commit(new Request.Commit(r.transaction(), r.slot())), waiter);
+        });
+    }
+
     static void joinedCommits(Requests to, Formats formats, JoinedCommits joinedCommits) {
         to.ask(JoinRequest.Prepare.class, r -> joinedCommits.prepare(r));
         to.ask(JoinRequest.FindSource.class, r -> joinedCommits.source(r));

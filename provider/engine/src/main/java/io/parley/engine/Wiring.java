@@ -261,7 +261,6 @@ final class Wiring extends WiringInputs {
     private final Transactions transactions = new Transactions(
             state,
             turn,
-            recorder,
             waiters,
             locks,
             staging,
@@ -415,6 +414,7 @@ final class Wiring extends WiringInputs {
     Wiring(Host host, EngineSettings settings, long firstTransaction) {
         super(host, settings, firstTransaction);
         Handlers.transactions(requests, transactions, branches, heuristics, leases, openWork, secondPhase);
+        Handlers.leasingCommits(requests, transactions, receives);
         Handlers.joinedCommits(requests, formats, joinedCommits);
         Handlers.outboxes(requests, joinedCommits, activations, rejections);
         Handlers.messaging(

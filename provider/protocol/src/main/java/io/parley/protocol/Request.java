@@ -267,6 +267,7 @@ public sealed interface Request<R> {
      *
      * @param waitForLock whether to outwait {@code waitMillis} for the lock of a named group (GRP-5)
      * @param prefetch how many further messages may be leased
+     * @param lease an empty lease of the caller's to use for them, if it has one
      * @param statement whether a script asks, whose rollbacks follow Service Broker's rules
      */
     @Tag(24)
@@ -278,7 +279,8 @@ public sealed interface Request<R> {
             long waitMillis,
             boolean waitForLock,
             int prefetch,
-            boolean statement)
+            boolean statement,
+            long lease)
             implements Work<Received> {
         public Receive(
                 long transaction,
@@ -287,11 +289,11 @@ public sealed interface Request<R> {
                 int max,
                 long waitMillis,
                 boolean waitForLock) {
-            this(transaction, database, sources, max, waitMillis, waitForLock, 0, false);
+            this(transaction, database, sources, max, waitMillis, waitForLock, 0, false, NO_TRANSACTION);
         }
 
         public Receive asStatement() {
-            return new Receive(transaction, database, sources, max, waitMillis, waitForLock, 0, true);
+            return new Receive(transaction, database, sources, max, waitMillis, waitForLock, 0, true, NO_TRANSACTION);
         }
     }
 
@@ -328,9 +330,22 @@ public sealed interface Request<R> {
             long waitMillis)
             implements Work<Received> {}
 
-    /** Makes a lease's next message a transaction's own. If the lease is lost, the transaction cannot commit. */
+    /**
+     * Commits, and then leases what the caller would receive next, so that its next transaction needs no other round trip.
+     *
+     * @param lease an empty lease of the caller's to use, if it has one
+     */
+    @Tag(65)
+    record CommitAndLease(long transaction, @Nullable UUID slot, String database, Source source, int wanted, long lease)
+            implements Request<Received> {
+        public CommitAndLease in(UUID chosen) {
+            return new CommitAndLease(transaction, chosen, database, source, wanted, lease);
+        }
+    }
+
+    /** Makes a lease's next messages a transaction's own: the first, and this many more. If the lease is lost, the transaction cannot commit. */
     @Tag(25)
-    record TakeLeased(long lease, long transaction) implements Request<Done> {}
+    record TakeLeased(long lease, long transaction, int more) implements Request<Done> {}
 
     /** Is answered when a lease is wanted back, or has ended. */
     @Tag(26)

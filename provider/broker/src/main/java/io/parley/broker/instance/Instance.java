@@ -63,6 +63,7 @@ public final class Instance implements Host, AutoCloseable {
     private static final Set<Class<?>> QUICK = Set.of(
             Request.Begin.class,
             Request.Commit.class,
+            Request.CommitAndLease.class,
             Request.Rollback.class,
             Request.TakeLeased.class,
             Request.AwaitRecall.class,

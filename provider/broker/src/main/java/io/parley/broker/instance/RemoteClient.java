@@ -111,7 +111,8 @@ final class RemoteClient {
                     receive.waitMillis(),
                     receive.waitForLock(),
                     receive.prefetch(),
-                    false);
+                    false,
+                    receive.lease());
             weight += max + receive.sources().size();
         } else if (given instanceof Request.Activate activate) {
             weight += Math.max(1, Math.min(activate.max(), MAX_RECEIVED));

@@ -89,7 +89,9 @@ public final class Writer {
         boolean waits;
 
         Pending(Request<R> request) {
-            commits = request instanceof Request.Commit || request instanceof Request.XaCommit;
+            commits = request instanceof Request.Commit
+                    || request instanceof Request.CommitAndLease
+                    || request instanceof Request.XaCommit;
         }
 
         @Override

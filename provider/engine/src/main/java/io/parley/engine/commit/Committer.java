@@ -30,6 +30,7 @@ import io.parley.protocol.catalog.Names;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries out committed operations. The state may have changed since an operation was checked, yet it must not fail, so
@@ -83,12 +84,15 @@ public final class Committer {
     }
 
     /** Commits a transaction's operations. Nobody waits for the disk if all are on non-persistent messages. */
-    public void commit(List<Operation> operations) {
+    public void commit(List<Operation> operations, Change.@Nullable Receipted receipt) {
         boolean lazy = true;
         for (int i = 0; lazy && i < operations.size(); i++) {
             lazy = isNonPersistent(operations.get(i));
         }
         records.setLazy(lazy);
+        if (receipt != null) {
+            recorder.emit(receipt);
+        }
         operations.forEach(this::commit);
         records.setLazy(false);
     }

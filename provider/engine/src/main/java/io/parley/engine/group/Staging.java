@@ -55,6 +55,7 @@ public final class Staging {
         locks.working(transaction);
         Runnable unmark = mark(transaction, operation);
         Runnable uncount = count(operation);
+        transaction.receipts += operation instanceof Operation.Consume ? 1 : 0;
         transaction.operations.add(operation);
 
         transaction.undo.add(() -> {
@@ -65,16 +66,25 @@ public final class Staging {
         });
     }
 
+    /** Makes the first receives of one transaction another's, as they are. */
+    public void hand(Transaction from, int count, Transaction to) {
+        locks.working(to);
+        to.operations.addAll(from.operations.subList(0, count));
+        to.undo.addAll(from.undo.subList(0, count));
+        from.operations.subList(0, count).clear();
+        from.undo.subList(0, count).clear();
+        to.receipts += count;
+        from.receipts -= count;
+    }
+
     /** Counts the heap that an operation takes, and what its commit will add. */
     private Runnable charge(Transaction transaction, Operation operation) {
         if (operation instanceof Operation.Consume consume) {
             Subqueue subqueue = state.subqueue(consume.subqueue());
             QueueState queue = subqueue == null ? new QueueState() : subqueue.group.queue;
-            transaction.receipts++;
             shares.receipts++;
             queue.receipts++;
             return () -> {
-                transaction.receipts--;
                 shares.receipts--;
                 queue.receipts--;
             };

@@ -163,7 +163,11 @@ public final class Receives {
             if (scope.subqueue() != null && requireNonNull(scope.subqueue().endpoint).deleted) {
                 throw Access.notFound(scope.subqueue().id, call.database());
             }
-            waiter.owed |= leaseRecalls.recall(scope.queue(), waiter);
+            if (waits) {
+                leaseRecalls.want(scope.queue());
+            } else {
+                waiter.owed |= leaseRecalls.recall(scope.queue(), waiter);
+            }
             waiter.watch(
                     scope.selectorIndex() != null
                             ? scope.selectorIndex().waiters
@@ -212,11 +216,27 @@ public final class Receives {
         Received got = take(index, group, scope, request, call);
         return request.prefetch() > 0
                         && !call.transaction().tookSuspect
-                        && group.plainSubqueue != null
-                        && scope.group() == null
                         && request.sources().size() == 1
-                ? leases.extend(got, request.prefetch(), scope.queue(), scope.definition(), call)
+                ? leases.extend(got, request.prefetch(), request.lease(), scope, call.transaction(), call.waiter())
                 : got;
+    }
+
+    /** The second half of a {@link Request.CommitAndLease}. The commit stands, so a refusal is left for the next receive. */
+    public Received lease(Request.CommitAndLease request, Transaction committed, Waiter<?> waiter) {
+        Source source = request.source();
+        if (source.selector() != null || source.handle() != null || source.group() != null || committed.tookSuspect) {
+            return Received.NOTHING;
+        }
+        ReceiveScope scope;
+        try {
+            Call call = new Call(committed, state.catalog.requireDatabase(request.database()), state.catalog, waiter);
+            scope = resolve(
+                    new Source(source.queue(), source.service(), null, null, source.systemMessages(), false), call);
+        } catch (BrokerException refusal) {
+            return Received.NOTHING;
+        }
+        scope.queue().lastReadAllMillis = turn.nowMillis;
+        return leases.extend(Received.NOTHING, request.wanted(), request.lease(), scope, null, waiter);
     }
 
     /** Takes one plain message that matches, or those of a dialog that does. */
@@ -421,7 +441,7 @@ public final class Receives {
         staging.stage(call.transaction(), new Operation.Consume(subqueue.id, next.rowKind, next.row.order()));
         call.transaction().tookSuspect |= Suspects.isSuspect(next.row);
         call.waiter().restOn(next.row.order());
-        deliveries.note(subqueue, next.rowKind, next.row, call);
+        deliveries.note(subqueue, next.rowKind, next.row, call.transaction(), call.waiter());
         return descriptions.of(scope.definition().name(), subqueue, Delivery.Status.READY, next.row, true);
     }
 }

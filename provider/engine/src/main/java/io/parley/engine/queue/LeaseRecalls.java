@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Knows the leases that are out, and asks for them back when others want their messages. */
 public final class LeaseRecalls {
+    /** How long a reader has for its lease while another waits. A quick one needs no more, and so is never asked. */
+    public static final long PATIENCE_MILLIS = 10;
+
     private static final long GRACE_MILLIS = 5000;
 
     private final Turn turn;
@@ -29,13 +32,26 @@ public final class LeaseRecalls {
     public boolean recall(QueueState queue, Waiter<?> waiter) {
         boolean out = false;
         for (Lease lease : queue.leases) {
+            if (lease.isEmpty()) {
+                continue;
+            }
             recall(lease);
-            if (lease.grantedTurn < waiter.startedTurn) {
+            if (lease.filledTurn < waiter.startedTurn) {
                 waiter.watch(lease.waiters);
                 out = true;
             }
         }
         return out;
+    }
+
+    /** A reader waits, so the queue's leases are recalled unless they are used up soon. */
+    public void want(QueueState queue) {
+        for (Lease lease : queue.leases) {
+            if (!lease.wanted && !lease.recalled && !lease.isEmpty()) {
+                lease.wanted = true;
+                lease.alarm.ringBy(lease.filledMillis + PATIENCE_MILLIS);
+            }
+        }
     }
 
     public void recallAll() {

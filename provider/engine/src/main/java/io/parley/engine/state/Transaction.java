@@ -115,14 +115,9 @@ public final class Transaction {
     public List<Operation> unstage(int from) {
         List<Operation> taken = List.copyOf(operations.subList(from, operations.size()));
         for (int i = operations.size() - 1; i >= from; i--) {
-            operations.remove(i);
+            receipts -= operations.remove(i) instanceof Operation.Consume ? 1 : 0;
             undo.remove(i).run();
         }
         return taken;
-    }
-
-    public void unstageFirst() {
-        operations.remove(0);
-        undo.remove(0).run();
     }
 }

@@ -11,12 +11,23 @@ import org.jspecify.annotations.Nullable;
 public final class DerivedIds {
     private static final int MAX_IDS = 8192;
 
-    private final Map<List<@Nullable Object>, UUID> recent = new HashMap<>();
+    private Map<List<@Nullable Object>, UUID> recent = new HashMap<>();
+
+    /** What was recent until that filled up, so that not all are forgotten at once. */
+    private Map<List<@Nullable Object>, UUID> older = Map.of();
 
     public UUID of(@Nullable Object... parts) {
-        if (recent.size() == MAX_IDS) {
-            recent.clear();
+        List<@Nullable Object> name = Arrays.asList(parts);
+        UUID id = recent.get(name);
+        id = id == null ? older.get(name) : id;
+        if (id == null) {
+            if (recent.size() == MAX_IDS) {
+                older = recent;
+                recent = new HashMap<>();
+            }
+            id = Ids.derive(parts);
+            recent.put(name, id);
         }
-        return recent.computeIfAbsent(Arrays.asList(parts), any -> Ids.derive(parts));
+        return id;
     }
 }

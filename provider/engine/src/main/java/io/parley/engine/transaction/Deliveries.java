@@ -8,12 +8,12 @@ import io.parley.engine.log.GroupInfo;
 import io.parley.engine.log.Operation;
 import io.parley.engine.log.Row;
 import io.parley.engine.log.RowKind;
-import io.parley.engine.state.Call;
 import io.parley.engine.state.QueueState;
 import io.parley.engine.state.State;
 import io.parley.engine.state.Subqueue;
 import io.parley.engine.state.Transaction;
 import io.parley.engine.state.Turn;
+import io.parley.engine.state.Waiter;
 import io.parley.engine.table.Alarms;
 import io.parley.engine.turn.Recorder;
 import io.parley.protocol.catalog.Names;
@@ -91,7 +91,7 @@ public final class Deliveries {
     }
 
     /** A row is being delivered. The request then waits until a record that covers it is durable. */
-    public void note(Subqueue subqueue, RowKind rowKind, Row row, Call call) {
+    public void note(Subqueue subqueue, RowKind rowKind, Row row, Transaction transaction, Waiter<?> waiter) {
         GroupInfo group = subqueue.group.info;
         if (row.payload().nonPersistent() || state.format == 1 || Names.isTemporary(group.queue())) {
             return;
@@ -109,7 +109,7 @@ public final class Deliveries {
                     group.queue(),
                     queue.doubtful,
                     row.order() + lead,
-                    call.transaction().byStatement ? null : subqueue.id,
+                    transaction.byStatement ? null : subqueue.id,
                     rowKind,
                     row.order()));
             mark = requireNonNull(marks.get(queue));
@@ -120,7 +120,7 @@ public final class Deliveries {
         }
         mark.highest = Math.max(mark.highest, row.order());
         mark.usedMillis = turn.nowMillis;
-        call.waiter().restOn(mark.stamp);
+        waiter.restOn(mark.stamp);
     }
 
     /** A row has come back, so it is no longer the one that a crash would be counted against. */

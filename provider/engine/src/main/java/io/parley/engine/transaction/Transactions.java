@@ -1,5 +1,7 @@
 package io.parley.engine.transaction;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.engine.commit.Committer;
 import io.parley.engine.commit.PoisonMessages;
 import io.parley.engine.group.Locks;
@@ -12,7 +14,6 @@ import io.parley.engine.state.Owner;
 import io.parley.engine.state.State;
 import io.parley.engine.state.Transaction;
 import io.parley.engine.state.Turn;
-import io.parley.engine.turn.Recorder;
 import io.parley.engine.turn.Waiters;
 import io.parley.protocol.Request;
 import io.parley.protocol.Request.Blame;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class Transactions {
     private final State state;
     private final Turn turn;
-    private final Recorder recorder;
+
     private final Waiters waiters;
     private final Locks locks;
     private final Staging staging;
@@ -50,7 +51,6 @@ public final class Transactions {
     public Transactions(
             State state,
             Turn turn,
-            Recorder recorder,
             Waiters waiters,
             Locks locks,
             Staging staging,
@@ -64,7 +64,7 @@ public final class Transactions {
             long firstId) {
         this.state = state;
         this.turn = turn;
-        this.recorder = recorder;
+
         this.waiters = waiters;
         this.locks = locks;
         this.staging = staging;
@@ -136,26 +136,29 @@ public final class Transactions {
         return transaction;
     }
 
-    public void commit(Request.Commit request) {
+    /** Returns the transaction, which has ended. */
+    public Transaction commit(Request.Commit request) {
         Transaction transaction = find(request.transaction());
         if (transaction != null && !transaction.branches.isEmpty()) {
             throw new BrokerException(Errors.XA_PROTOCOL, "Only its transaction manager can end an XA transaction.");
         }
-        commit(transaction == null ? open(request.transaction()) : transaction, request.slot(), request.transaction());
+        transaction = transaction == null ? open(request.transaction()) : transaction;
+        commit(transaction, request.slot(), request.transaction());
+        return transaction;
     }
 
     void commit(Transaction transaction, @Nullable UUID slot, long number) {
-        if (slot != null && transaction.doom == null && !transaction.operations.isEmpty()) {
-            recorder.emit(new Change.Receipted(slot, number, state.stamp + 1));
-        }
-        commit(transaction);
+        endIfDoomed(transaction);
+        boolean receipted = slot != null && !transaction.operations.isEmpty();
+        committer.commit(
+                transaction.unstage(0),
+                receipted ? new Change.Receipted(requireNonNull(slot), number, state.stamp + 1) : null);
+        waiters.wake(transaction, true);
+        end(transaction);
     }
 
     void commit(Transaction transaction) {
-        endIfDoomed(transaction);
-        committer.commit(transaction.unstage(0));
-        waiters.wake(transaction, true);
-        end(transaction);
+        commit(transaction, null, 0);
     }
 
     void endIfDoomed(Transaction transaction) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.parley.engine.host.Caller;
 import io.parley.engine.host.EngineSettings;
+import io.parley.engine.queue.LeaseRecalls;
 import io.parley.engine.simulation.Answer;
 import io.parley.engine.simulation.Node;
 import io.parley.engine.simulation.Tx;
@@ -29,7 +30,7 @@ class ConnectionsTest extends Rules {
     private static final Caller CLIENT = new Caller(1, null, 0);
 
     private Request.Received prefetch(Tx tx) {
-        return node.call(new Request.Receive(tx.id(), "parley", List.of(Tx.queue("P")), 1, 0, false, 9, false));
+        return node.call(new Request.Receive(tx.id(), "parley", List.of(Tx.queue("P")), 1, 0, false, 9, false, 0));
     }
 
     private void put(String key, String... texts) {
@@ -50,18 +51,69 @@ class ConnectionsTest extends Rules {
         Request.Received got = prefetch(first);
         assertThat(got.leased()).extracting(node::label).containsExactly("a2", "a3", "b1", "a4");
         first.commit();
-        for (int i = 0; i < 3; i++) {
-            node.run(tx -> node.call(new Request.TakeLeased(got.lease(), tx.id())));
-        }
+        node.run(tx -> node.call(new Request.TakeLeased(got.lease(), tx.id(), 0)));
+        node.run(tx -> node.call(new Request.TakeLeased(got.lease(), tx.id(), 1)));
         assertThat(node.browse("P")).containsExactly("a4");
         put("b", "b2");
         assertThat(node.<List<String>>get(
                         tx -> tx.receive(groupIn("P", got.leased().get(2).subqueue()), 9)))
                 .as("a group that the lease has finished with")
                 .containsExactly("b2");
-        node.run(tx -> node.call(new Request.TakeLeased(got.lease(), tx.id())));
+        node.run(tx -> node.call(new Request.TakeLeased(got.lease(), tx.id(), 0)));
         assertThat(node.browse("P")).isEmpty();
+        node.call(new Request.Rollback(got.lease(), Request.Blame.UNSEEN));
         assertThat(node.totals().transactions()).isZero();
+    }
+
+    private Request.Received commitAndLease(Tx tx, String queue, long lease) {
+        return node.call(new Request.CommitAndLease(tx.id(), null, "parley", Tx.queue(queue), 1, lease));
+    }
+
+    @Test
+    void aCommitFillsTheSameLeaseAgain() {
+        put("a", "1", "2", "3");
+        Tx first = node.begin();
+        first.take(Tx.queue("P"), 1);
+        Request.Received second = commitAndLease(first, "P", 0);
+        Tx next = node.begin();
+        node.call(new Request.TakeLeased(second.lease(), next.id(), 0));
+        Request.Received third = commitAndLease(next, "P", second.lease());
+        assertThat(third.lease()).isEqualTo(second.lease());
+        assertThat(Stream.of(second, third)
+                        .flatMap(got -> got.leased().stream())
+                        .map(each -> each.queuingOrder()))
+                .isSorted()
+                .hasSize(2);
+        assertThat(node.browse("P")).containsExactly("3");
+    }
+
+    @Test
+    void aCommitStandsThoughItsLeaseIsRefused() {
+        Tx tx = node.begin();
+        tx.sendPlain("P", null, "kept");
+        assertThat(commitAndLease(tx, "Nowhere", 0)).isEqualTo(Request.Received.NOTHING);
+        assertThat(node.browse("P")).containsExactly("kept");
+    }
+
+    @Test
+    void aReaderThatWaitsGetsALeaseOnlyOfASlowHolder() {
+        put(null, "1", "2");
+        long lease = prefetch(node.begin()).lease();
+        Answer<?> recall = node.start(new Request.AwaitRecall(lease));
+        Answer<Request.Received> other = node.start(node.begin().receiving(Tx.queue("P"), 1, Request.FOREVER));
+        assertThat(recall.isDone()).isFalse();
+        world.pass(LeaseRecalls.PATIENCE_MILLIS);
+        assertThat(recall.isDone()).isTrue();
+        node.call(new Request.Rollback(lease, Request.Blame.UNSEEN));
+        assertThat(labels(other)).containsExactly("2");
+    }
+
+    @Test
+    void takingMoreThanALeaseHasRollsBack() {
+        put(null, "1", "2");
+        Tx tx = node.begin();
+        node.call(new Request.TakeLeased(prefetch(tx).lease(), tx.id(), 1));
+        assertThat(refusedNow(Errors.ROLLED_BACK, tx::commit)).contains("prefetched");
     }
 
     @Test
@@ -88,7 +140,7 @@ class ConnectionsTest extends Rules {
         assertThat(receive("P")).containsExactly("2");
         Tx late = node.begin();
         late.sendPlain("Out", null, "result of 2");
-        node.call(new Request.TakeLeased(lease, late.id()));
+        node.call(new Request.TakeLeased(lease, late.id(), 0));
         assertThat(refusedNow(Errors.ROLLED_BACK, late::commit)).contains("prefetched");
         assertThat(node.browse("Out")).isEmpty();
     }

@@ -73,7 +73,7 @@ public record Tx(Node node, long id, String database, Branch branch) {
     }
 
     public Request.Receive receiving(Source source, int max, long waitMillis) {
-        return new Request.Receive(id, database, List.of(source), max, waitMillis, true, 0, source.systemMessages());
+        return new Request.Receive(id, database, List.of(source), max, waitMillis, true, 0, source.systemMessages(), 0);
     }
 
     public List<Delivery> take(Source source, int max) {

@@ -62,7 +62,7 @@ public record Client(
         Locator locator = check(url);
         Map<String, String> options = locator.options();
         boolean autoCreate = locator.isOn("autoCreate", true, Errors.BAD_ARGUMENT);
-        int prefetch = locator.count("prefetch", remote ? 64 : 0);
+        int prefetch = locator.count("prefetch", remote ? 256 : 0);
         boolean sendAhead = locator.isOn("sendAhead", remote, Errors.BAD_ARGUMENT);
         AllowedClasses classes = new AllowedClasses(options.get("allowClasses"));
         for (PortProvider provider : remote

@@ -3,6 +3,7 @@ package io.parley.jms.remote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.parley.protocol.Request;
 import io.parley.protocol.client.ClientCodec;
 import io.parley.protocol.client.ClientFrame;
 import io.parley.protocol.codec.FormatException;
@@ -24,9 +25,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One logged-in connection. Callers write their own frames, and one thread reads the answers. Thread-safe. */
+/** One logged-in connection. Callers write their own frames, and mostly read their own answers. Thread-safe. */
 final class Channel {
     private static final int DATA = 1;
     private static final int HEARTBEAT = 2;
@@ -38,19 +40,26 @@ final class Channel {
     private final Dialler.Line line;
     private final DataInputStream in;
     private final DataOutputStream out;
-    private final Map<Long, CompletableFuture<byte[]>> pending = new ConcurrentHashMap<>();
+    private final Map<Long, PendingAnswer<?>> pending = new ConcurrentHashMap<>();
     private final AtomicLong lastId = new AtomicLong();
     private final AtomicReference<@Nullable BrokerException> loss = new AtomicReference<>();
     private final CountDownLatch over = new CountDownLatch(1);
+    private final ReadingTurns turns = new ReadingTurns(this::readOne, () -> loss.get() != null);
+
+    /** Guarded by this. */
+    private Request.@Nullable TakeLeased taking;
 
     /** Logs in, and closes the socket if that fails. */
     Channel(Dialler.Line line, ClientFrame.Hello hello) throws IOException {
         this.line = line;
         try {
-            in = new DataInputStream(new BufferedInputStream(line.socket().getInputStream(), 32 << 10));
-            out = new DataOutputStream(new BufferedOutputStream(line.socket().getOutputStream(), 32 << 10));
+            in = new DataInputStream(new BufferedInputStream(line.socket().getInputStream(), 64 << 10));
+            out = new DataOutputStream(new BufferedOutputStream(line.socket().getOutputStream(), 64 << 10));
             write(DATA, ClientCodec.encode(hello), true);
-            ClientFrame first = read();
+            ClientFrame first = null;
+            while (first == null) {
+                first = read(in.readByte());
+            }
             if (first instanceof ClientFrame.Refusal refusal) {
                 throw new BrokerException(refusal.number(), refusal.message());
             }
@@ -58,7 +67,6 @@ final class Channel {
                 throw new IOException("it did not answer the login.");
             }
             welcome = accepted;
-            line.socket().setSoTimeout(welcome.timeoutMillis());
         } catch (IOException | RuntimeException e) {
             line.plain().close();
             throw e;
@@ -76,15 +84,34 @@ final class Channel {
     }
 
     CompletableFuture<byte[]> ask(long id, ClientFrame frame) {
-        CompletableFuture<byte[]> answer = new CompletableFuture<>();
+        return ask(id, frame, bytes -> bytes, false);
+    }
+
+    /** @param patient whether its answer may lie unread for a moment */
+    <R> CompletableFuture<R> ask(long id, ClientFrame frame, Function<byte[], R> decoder, boolean patient) {
+        PendingAnswer<R> answer = new PendingAnswer<>(turns, decoder, patient);
         byte[] bytes = encode(frame);
         pending.put(id, answer);
         send(DATA, bytes, true);
         BrokerException lost = loss.get();
         if (lost != null) {
-            answer.completeExceptionally(lost);
+            answer.fail(lost);
         }
         return answer;
+    }
+
+    /** Takes of one lease in a row travel as one, with the next other frame. */
+    synchronized void post(Request.TakeLeased take) {
+        Request.TakeLeased before = taking;
+        if (before != null && before.lease() == take.lease() && before.transaction() == take.transaction()) {
+            taking = new Request.TakeLeased(take.lease(), take.transaction(), before.more() + take.more() + 1);
+            return;
+        }
+        taking = null;
+        if (before != null) {
+            post(new ClientFrame.Ask(0, before), false);
+        }
+        taking = take;
     }
 
     /** Sends a frame that gets no answer. Unless flushed, it goes with the next. */
@@ -99,22 +126,38 @@ final class Channel {
         }
     }
 
-    /** Reads answers until the connection is down. Runs on the reading thread. */
+    /** Reads the answers that no caller does, until the connection is down. */
     void readAnswers() {
+        turns.standIn();
+    }
+
+    /** Reads one frame, and hands an answer on. False if the connection is down, or a brief wait has brought nothing. */
+    private boolean readOne(boolean brief) {
         try {
-            while (true) {
-                ClientFrame frame = read();
-                if (frame instanceof ClientFrame.Answer answer) {
-                    take(answer.id()).complete(answer.result());
-                } else if (frame instanceof ClientFrame.Refusal refusal) {
-                    take(refusal.id()).completeExceptionally(new BrokerException(refusal.number(), refusal.message()));
+            int kind;
+            line.socket().setSoTimeout(brief ? ReadingTurns.BRIEF_MILLIS : welcome.timeoutMillis());
+            try {
+                kind = in.readByte();
+            } catch (SocketTimeoutException e) {
+                if (brief) {
+                    return false;
                 }
+                throw e;
             }
+            line.socket().setSoTimeout(welcome.timeoutMillis());
+            ClientFrame frame = read(kind);
+            if (frame instanceof ClientFrame.Answer answer) {
+                take(answer.id()).succeed(answer.result());
+            } else if (frame instanceof ClientFrame.Refusal refusal) {
+                take(refusal.id()).fail(new BrokerException(refusal.number(), refusal.message()));
+            }
+            return true;
         } catch (SocketTimeoutException e) {
             drop("it has been silent for " + welcome.timeoutMillis() + " ms.");
         } catch (IOException | RuntimeException | Error e) {
             drop(describe(e));
         }
+        return false;
     }
 
     void drop(String reason) {
@@ -127,7 +170,7 @@ final class Channel {
                 lost.addSuppressed(e);
             }
             over.countDown();
-            pending.values().forEach(answer -> answer.completeExceptionally(lost));
+            pending.values().forEach(answer -> answer.fail(lost));
         }
     }
 
@@ -140,8 +183,8 @@ final class Channel {
         return text.endsWith(".") ? text : text + ".";
     }
 
-    private CompletableFuture<byte[]> take(long id) throws IOException {
-        CompletableFuture<byte[]> answer = pending.remove(id);
+    private PendingAnswer<?> take(long id) throws IOException {
+        PendingAnswer<?> answer = pending.remove(id);
         if (answer == null) {
             throw new IOException("the broker answered a request that was not made");
         }
@@ -163,6 +206,11 @@ final class Channel {
     }
 
     private synchronized void write(int kind, byte[] bytes, boolean flush) throws IOException {
+        Request.TakeLeased take = taking;
+        if (take != null) {
+            taking = null;
+            write(DATA, encode(new ClientFrame.Ask(0, take)), false);
+        }
         out.writeByte(kind);
         out.writeInt(bytes.length);
         out.write(bytes);
@@ -170,25 +218,21 @@ final class Channel {
             out.flush();
         }
     }
-
-    private ClientFrame read() throws IOException {
-        while (true) {
-            int kind = in.readByte();
-            int length = in.readInt();
-            if (kind < DATA || kind > GOODBYE || length < 0 || length > MAX_FRAME_BYTES) {
-                throw new IOException("the broker sent a frame that this release cannot read");
-            }
-            byte[] bytes = new byte[length];
-            in.readFully(bytes);
-            if (kind == GOODBYE) {
-                throw new IOException(new String(bytes, UTF_8));
-            } else if (kind == DATA) {
-                try {
-                    return ClientCodec.decode(bytes);
-                } catch (FormatException e) {
-                    throw new IOException("the broker sent what this release cannot read: " + e.getMessage(), e);
-                }
-            }
+    /** The rest of a frame. Null for a heartbeat. */
+    private @Nullable ClientFrame read(int kind) throws IOException {
+        int length = in.readInt();
+        if (kind < DATA || kind > GOODBYE || length < 0 || length > MAX_FRAME_BYTES) {
+            throw new IOException("the broker sent a frame that this release cannot read");
+        }
+        byte[] bytes = new byte[length];
+        in.readFully(bytes);
+        if (kind == GOODBYE) {
+            throw new IOException(new String(bytes, UTF_8));
+        }
+        try {
+            return kind == DATA ? ClientCodec.decode(bytes) : null;
+        } catch (FormatException e) {
+            throw new IOException("the broker sent what this release cannot read: " + e.getMessage(), e);
         }
     }
 }

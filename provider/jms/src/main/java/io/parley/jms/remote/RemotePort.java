@@ -1,5 +1,7 @@
 package io.parley.jms.remote;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parley.protocol.Branch;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.Execution;
@@ -23,6 +25,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -77,6 +80,8 @@ final class RemotePort implements Port {
         if (request instanceof Request.Commit commit) {
             commit(commit.transaction(), slot -> new Request.Commit(commit.transaction(), slot));
             return (R) Request.Done.DONE;
+        } else if (request instanceof Request.CommitAndLease commit) {
+            return (R) requireNonNullElse(commit(commit.transaction(), commit::in), Request.Received.NOTHING);
         } else if (request instanceof Request.XaCommit commit && commit.onePhase()) {
             long number = lastTransaction.incrementAndGet();
             try {
@@ -87,9 +92,11 @@ final class RemotePort implements Port {
             return (R) Request.Done.DONE;
         } else if (request instanceof Request.Rollback || request instanceof Request.Release) {
             // A connection that is lost has given everything up.
-            return submit(request)
-                    .exceptionally(failure -> (R) Request.Done.DONE)
-                    .join();
+            try {
+                return submit(request).join();
+            } catch (CompletionException lost) {
+                return (R) Request.Done.DONE;
+            }
         }
         R result = null;
         try {
@@ -104,8 +111,11 @@ final class RemotePort implements Port {
     @Override
     public void tell(Request<?> request) {
         // These matter only once their transaction ends, so they can travel with that request.
-        boolean waits = request instanceof Request.TakeLeased || request instanceof Request.Send;
-        connector.channel().post(new ClientFrame.Ask(0, request), !waits);
+        if (request instanceof Request.TakeLeased take) {
+            connector.channel().post(take);
+        } else {
+            connector.channel().post(new ClientFrame.Ask(0, request), !(request instanceof Request.Send));
+        }
     }
 
     @Override
@@ -230,13 +240,15 @@ final class RemotePort implements Port {
         }
     }
 
-    private void commit(long transaction, Function<UUID, Request<Request.Done>> request) {
+    /** Returns null if the commit took effect and its answer was lost. */
+    private <R> @Nullable R commit(long transaction, Function<UUID, Request<R>> request) {
+        R result = null;
         Channel channel = connector.channel();
         BrokerException lost = channel.loss();
         if (lost == null) {
             UUID slot = Objects.requireNonNullElseGet(freeSlots.poll(), UUID::randomUUID);
             try {
-                Port.join(ask(channel, request.apply(slot)));
+                result = Port.join(ask(channel, request.apply(slot)));
             } catch (BrokerException e) {
                 if (e.number() != Errors.CONNECTION_LOST) {
                     throw e;
@@ -251,6 +263,7 @@ final class RemotePort implements Port {
             throw new BrokerException(
                     Errors.ROLLED_BACK, lost.getMessage() + " The transaction was rolled back. Run it again.");
         }
+        return result;
     }
 
     private boolean committed(Request.Outcome question, Channel old, BrokerException lost) {
@@ -302,7 +315,10 @@ final class RemotePort implements Port {
 
     private static <R> CompletableFuture<R> ask(Channel channel, Request<R> request) {
         long id = channel.newId();
-        return channel.ask(id, new ClientFrame.Ask(id, request))
-                .thenApply(bytes -> ClientCodec.decodeResult(request, bytes));
+        return channel.ask(
+                id,
+                new ClientFrame.Ask(id, request),
+                bytes -> ClientCodec.decodeResult(request, bytes),
+                request instanceof Request.AwaitRecall);
     }
 }

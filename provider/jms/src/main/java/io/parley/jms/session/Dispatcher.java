@@ -117,7 +117,9 @@ final class Dispatcher {
                 got.messages().get(0),
                 session.work,
                 got.transaction(),
-                got.prefetched() && got.messages().get(0).properties.containsKey(Delivery.KEY)
+                got.prefetched()
+                                && (got.messages().get(0).properties.containsKey(Delivery.KEY)
+                                        || got.messages().get(0).properties.containsKey(Delivery.DIALOG))
                         ? () -> client.port().call(new Request.Use(client.database()))
                         : null);
         return true;

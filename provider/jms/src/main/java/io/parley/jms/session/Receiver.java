@@ -4,6 +4,7 @@ import io.parley.jms.Waits;
 import io.parley.jms.client.Client;
 import io.parley.jms.message.Messages;
 import io.parley.jms.message.ParleyMessage;
+import io.parley.jms.transaction.Prefetched;
 import io.parley.jms.transaction.SessionWork;
 import io.parley.protocol.Port;
 import io.parley.protocol.Request;
@@ -188,7 +189,7 @@ final class Receiver {
             if (received.group() == null) {
                 return false;
             }
-            work.prefetched.keep(received, demand.sources, generation);
+            work.prefetched.received(received, generation);
             List<ParleyMessage> messages = read(received, asked.transaction);
             work.received();
             handOver();
@@ -256,8 +257,16 @@ final class Receiver {
             return null;
         }
         long transaction = work.receiving();
-        boolean prefetches = demand.consumer && session.prefetches() && !work.isEnlisted();
-        Request.Received leased = work.prefetched.take(prefetches ? demand.sources : List.of(), transaction);
+        boolean prefetches = demand.consumer
+                && session.prefetches()
+                && client.prefetch() > 0
+                && demand.sources.size() == 1
+                && !work.isEnlisted();
+        Request.Received leased = work.prefetched.take(
+                prefetches
+                        ? new Prefetched.Interest(client.database(), demand.sources.get(0), client.prefetch())
+                        : null,
+                transaction);
         waitingIn = leased == null ? transaction : Request.NO_TRANSACTION;
         deliverer = Thread.currentThread();
         depth++;
@@ -273,8 +282,9 @@ final class Receiver {
                                         demand.max,
                                         leftMillis(demand, startNanos),
                                         demand.waitForLock,
-                                        prefetches ? client.prefetch() : 0,
-                                        false)),
+                                        work.prefetched.credit(),
+                                        false,
+                                        work.prefetched.lease())),
                 transaction,
                 leased != null);
     }

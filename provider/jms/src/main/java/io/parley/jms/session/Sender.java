@@ -208,6 +208,10 @@ final class Sender {
             if (travels) {
                 last.in(transaction, false);
             }
+            if (error != null) {
+                // The dialog's other messages go with it.
+                work.prefetched.giveBack();
+            }
             try {
                 work.await(
                         new Request.End(

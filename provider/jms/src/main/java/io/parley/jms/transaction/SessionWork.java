@@ -149,9 +149,12 @@ public final class SessionWork {
     public void commit() {
         boolean empty = !used;
         requireWhole();
+        Request.CommitAndLease leasing = prefetched.commitOf(own.get());
         long transaction = detach();
         try {
-            if (transaction != Request.NO_TRANSACTION) {
+            if (leasing != null && transaction != Request.NO_TRANSACTION) {
+                prefetched.keep(port.call(leasing), generation);
+            } else if (transaction != Request.NO_TRANSACTION) {
                 port.call(new Request.Commit(transaction));
             }
             retrying = false;
@@ -206,6 +209,7 @@ public final class SessionWork {
 
     /** Leaves the session's transaction to the caller. */
     public long detach() {
+        prefetched.transactionEnded();
         used = false;
         return own.getAndSet(Request.NO_TRANSACTION);
     }

@@ -2,6 +2,7 @@ package io.parley.protocol.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.protocol.Delivery;
 import io.parley.protocol.Execution;
 import io.parley.protocol.Request;
 import io.parley.protocol.codec.ByteReader;
@@ -9,6 +10,7 @@ import io.parley.protocol.codec.ByteWriter;
 import io.parley.protocol.codec.Codec;
 import io.parley.protocol.codec.FormatException;
 import java.lang.reflect.ParameterizedType;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -24,7 +26,13 @@ public final class ClientCodec {
     private ClientCodec() {}
 
     public static byte[] encode(ClientFrame frame) {
-        ByteWriter out = new ByteWriter(256);
+        // Room for its body from the start, since growing would copy it.
+        int bodyBytes = frame instanceof ClientFrame.Answer answer
+                ? answer.result().length
+                : frame instanceof ClientFrame.Ask ask && ask.request() instanceof Request.Send send
+                        ? send.content().length
+                        : 0;
+        ByteWriter out = new ByteWriter(128 + bodyBytes);
         FRAMES.write(frame, out);
         return out.toByteArray();
     }
@@ -39,7 +47,8 @@ public final class ClientCodec {
     }
 
     public static byte[] encodeResult(Class<?> request, Object result) {
-        ByteWriter out = new ByteWriter(64);
+        ByteWriter out = new ByteWriter(
+                result instanceof Request.Received got ? 64 + bytesOf(got.messages()) + bytesOf(got.leased()) : 16);
         requireNonNull(RESULTS.get(request)).write(result, out);
         return out.toByteArray();
     }
@@ -47,6 +56,14 @@ public final class ClientCodec {
     @SuppressWarnings("unchecked") // the codec was made from the request's own R
     public static <R> R decodeResult(Request<R> request, byte[] bytes) {
         return (R) requireNonNull(RESULTS.get(request.getClass())).read(new ByteReader(bytes));
+    }
+
+    private static int bytesOf(List<Delivery> deliveries) {
+        int bytes = 0;
+        for (Delivery each : deliveries) {
+            bytes += (each.dialog() == null ? 128 : 256) + (each.head() == null ? 0 : each.head().length);
+        }
+        return bytes;
     }
 
     /** The {@code R} of a request's class. */

@@ -2,17 +2,12 @@ package io.parley.protocol.codec;
 
 import static java.util.Objects.requireNonNull;
 
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -26,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * zero, false, null or empty. Fields and enum constants are never reordered or removed. Thread-safe.
  */
 public final class Codec<T> {
-    private static final Object[] NO_ARGUMENTS = {};
 
     private final Class<T> type;
     private final Shape shape;
@@ -59,14 +53,7 @@ public final class Codec<T> {
         return type.cast(shape.reader.apply(in));
     }
 
-    private record Shape(BiConsumer<Object, ByteWriter> writer, Function<ByteReader, Object> reader) {}
-
-    private record Field(
-            Method accessor,
-            Shape shape,
-            boolean nullable,
-            boolean appended,
-            @Nullable Object absent) {}
+    record Shape(BiConsumer<Object, ByteWriter> writer, Function<ByteReader, Object> reader) {}
 
     private static Shape shapeOf(Type type) {
         if (type instanceof ParameterizedType list && list.getRawType() == List.class) {
@@ -169,85 +156,11 @@ public final class Codec<T> {
     }
 
     private static Shape recordOf(Class<?> type) {
-        Field[] fields =
-                Arrays.stream(type.getRecordComponents()).map(Codec::fieldOf).toArray(Field[]::new);
-        Constructor<?> constructor;
-        try {
-            constructor = type.getDeclaredConstructor(Arrays.stream(type.getRecordComponents())
-                    .map(RecordComponent::getType)
-                    .toArray(Class<?>[]::new));
-        } catch (NoSuchMethodException e) {
-            throw new IllegalArgumentException(type + " has no canonical constructor", e);
-        }
-        constructor.setAccessible(true);
-        return new Shape((value, out) -> writeFields(value, fields, out), in -> readFields(constructor, fields, in));
+        RecordLayout layout = new RecordLayout(type, Codec::shapeOf);
+        return new Shape(layout::write, layout::read);
     }
 
-    private static Field fieldOf(RecordComponent component) {
-        Class<?> type = component.getType();
-        Object absent = Map.<Class<?>, Object>of(
-                        long.class, 0L, int.class, 0, boolean.class, false, List.class, List.of())
-                .get(type);
-        component.getAccessor().setAccessible(true);
-        return new Field(
-                component.getAccessor(),
-                shapeOf(component.getGenericType()),
-                component.getAnnotatedType().isAnnotationPresent(Nullable.class),
-                component.isAnnotationPresent(Appended.class),
-                absent);
-    }
-
-    private static void writeFields(Object record, Field[] fields, ByteWriter out) {
-        int count = fields.length;
-        while (count > 0 && fields[count - 1].appended && valueOf(fields[count - 1], record) == null) {
-            count--;
-        }
-        out.writeByte(count);
-        for (int i = 0; i < count; i++) {
-            Field field = fields[i];
-            Object value = valueOf(field, record);
-            if (field.nullable) {
-                out.writeByte(value == null ? 0 : 1);
-            }
-            if (value != null || !field.nullable) {
-                field.shape.writer.accept(requireNonNull(value, field.accessor.getName()), out);
-            }
-        }
-    }
-
-    private static @Nullable Object valueOf(Field field, Object record) {
-        try {
-            return field.accessor.invoke(record, NO_ARGUMENTS);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalArgumentException("cannot read " + field.accessor, e);
-        }
-    }
-
-    private static Object readFields(Constructor<?> constructor, Field[] fields, ByteReader in) {
-        Class<?> type = constructor.getDeclaringClass();
-        int count = in.readByte();
-        if (count > fields.length) {
-            throw unknown(type, "field " + count);
-        }
-        @Nullable Object[] values = new Object[fields.length];
-        for (int i = 0; i < fields.length; i++) {
-            Field field = fields[i];
-            if (i < count) {
-                values[i] = field.nullable && in.readByte() == 0 ? null : field.shape.reader.apply(in);
-            } else if (field.absent == null && !field.nullable) {
-                throw new FormatException(type.getSimpleName() + " lacks its " + field.accessor.getName());
-            } else {
-                values[i] = field.absent;
-            }
-        }
-        try {
-            return constructor.newInstance(values);
-        } catch (ReflectiveOperationException e) {
-            throw new FormatException(type.getSimpleName() + " holds values that it cannot have", e);
-        }
-    }
-
-    private static FormatException unknown(Class<?> type, String what) {
+    static FormatException unknown(Class<?> type, String what) {
         return new FormatException(
                 type.getSimpleName() + " has no " + what + "; the bytes may come from a newer release of Parley");
     }
