@@ -9,21 +9,27 @@ import jakarta.jms.Destination;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
-/** Ten million messages of 1 KiB in a 1 GB heap: stalls while they gather, a restart, the drain, and the disk after it. */
+/** Ten million messages of 1 KiB in a 1 GB heap: stalls while they gather, a restart, the drain, and the disk after it. The argument {@code gather} stops after the first. */
 public final class Backlog {
     private static final int MESSAGES = Integer.getInteger("messages", 10_000_000);
     private static final int SHALLOW = 40_000;
     private static final int THREADS = 4;
     private static final int KEYS = 1024;
     private static final int BATCH = 100;
+
+    /** The worst of all commits: whole, without the pauses of the garbage collector, and those pauses. */
+    private record Stalls(long millis, long ownMillis, long collectingMillis) {}
 
     private Backlog() {}
 
@@ -40,10 +46,18 @@ public final class Backlog {
             Arrays.sort(shallow);
             double emptySeconds = restart(scratch.path());
             try (EmbeddedBroker broker = EmbeddedBroker.open(data)) {
-                double worst = worstCommitMillis(broker, CompletableFuture.runAsync(() -> fill(broker, MESSAGES)));
+                Stalls worst = stalls(broker, CompletableFuture.runAsync(() -> fill(broker, MESSAGES)));
                 System.out.printf(
-                        "%,d messages take %.0f MB of heap and %,d MB of disk. The slowest commit meanwhile took %.0f ms.%n",
-                        MESSAGES, Scratch.liveMegabytes(), scratch.megabytes(), worst);
+                        "%,d messages take %.0f MB of heap and %,d MB of disk. The slowest commit meanwhile took %d ms, and the slowest less its garbage collections %d ms. The longest time in those was %d ms.%n",
+                        MESSAGES,
+                        Scratch.liveMegabytes(),
+                        scratch.megabytes(),
+                        worst.millis,
+                        worst.ownMillis,
+                        worst.collectingMillis);
+            }
+            if (List.of(arguments).contains("gather")) {
+                return;
             }
             double fullSeconds = restart(scratch.path());
             System.out.printf(
@@ -69,19 +83,35 @@ public final class Backlog {
         }
     }
 
-    private static double worstCommitMillis(EmbeddedBroker broker, CompletableFuture<Void> load) {
-        long worstNanos = 0;
+    private static Stalls stalls(EmbeddedBroker broker, CompletableFuture<Void> load) {
+        Stalls worst = new Stalls(0, 0, 0);
         try (JMSContext context = broker.connectionFactory().createContext()) {
-            JMSConsumer consumer = context.createConsumer(context.createQueue("Probe"));
-            while (!load.isDone()) {
-                context.createProducer().send(context.createQueue("Probe"), "probe");
+            Destination probe = context.createQueue("Probe");
+            JMSConsumer consumer = context.createConsumer(probe);
+            for (boolean sends = true; !load.isDone() || !sends; sends = !sends) {
+                long collecting = -collectingMillis();
                 long startNanos = System.nanoTime();
-                consumer.receive();
-                worstNanos = Math.max(worstNanos, System.nanoTime() - startNanos);
+                if (sends) {
+                    context.createProducer().send(probe, "probe");
+                } else {
+                    consumer.receive();
+                }
+                long millis = (System.nanoTime() - startNanos) / 1_000_000;
+                collecting += collectingMillis();
+                worst = new Stalls(
+                        Math.max(worst.millis, millis),
+                        Math.max(worst.ownMillis, millis - collecting),
+                        Math.max(worst.collectingMillis, collecting));
             }
         }
         load.join();
-        return worstNanos / 1e6;
+        return worst;
+    }
+
+    private static long collectingMillis() {
+        return ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .mapToLong(GarbageCollectorMXBean::getCollectionTime)
+                .sum();
     }
 
     private static void fill(EmbeddedBroker broker, int messages) {

@@ -5,6 +5,7 @@ import io.parley.engine.capacity.Quotas;
 import io.parley.engine.commit.PoisonMessages;
 import io.parley.engine.dialog.Notifications;
 import io.parley.engine.group.Deadlines;
+import io.parley.engine.group.SpareGroups;
 import io.parley.engine.link.LinkPool;
 import io.parley.engine.link.Router;
 import io.parley.engine.link.Transmissions;
@@ -42,6 +43,7 @@ final class Aftermath {
     private final Selections selections;
     private final PoisonMessages poisonMessages;
     private final RequestRunner requestRunner;
+    private final SpareGroups spareGroups;
 
     Aftermath(
             State state,
@@ -60,7 +62,8 @@ final class Aftermath {
             DialogTimers dialogTimers,
             Selections selections,
             PoisonMessages poisonMessages,
-            RequestRunner requestRunner) {
+            RequestRunner requestRunner,
+            SpareGroups spareGroups) {
         this.state = state;
         this.records = records;
         this.recorder = recorder;
@@ -78,6 +81,7 @@ final class Aftermath {
         this.selections = selections;
         this.poisonMessages = poisonMessages;
         this.requestRunner = requestRunner;
+        this.spareGroups = spareGroups;
     }
 
     void settle() {
@@ -89,7 +93,7 @@ final class Aftermath {
             for (Group group = agenda.nextGroup(); group != null; group = agenda.nextGroup()) {
                 tend(group);
             }
-        } while (agenda.hasEndpoints() || runWoken() || notifications.tend() || resumeHeldBack());
+        } while (agenda.hasEndpoints() || runWoken() || notifications.tend() || resumeHeldBack() || spareGroups.tend());
     }
 
     private boolean runWoken() {
@@ -122,7 +126,7 @@ final class Aftermath {
             group.justReleased = false;
             group.releasedStamp = records.lastOutcomeStamp();
         }
-        if (group.durable && group.owner == null && isEmpty(group)) {
+        if (group.durable && group.owner == null && group.isEmpty() && !spareGroups.keeps(group)) {
             trace.routine(TraceEvent.Kind.GROUP, "Drop", group);
             recorder.emit(new Change.GroupDeleted(group.id));
         }
@@ -139,12 +143,5 @@ final class Aftermath {
             }
         }
         state.dropIfUnused(group);
-    }
-
-    /** A key's group is kept while it has group state. Any other group goes with its last message or dialog. */
-    private static boolean isEmpty(Group group) {
-        return group.members == 0
-                && (group.plainSubqueue == null || !group.plainSubqueue.hasUnread())
-                && (group.stateBody == 0 || group.info.key() == null);
     }
 }

@@ -27,6 +27,7 @@ import io.parley.engine.group.Deadlines;
 import io.parley.engine.group.Groups;
 import io.parley.engine.group.Locks;
 import io.parley.engine.group.Replies;
+import io.parley.engine.group.SpareGroups;
 import io.parley.engine.group.Staging;
 import io.parley.engine.host.EngineSettings;
 import io.parley.engine.host.Host;
@@ -406,7 +407,8 @@ final class Wiring extends WiringInputs {
             dialogTimers,
             selections,
             poisonMessages,
-            requestRunner);
+            requestRunner,
+            new SpareGroups(state, turn, alarms, agenda, shares));
     private final GroupRequests groupRequests =
             new GroupRequests(state, access, bodyWriter, groups, staging, lockWaits);
     private final SecondPhase secondPhase = new SecondPhase(transactions, branches, joinedCommits, heuristics);

@@ -203,6 +203,7 @@ public final class Listings {
                 0,
                 group -> (group.durable || (viewer != null && group.owner == viewer.owner))
                                 && !group.info.shared()
+                                && !(group.owner == null && group.isEmpty())
                                 && group.info.database().equals(database)
                                 && access.mayBrowse(database, group.info.queue())
                         ? new Listing.GroupRow(

@@ -20,10 +20,12 @@ import io.parley.protocol.link.Frame;
 import io.parley.protocol.link.Packet;
 import io.parley.protocol.link.Sealing;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -52,6 +54,23 @@ public final class LinkPool {
     private final Map<Object, List<Link>> live = new LinkedHashMap<>();
 
     private final Alarms.Alarm expiry;
+
+    /** By dialog, the acknowledgements that rest on the records after this stamp. */
+    private final Map<Frame.@Nullable Addressee, WaitingAck> acks = new HashMap<>();
+
+    private long acksAfterStamp;
+
+    private static final class WaitingAck {
+        final long connection;
+        final @Nullable Sealing sealing;
+        Packet packet;
+
+        WaitingAck(long connection, Packet packet, @Nullable Sealing sealing) {
+            this.connection = connection;
+            this.packet = packet;
+            this.sealing = sealing;
+        }
+    }
 
     /** Hears of links on behalf of the circuits that pass through this instance. */
     public interface Listener {
@@ -261,11 +280,49 @@ public final class LinkPool {
     /** Sends a frame once every record so far is durable, since the frame may depend on any of them. */
     public void send(Link link, Frame frame, List<Long> pieces, @Nullable Sealing sealing) {
         long connection = link.connection().id;
+        count(link, frame);
+        Packet packet = packetOf(link, frame);
+        records.afterEverything(() -> host.transmit(connection, packet, pieces, sealing));
+    }
+
+    /**
+     * Answers a frame. An acknowledgement that still waits for the next sync is replaced by its dialog's next one, so a busy
+     * dialog costs one for each sync.
+     */
+    public void answer(Link link, Frame frame, @Nullable Sealing sealing) {
+        if (acksAfterStamp != records.takenStamp()) {
+            acksAfterStamp = records.takenStamp();
+            acks.clear();
+        }
+        Frame.Addressee to = frame instanceof Frame.Addressed addressed ? addressed.to() : null;
+        WaitingAck waiting = acks.remove(to);
+        if (!(frame instanceof Frame.Ack) || state.stamp == acksAfterStamp) {
+            send(link, frame, List.of(), sealing);
+            return;
+        }
+        long connection = link.connection().id;
+        Packet packet = packetOf(link, frame);
+        if (waiting == null
+                || waiting.connection != connection
+                || waiting.packet.circuit() != packet.circuit()
+                || !Objects.equals(waiting.sealing, sealing)) {
+            WaitingAck fresh = new WaitingAck(connection, packet, sealing);
+            count(link, frame);
+            records.afterEverything(() -> host.transmit(connection, fresh.packet, List.of(), sealing));
+            waiting = fresh;
+        }
+        waiting.packet = packet;
+        acks.put(to, waiting);
+    }
+
+    private void count(Link link, Frame frame) {
         trace.carried(frame, link, "Sent");
         link.connection().framesSent++;
         link.connection().activeMillis = turn.nowMillis;
-        Packet packet = new Packet(frame, new byte[0], link.carrier == null ? 0 : link.id, state.stamp, 0, null);
-        records.afterEverything(() -> host.transmit(connection, packet, pieces, sealing));
+    }
+
+    private Packet packetOf(Link link, Frame frame) {
+        return new Packet(frame, new byte[0], link.carrier == null ? 0 : link.id, state.stamp, 0, null);
     }
 
     public void broadcast(Frame frame) {

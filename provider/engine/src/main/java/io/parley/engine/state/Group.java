@@ -76,6 +76,13 @@ public final class Group extends Lock {
                 .orElse(null);
     }
 
+    /** A key's group is kept while it has group state. Any other group goes with its last message or dialog. */
+    public boolean isEmpty() {
+        return members == 0
+                && (plainSubqueue == null || !plainSubqueue.hasUnread())
+                && (stateBody == 0 || info.key() == null);
+    }
+
     public boolean isOffered() {
         return home != null;
     }

@@ -10,7 +10,6 @@ import io.parley.protocol.Check.Verdict;
 import io.parley.protocol.link.Frame;
 import io.parley.protocol.link.Packet;
 import io.parley.protocol.link.Sealing;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Hands each packet from a connection to the part that it is for. */
@@ -82,7 +81,7 @@ public final class PacketDispatcher {
             peerHistory.restsOn(inbound.link(), inbound.packet().stamp());
         }
         if (answer != null) {
-            links.send(inbound.link(), answer, List.of(), Sealing.of(inbound.secret()));
+            links.answer(inbound.link(), answer, Sealing.of(inbound.secret()));
         }
     }
 }

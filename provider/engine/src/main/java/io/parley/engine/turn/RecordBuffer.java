@@ -74,6 +74,11 @@ public final class RecordBuffer {
         after(state.stamp, output);
     }
 
+    /** The stamp of the last record that has been handed to the log. Later ones all become durable together. */
+    public long takenStamp() {
+        return takenStamp;
+    }
+
     public boolean needsSync() {
         return wanted || gatheredBytes >= EAGER_BYTES;
     }

@@ -3,6 +3,7 @@ package io.parley.engine.rules;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.parley.engine.group.SpareGroups;
 import io.parley.engine.host.Caller;
 import io.parley.engine.host.EngineSettings;
 import io.parley.engine.queue.LeaseRecalls;
@@ -67,6 +68,24 @@ class ConnectionsTest extends Rules {
 
     private Request.Received commitAndLease(Tx tx, String queue, long lease) {
         return node.call(new Request.CommitAndLease(tx.id(), null, "parley", Tx.queue(queue), 1, lease));
+    }
+
+    @Test
+    void busyKeysKeepTheirGroupsForAMomentAndLeaveNothing() {
+        int before = node.totals().groups();
+        for (String end : List.of("time", "restart", "drop")) {
+            for (int i = 0; i <= SpareGroups.BUSY + 1; i++) {
+                put("key" + i % 2, "m");
+                receive("P");
+            }
+            assertThat(node.totals().groups()).as(end).isGreaterThan(before);
+            switch (end) {
+                case "time" -> world.pass(SpareGroups.KEEP_MILLIS);
+                case "restart" -> node.restart();
+                default -> node.execute("DROP QUEUE P");
+            }
+            assertThat(node.totals().groups()).as(end).isEqualTo(before);
+        }
     }
 
     @Test

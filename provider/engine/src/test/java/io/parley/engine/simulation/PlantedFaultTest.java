@@ -81,7 +81,7 @@ class PlantedFaultTest {
                         "Joined",
                         "counted once",
                         "transaction/JoinedCommits",
-                        Map.of("turn.nowMillis), inDoubt)", "turn.nowMillis), List.of())")),
+                        Map.of("point(), inDoubt)", "point(), List.of())")),
                 new Fault(
                         "Joined",
                         "counted once",

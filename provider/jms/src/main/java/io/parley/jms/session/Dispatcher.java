@@ -95,8 +95,13 @@ final class Dispatcher {
         List<Source> sources = to.stream().map(ParleyConsumer::source).toList();
         Receiver.Demand demand = new Receiver.Demand(
                 sources, 1, waitMillis, false, true, () -> !session.isClosing() && changes.get() == seen);
+        // With one source there are no turns to take, so it goes on until something changes.
+        boolean repeats = to.size() == 1 && waitMillis == Request.FOREVER;
         try {
-            session.receiver.receive(demand, got -> deliver(to.get(got.source()), got));
+            Boolean delivered;
+            do {
+                delivered = session.receiver.receive(demand, got -> deliver(to.get(got.source()), got));
+            } while (repeats && delivered != null);
             return null;
         } catch (JMSException | RuntimeException e) {
             // A listener may have left the flag set, and nobody else owns this thread.
