@@ -110,7 +110,8 @@ final class SelectorParser {
             Value high = compare(not ? ">" : "<=", left, arithmetic("+-")).value;
             return condition(fields -> SelectorValues.join(low.in(fields), high.in(fields), not));
         }
-        Predicate<String> test = operator("IN") ? list()::contains : operator("LIKE") ? like()::matches : null;
+        boolean listed = operator("IN");
+        Predicate<String> test = listed ? list()::contains : operator("LIKE") ? like()::matches : null;
         if (test == null) {
             if (not) {
                 throw invalid("NOT needs BETWEEN, IN or LIKE after it here");
@@ -120,7 +121,10 @@ final class SelectorParser {
         Value name = as(Type.NAME, left);
         return condition(fields -> {
             Object value = name.in(fields);
-            return value == null ? null : (Boolean) (not != (value instanceof String string && test.test(string)));
+            // IN compares, and values of unlike types are neither equal nor unequal.
+            return value == null
+                    ? null
+                    : (Boolean) (value instanceof String string ? not != test.test(string) : not && !listed);
         });
     }
 
@@ -128,6 +132,9 @@ final class SelectorParser {
         if (!sign.equals("=") && !sign.equals("<>")) {
             as(Type.NUMBER, left);
             as(Type.NUMBER, right);
+        } else if (left.type == Type.CONDITION || right.type == Type.CONDITION) {
+            as(Type.CONDITION, left);
+            as(Type.CONDITION, right);
         }
         return condition(fields -> SelectorValues.compare(sign, left.value.in(fields), right.value.in(fields)));
     }

@@ -91,7 +91,10 @@ class SelectorModelTest {
             case 1:
                 return new Term(
                         name.text + maybeNot + " IN ('a', '3')",
-                        name.value == null ? null : (Object) (Set.of("a", "3").contains(name.value) != not));
+                        name.value == null
+                                ? null
+                                : (Object) (name.value instanceof String
+                                        && Set.of("a", "3").contains(name.value) != not));
             case 2:
                 return new Term(
                         name.text + maybeNot + " like 'a_'",

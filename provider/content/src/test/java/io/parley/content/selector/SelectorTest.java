@@ -56,6 +56,8 @@ class SelectorTest {
                 "name LIKE 5",
                 "name = 'open",
                 "NULL = 0",
+                "TRUE = 0",
+                "0 <> FALSE",
                 "name LIKE 'a' ESCAPE 'ab'"
             })
     void refusesAllElse(String selector) {
