@@ -7,6 +7,7 @@ import io.parley.engine.host.Host;
 import io.parley.engine.host.Reply;
 import io.parley.engine.log.Change;
 import io.parley.engine.recovery.StateSnapshot;
+import io.parley.engine.state.Endpoint;
 import io.parley.engine.state.Waiter;
 import io.parley.protocol.Check;
 import io.parley.protocol.Check.Verdict;
@@ -43,6 +44,7 @@ public final class Engine {
     public void recover(List<Change> changes) {
         changes.forEach(parts.applier::apply);
         parts.agenda.forget();
+        parts.packer.recovered();
         parts.state.bodies.sweep();
     }
 
@@ -59,8 +61,11 @@ public final class Engine {
             parts.bodyWriter.dropUnlogged();
             parts.connectionResources.dropLeftovers();
             parts.deliveries.start();
-            parts.state.groups.values().forEach(parts.agenda::touch);
-            parts.state.endpoints.values().forEach(parts.agenda::touch);
+            parts.state.groups.unpacked().forEach(parts.agenda::touch);
+            parts.state.endpoints.unpacked().stream()
+                    .sorted(Endpoint.OLDEST_FIRST)
+                    .forEach(parts.agenda::touch);
+            parts.packer.wake(nowMillis);
             parts.transportCatalog.refresh();
             parts.links.keepRoutes();
         });
@@ -165,11 +170,14 @@ public final class Engine {
 
     /** Lets time pass. Call it by {@link #nextDeadlineMillis}. */
     public void tick(long nowMillis) {
-        turn(nowMillis, () -> parts.alarms.ring(nowMillis));
+        turn(nowMillis, () -> {
+            parts.alarms.ring(nowMillis);
+            parts.packer.wake(nowMillis);
+        });
     }
 
     public long nextDeadlineMillis() {
-        return parts.alarms.nextMillis();
+        return Math.min(parts.alarms.nextMillis(), parts.packer.nextMillis());
     }
 
     /** Whether the records gathered so far must be written and synced now. */
@@ -207,6 +215,10 @@ public final class Engine {
         parts.transmitter.newTurn();
         command.run();
         parts.aftermath.settle();
+        if (parts.packer.wakeHastened()) {
+            parts.aftermath.settle();
+        }
+        parts.packer.endTurn();
         parts.state.bodies.sweep();
         parts.shares.prune();
         parts.retirement.tendPressure();

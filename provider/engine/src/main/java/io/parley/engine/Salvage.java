@@ -117,12 +117,12 @@ public final class Salvage {
             losses.accept("XA branch " + branch + " rested on lost records, and is rolled back.");
             parts.recorder.emit(new Change.Resolved(branch, false));
         }
-        List.copyOf(parts.state.endpoints.values()).forEach(this::mend);
-        List.copyOf(parts.state.groups.values()).forEach(this::mend);
+        List.copyOf(parts.state.endpoints.unpacked()).forEach(this::mend);
+        List.copyOf(parts.state.groups.unpacked()).forEach(this::mend);
         keepStrays();
         parts.state
                 .sendOrders
-                .values()
+                .unpacked()
                 .forEach(sendOrder -> sendOrder.places.forEach(place -> blank(place.operation.body())));
         parts.state
                 .prepared

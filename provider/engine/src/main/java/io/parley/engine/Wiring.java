@@ -82,6 +82,7 @@ import io.parley.engine.transmission.PeerHistory;
 import io.parley.engine.transmission.Transmitter;
 import io.parley.engine.turn.Agenda;
 import io.parley.engine.turn.Epochs;
+import io.parley.engine.turn.Packer;
 import io.parley.engine.turn.RecordBuffer;
 import io.parley.engine.turn.Recorder;
 import io.parley.engine.turn.Waiters;
@@ -98,6 +99,7 @@ final class Wiring extends WiringInputs {
     final RecordBuffer records = new RecordBuffer(state);
     final Recorder recorder = new Recorder(state, turn, records, this::apply);
     final Agenda agenda = new Agenda(state, turn);
+    final Packer packer = new Packer(settings, state, turn, alarms, agenda);
     private final Waiters waiters = new Waiters(alarms);
     final Subscribers subscribers = new Subscribers(host, state);
     private final Access access = new Access(state, turn, subscribers);
@@ -119,7 +121,6 @@ final class Wiring extends WiringInputs {
             turn,
             alarms,
             records,
-            agenda,
             trace,
             epochs,
             linkAgenda,

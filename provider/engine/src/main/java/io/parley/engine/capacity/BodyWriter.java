@@ -57,7 +57,7 @@ public final class BodyWriter {
     /** Drops the non-persistent messages of earlier runs. */
     public void dropUnlogged() {
         firstOfThisRun = state.stamp + 1;
-        for (Group group : state.groups.values()) {
+        for (Group group : state.groups.unpacked()) {
             RowTable rows = group.plainSubqueue == null ? null : group.plainSubqueue.rows(RowKind.READY);
             if (rows != null) {
                 rows.nonPersistent()

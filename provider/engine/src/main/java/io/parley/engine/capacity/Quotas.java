@@ -137,8 +137,8 @@ public final class Quotas {
             queue.tally.others = 0;
         });
         Stream.concat(
-                        state.endpoints.values().stream().map(endpoint -> endpoint.subqueue),
-                        state.groups.values().stream().flatMap(group -> Stream.ofNullable(group.plainSubqueue)))
+                        state.endpoints.unpacked().stream().map(endpoint -> endpoint.subqueue),
+                        state.groups.unpacked().stream().flatMap(group -> Stream.ofNullable(group.plainSubqueue)))
                 .forEach(subqueue -> subqueue.rowsByKind().forEach((rowKind, rows) -> {
                     if (rowKind != RowKind.OUTBOUND) {
                         rows.stream()

@@ -137,8 +137,7 @@ public final class DefinitionEffects {
             host.warn("Endpoint '" + endpoint.name() + "': " + endpoint.notice());
         } else if (after instanceof Definition.Route) {
             // Dialogs that are waiting on a dead address may have a better one now.
-            state.endpointsOf(entry.database(), endpoint -> endpoint.transmission != null)
-                    .forEach(agenda::touch);
+            reroute(entry.database());
         }
         changed();
     }
@@ -153,7 +152,7 @@ public final class DefinitionEffects {
             return;
         }
         for (Endpoint endpoint :
-                state.endpointsOf(database, each -> each.info.service().equals(after.name()))) {
+                state.endpointsOf(database, each -> each.service().equals(after.name()))) {
             String contract = endpoint.info.contract();
             if (!endpoint.info.initiator() && !after.contracts().contains(contract)) {
                 String text = "Service '" + after.name() + "' no longer accepts contract '" + contract + "'.";
@@ -172,7 +171,7 @@ public final class DefinitionEffects {
             case SERVICE -> dropService(database, key);
             case CONTRACT -> {
                 ErrorBody error = new ErrorBody(-Errors.CONTRACT_DROPPED, "Contract '" + key + "' was dropped.");
-                state.endpointsOf(database, each -> each.info.contract().equals(key))
+                state.endpointsOf(database, each -> each.contract().equals(key))
                         .forEach(endpoint -> lifecycle.breakOff(endpoint, error, error));
             }
             case QUEUE ->
@@ -180,9 +179,7 @@ public final class DefinitionEffects {
             case TOPIC -> dropSubscriptions(database, key);
             case DATABASE -> dropDatabase(key);
             case SUBSCRIPTION -> cancel(database, key);
-            case ROUTE ->
-                state.endpointsOf(database, endpoint -> endpoint.transmission != null)
-                        .forEach(agenda::touch);
+            case ROUTE -> reroute(database);
             default -> {}
         }
         recorder.emit(new Change.Dropped(database, drop.kind(), drop.name()));
@@ -250,6 +247,15 @@ public final class DefinitionEffects {
         }
     }
 
+    private void reroute(String database) {
+        state.endpoints.unpacked().stream()
+                .filter(each ->
+                        each.transmission != null && each.info.database().equals(database))
+                .sorted(Endpoint.OLDEST_FIRST)
+                .forEach(agenda::touch);
+        state.packed.touch(terms -> terms.way() != null && terms.database().equals(database));
+    }
+
     private void dropDatabase(String database) {
         state.groupsOf(database, group -> true).forEach(this::empty);
         // Also drop the objects that were created on first use after the statement ran.
@@ -265,7 +271,7 @@ public final class DefinitionEffects {
     private void dropService(String database, String service) {
         ErrorBody error = new ErrorBody(-Errors.FAR_SERVICE_DROPPED, "Service '" + service + "' was dropped.");
         for (Endpoint endpoint :
-                this.state.endpointsOf(database, each -> each.info.service().equals(service))) {
+                this.state.endpointsOf(database, each -> each.service().equals(service))) {
             DialogState state = endpoint.state();
             if (!state.isEnded()) {
                 recorder.clear(endpoint.subqueue, RowKind.READY);

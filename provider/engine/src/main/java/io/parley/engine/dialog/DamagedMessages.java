@@ -56,8 +56,8 @@ public final class DamagedMessages {
     public void found(long piece, String finding) {
         long body = state.bodies.firstOf(piece);
         List<Subqueue> subqueues = Stream.concat(
-                        state.endpoints.values().stream().map(endpoint -> endpoint.subqueue),
-                        state.groups.values().stream().flatMap(group -> Stream.ofNullable(group.plainSubqueue)))
+                        state.endpoints.unpacked().stream().map(endpoint -> endpoint.subqueue),
+                        state.groups.unpacked().stream().flatMap(group -> Stream.ofNullable(group.plainSubqueue)))
                 .toList();
         for (Subqueue subqueue : state.bodies.holds(body) ? subqueues : List.<Subqueue>of()) {
             for (RowKind rowKind : List.copyOf(subqueue.rowsByKind().keySet())) {

@@ -84,14 +84,15 @@ public final class Retirement {
 
     /** Looks at every dialog again when the pressure has risen. */
     public void tendPressure() {
-        long dialogBytes = state.endpoints.size() * Weights.sideOf(null);
+        long dialogBytes = state.endpoints.unpacked().size() * Weights.sideOf(null) + state.packed.estimateBytes();
         long freeBytes = shares.freeBytes();
         int level = dialogBytes == 0 || freeBytes >= 2 * dialogBytes
                 ? 0
                 : freeBytes >= dialogBytes ? 1 : freeBytes >= dialogBytes / 2 ? 2 : 3;
         if (level > pressure) {
             unswept.clear();
-            unswept.addAll(state.endpoints.values());
+            unswept.addAll(state.endpoints.unpacked());
+            state.packed.touch(terms -> terms.managed() || terms.state() == DialogState.CLOSED);
             sweep = sweep == null ? alarms.create(this::sweep) : sweep;
             sweep.ringBy(turn.nowMillis);
         }

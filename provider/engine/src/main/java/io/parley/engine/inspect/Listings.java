@@ -10,8 +10,6 @@ import io.parley.engine.link.LinkPool;
 import io.parley.engine.log.Row;
 import io.parley.engine.log.RowKind;
 import io.parley.engine.messaging.Activations;
-import io.parley.engine.state.Endpoint;
-import io.parley.engine.state.Group;
 import io.parley.engine.state.Link;
 import io.parley.engine.state.QueueState;
 import io.parley.engine.state.State;
@@ -31,8 +29,10 @@ import io.parley.protocol.catalog.Entry;
 import io.parley.protocol.catalog.Kind;
 import io.parley.protocol.error.Errors;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -131,7 +131,7 @@ public final class Listings {
             return new MessageWalk(
                             descriptions,
                             this.state.stamp,
-                            any ? this.state.endpoints.values().toArray() : new Object[0],
+                            any ? this.state.endpoints.unpacked().toArray() : new Object[0],
                             null,
                             subqueue -> subqueue.group.info.database().equals(database),
                             viewer)
@@ -143,7 +143,7 @@ public final class Listings {
         List<Object> holders = new ArrayList<>(state.plainGroups);
         Tally tally = quotas.of(state);
         if (tally.messages + tally.others > 0 && DefinitionRules.serviceOn(this.state.catalog, database, key) != null) {
-            holders.addAll(this.state.endpoints.values());
+            holders.addAll(this.state.endpoints.unpacked());
         }
         return new MessageWalk(
                         descriptions,
@@ -170,13 +170,12 @@ public final class Listings {
     private Listing.Page<Listing.EndpointRow> endpoints(Listing.Endpoints request) {
         String database = catalogOf(request.transaction()).requireDatabase(request.database());
         Transaction viewer = transactions.find(request.transaction());
-        Endpoint[] all = request.handle() == null
-                ? state.endpoints.values().toArray(new Endpoint[0])
-                : Stream.ofNullable(state.endpoints.get(request.handle())).toArray(Endpoint[]::new);
-        return page(all, 0, endpoint -> {
+        Iterator<UUID> handles = request.handle() == null
+                ? state.packed.handles()
+                : List.of(request.handle()).iterator();
+        return page(handles, state.packed::peekEndpoint, endpoint -> {
             boolean holder = viewer != null && endpoint.subqueue.group.owner == viewer.owner;
-            if (endpoint.deleted
-                    || (endpoint.provisional && !holder)
+            if ((endpoint.provisional && !holder)
                     || !endpoint.info.database().equals(database)
                     || !access.mayBrowse(database, endpoint.subqueue.group.info.queue())) {
                 return null;
@@ -199,8 +198,8 @@ public final class Listings {
         String database = catalogOf(request.transaction()).requireDatabase(request.database());
         Transaction viewer = transactions.find(request.transaction());
         return page(
-                state.groups.values().toArray(new Group[0]),
-                0,
+                state.packed.groupIds(),
+                state.packed::peekGroup,
                 group -> (group.durable || (viewer != null && group.owner == viewer.owner))
                                 && !group.info.shared()
                                 && !(group.owner == null && group.isEmpty())
@@ -215,16 +214,17 @@ public final class Listings {
                         : null);
     }
 
-    private static <S, T> Listing.Page<T> page(S[] all, int from, Function<S, @Nullable T> rowOf) {
-        int end = Math.min(all.length, from + PAGE);
+    private static <S, T> Listing.Page<T> page(
+            Iterator<UUID> ids, Function<UUID, @Nullable S> find, Function<S, @Nullable T> rowOf) {
         List<T> rows = new ArrayList<>();
-        for (int i = from; i < end; i++) {
-            T row = rowOf.apply(all[i]);
+        for (int i = 0; i < PAGE && ids.hasNext(); i++) {
+            S found = find.apply(ids.next());
+            T row = found == null ? null : rowOf.apply(found);
             if (row != null) {
                 rows.add(row);
             }
         }
-        return new Listing.Page<>(rows, end == all.length ? null : new Listing.More<>(() -> page(all, end, rowOf)));
+        return new Listing.Page<>(rows, ids.hasNext() ? new Listing.More<>(() -> page(ids, find, rowOf)) : null);
     }
 
     private List<Listing.QueueRow> queues(@Nullable String only) {

@@ -28,8 +28,11 @@ import io.parley.protocol.catalog.Entry;
 import io.parley.protocol.catalog.Kind;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Answers questions about the state, taking no lock. */
@@ -71,12 +74,21 @@ public final class Queries {
 
     public List<EndpointView> endpoints(Request.ListEndpoints request) {
         String database = controlled(request.database());
-        return state.endpoints.values().stream()
-                .filter(each -> !each.provisional && each.info.database().equals(database))
-                .filter(each -> !request.waiting() || each.subqueue.size(RowKind.OUTBOUND) > 0)
-                .limit(Math.max(0, request.max()))
-                .map(each -> descriptions.of(each, false))
-                .toList();
+        Iterator<UUID> handles = request.waiting()
+                ? state.endpoints.unpacked().stream()
+                        .filter(each -> each.subqueue.size(RowKind.OUTBOUND) > 0)
+                        .sorted(Endpoint.OLDEST_FIRST)
+                        .map(Endpoint::handle)
+                        .iterator()
+                : state.packed.handles();
+        List<EndpointView> views = new ArrayList<>();
+        while (views.size() < request.max() && handles.hasNext()) {
+            Endpoint endpoint = requireNonNull(state.packed.peekEndpoint(handles.next()));
+            if (!endpoint.provisional && endpoint.info.database().equals(database)) {
+                views.add(descriptions.of(endpoint, false));
+            }
+        }
+        return List.copyOf(views);
     }
 
     public List<Delivery> browse(Request.Browse request) {
@@ -90,7 +102,7 @@ public final class Queries {
         QueueState state = this.state.queue(database, key);
         Stream<Subqueue> dialogs = DefinitionRules.serviceOn(this.state.catalog, database, key) == null
                 ? Stream.empty()
-                : this.state.endpoints.values().stream()
+                : this.state.endpoints.unpacked().stream()
                         .map(endpoint -> endpoint.subqueue)
                         .filter(subqueue -> subqueue.group.queue == state);
         int max = Math.max(0, request.max());

@@ -9,7 +9,6 @@ import io.parley.engine.state.Link;
 import io.parley.engine.state.State;
 import io.parley.engine.state.Turn;
 import io.parley.engine.table.Alarms;
-import io.parley.engine.turn.Agenda;
 import io.parley.engine.turn.Epochs;
 import io.parley.engine.turn.RecordBuffer;
 import io.parley.protocol.TraceEvent;
@@ -40,7 +39,6 @@ public final class LinkPool {
     private final Turn turn;
     private final Alarms alarms;
     private final RecordBuffer records;
-    private final Agenda agenda;
     private final Tracer trace;
     private final Epochs epochs;
     private final LinkAgenda linkAgenda;
@@ -85,7 +83,6 @@ public final class LinkPool {
             Turn turn,
             Alarms alarms,
             RecordBuffer records,
-            Agenda agenda,
             Tracer trace,
             Epochs epochs,
             LinkAgenda linkAgenda,
@@ -97,7 +94,6 @@ public final class LinkPool {
         this.turn = turn;
         this.alarms = alarms;
         this.records = records;
-        this.agenda = agenda;
         this.trace = trace;
         this.epochs = epochs;
         this.linkAgenda = linkAgenda;
@@ -208,15 +204,15 @@ public final class LinkPool {
         keysOf(link)
                 .forEach(key ->
                         live.computeIfAbsent(key, any -> new ArrayList<>(1)).add(link));
-        link.users.forEach(transmissions::retry);
+        transmissions.retryUsers(link);
         changed(link);
     }
 
     /** The far side has come, gone or changed its definitions, so dialogs that wait are tried again. */
     public void changed(Link link) {
         if (link.twin != null) {
-            link.users.forEach(agenda::touch);
-            link.twin.users.forEach(agenda::touch);
+            transmissions.touchUsers(link);
+            transmissions.touchUsers(link.twin);
         }
         listener.changed(link);
         link.wanted.values().stream().filter(circuit -> circuit.id == 0).forEach(circuit -> linkAgenda.due(circuit, 0));
@@ -255,9 +251,9 @@ public final class LinkPool {
         link.peer = null;
         link.greeting = null;
         link.turns.clear();
-        link.users.forEach(transmissions::retry);
+        transmissions.retryUsers(link);
         if (link.twin != null) {
-            link.twin.users.forEach(agenda::touch);
+            transmissions.touchUsers(link.twin);
         }
         carrierDown(link, reason);
         failed(link, reason);
@@ -418,7 +414,7 @@ public final class LinkPool {
         for (Link circuit : carrier.wanted.values()) {
             requireNonNull(circuit.alarm).cancel();
             circuit.alarm = null;
-            circuit.users.forEach(transmissions::retry);
+            transmissions.retryUsers(circuit);
         }
         carrier.wanted.clear();
     }

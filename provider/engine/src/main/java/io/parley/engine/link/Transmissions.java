@@ -7,6 +7,7 @@ import io.parley.engine.log.Change;
 import io.parley.engine.log.EndpointInfo;
 import io.parley.engine.log.Row;
 import io.parley.engine.log.RowKind;
+import io.parley.engine.state.DialogRecord;
 import io.parley.engine.state.Endpoint;
 import io.parley.engine.state.Link;
 import io.parley.engine.state.State;
@@ -21,7 +22,6 @@ import io.parley.protocol.error.Limits;
 import io.parley.protocol.link.Frame;
 import java.time.Instant;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -48,9 +48,6 @@ public final class Transmissions {
 
     /** The outbound rows whose bodies are damaged, so that a notice is sent instead. A restart finds them again. */
     private final Set<Long> lost = new HashSet<>();
-
-    /** Endpoints to look at again when a definition changes or a peer connects. */
-    private final Set<Endpoint> delayed = new LinkedHashSet<>();
 
     public Transmissions(Host host, State state, Turn turn, Recorder recorder, Agenda agenda, LinkAgenda linkAgenda) {
         this.host = host;
@@ -144,13 +141,24 @@ public final class Transmissions {
     }
 
     public void retryDelayed() {
-        List<Endpoint> waiting = List.copyOf(delayed);
-        delayed.clear();
+        List<Endpoint> waiting = List.copyOf(state.delayed);
+        state.delayed.clear();
         waiting.forEach(this::retry);
+        state.packed.retry(DialogRecord.Terms::delayed);
+    }
+
+    public void retryUsers(Link link) {
+        link.users.forEach(this::retry);
+        state.packed.retry(terms -> terms.link() == link);
+    }
+
+    public void touchUsers(Link link) {
+        link.users.forEach(agenda::touch);
+        state.packed.touch(terms -> terms.link() == link);
     }
 
     public void awaitChange(Endpoint endpoint) {
-        delayed.add(endpoint);
+        state.delayed.add(endpoint);
     }
 
     /** Why an endpoint's messages wait (XMT-10). */
@@ -256,8 +264,8 @@ public final class Transmissions {
     }
 
     public void forget(Endpoint endpoint) {
-        if (!delayed.isEmpty()) {
-            delayed.remove(endpoint);
+        if (!state.delayed.isEmpty()) {
+            state.delayed.remove(endpoint);
         }
     }
 }

@@ -245,6 +245,7 @@ public final class Applier {
         Endpoint endpoint = state.endpoints.get(info.handle());
         if (endpoint == null) {
             endpoint = new Endpoint(info, group, state.typeNames);
+            endpoint.serial = state.nextSerial();
             state.endpoints.put(info.handle(), endpoint);
             state.conversations.put(endpoint.addressee(), endpoint);
             charge(endpoint, 1);
@@ -426,7 +427,7 @@ public final class Applier {
     private void snapshotEnded(Change.SnapshotEnded change) {
         state.stamp = change.stamp();
         state.lastObjectId = change.lastObjectId();
-        state.groups.values().forEach(group -> group.releasedStamp = 0);
+        state.groups.unpacked().forEach(group -> group.releasedStamp = 0);
     }
 
     private void count(Subqueue subqueue, RowKind rowKind, int lengthBytes, int sign) {

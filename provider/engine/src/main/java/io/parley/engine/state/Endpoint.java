@@ -9,11 +9,14 @@ import io.parley.engine.table.TypeNames;
 import io.parley.protocol.DialogState;
 import io.parley.protocol.catalog.BuiltIns;
 import io.parley.protocol.link.Frame;
+import java.util.Comparator;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** One side of a dialog. Its transitions are in {@code Lifecycle}. */
 public final class Endpoint {
+    public static final Comparator<Endpoint> OLDEST_FIRST = Comparator.comparingLong(each -> each.serial);
+
     public final Subqueue subqueue;
     public EndpointInfo info;
     public Progress progress = Progress.OUTBOUND;
@@ -40,6 +43,29 @@ public final class Endpoint {
 
     /** How many times it is on the agenda. It is handled only at the last of them. */
     public int touches;
+
+    /** See {@link State#nextSerial}. A provisional endpoint comes last. */
+    public long serial = Long.MAX_VALUE;
+
+    /** Whether it has been packed, so that this object no longer stands for it. */
+    public boolean packed;
+
+    /** When to tend it, as long as it has no alarm. */
+    public long dueMillis = PackedDialogs.AT_ONCE;
+
+    /** When it joined its {@link Lineup}, and whether it has been touched since. */
+    public long linedUpMillis;
+
+    public boolean stirred;
+
+    @Nullable
+    Lineup lineup;
+
+    @Nullable
+    Endpoint ahead;
+
+    @Nullable
+    Endpoint behind;
 
     private @Nullable UUID shown;
 

@@ -45,6 +45,9 @@ public final class Group extends Lock {
     /** How many receives from it have failed. Not durable. */
     public int returned;
 
+    /** See {@link State#nextSerial}. */
+    long serial;
+
     /** Its only subqueue with something to receive. Most groups never have two at once, and so need no set. */
     private @Nullable Subqueue onlyOffer;
 
@@ -85,6 +88,18 @@ public final class Group extends Lock {
 
     public boolean isOffered() {
         return home != null;
+    }
+
+    /** Whether, its lock aside, it has nothing that packing would lose. */
+    boolean isIdle() {
+        return durable
+                && !touched
+                && waiters.isEmpty()
+                && stagedStateBody == -1
+                && trouble == null
+                && retry == null
+                && yieldStamp == 0
+                && bestSubqueue() == null;
     }
 
     void offer(Subqueue subqueue) {

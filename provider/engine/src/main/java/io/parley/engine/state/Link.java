@@ -30,6 +30,9 @@ public final class Link {
 
     public final Set<Endpoint> users = new LinkedHashSet<>();
 
+    /** How many more users it has that are packed. */
+    int packedUsers;
+
     /** Endpoints with more to send, by level, highest first (PRI-6). Each takes its turn. */
     public final TreeMap<Integer, Set<Endpoint>> turns = new TreeMap<>(Comparator.reverseOrder());
 
@@ -103,10 +106,14 @@ public final class Link {
 
     public boolean isUsed() {
         return kept
-                || !users.isEmpty()
+                || hasUsers()
                 || !wanted.isEmpty()
                 || !legs.isEmpty()
-                || (twin != null && !(twin.users.isEmpty() && twin.legs.isEmpty()));
+                || (twin != null && (twin.hasUsers() || !twin.legs.isEmpty()));
+    }
+
+    private boolean hasUsers() {
+        return packedUsers > 0 || !users.isEmpty();
     }
 
     public boolean hasRoom() {

@@ -70,6 +70,13 @@ public final class SendOrder {
         return senders.get(senders.size() - 1);
     }
 
+    /** Whether this is one of its dialogs, and it has others. */
+    boolean isSharedBy(Endpoint endpoint) {
+        return senders.size() > 1
+                && dialogs().anyMatch(each -> each == endpoint)
+                && dialogs().anyMatch(each -> each != endpoint);
+    }
+
     public boolean hasDialog() {
         for (Sender sender : senders) {
             if (sender.dialog != null) {

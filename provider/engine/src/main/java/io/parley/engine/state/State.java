@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.engine.host.Host;
 import io.parley.engine.log.Change;
+import io.parley.engine.log.EndpointInfo;
 import io.parley.engine.log.GroupInfo;
 import io.parley.engine.table.BodyCounts;
 import io.parley.engine.table.Ids;
@@ -17,6 +18,7 @@ import io.parley.protocol.catalog.Definition;
 import io.parley.protocol.catalog.Names;
 import io.parley.protocol.link.Frame;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -34,10 +36,11 @@ public final class State {
     public static final int FIRST_OBJECT_ID = 65536;
 
     public final Catalog catalog = new Catalog(null);
-    public final Map<UUID, Endpoint> endpoints = new LinkedHashMap<>();
-    public final Map<Frame.Addressee, Endpoint> conversations = new HashMap<>();
-    public final Map<UUID, Group> groups = new LinkedHashMap<>();
-    public final Map<UUID, SendOrder> sendOrders = new HashMap<>();
+    public final PackedDialogs packed = new PackedDialogs(this);
+    public final Registry<UUID, Endpoint> endpoints = packed.registry(DialogRecord.BY_HANDLE);
+    public final Registry<Frame.Addressee, Endpoint> conversations = packed.conversations();
+    public final Registry<UUID, Group> groups = packed.registry(DialogRecord.BY_GROUP);
+    public final Registry<UUID, SendOrder> sendOrders = packed.registry(DialogRecord.BY_SEND_ORDER);
     public final Map<Branch, Change.Prepared> prepared = new LinkedHashMap<>();
     public final Map<Branch, Change.Decided> decided = new LinkedHashMap<>();
     public final Map<Branch, Change.Joined> joined = new LinkedHashMap<>();
@@ -50,6 +53,12 @@ public final class State {
     public final TypeNames typeNames = new TypeNames();
     public final Receipts receipts = new Receipts();
     public final BodyCounts bodies;
+
+    /** Endpoints to look at again when a definition changes or a peer connects. */
+    public final Set<Endpoint> delayed = new LinkedHashSet<>();
+
+    /** The endpoints that were used lately, and are to be packed unless they are used again. */
+    public final Lineup recent = new Lineup();
 
     /** The handles whose END waits in a send order. */
     public final Set<UUID> placedEnds = new HashSet<>();
@@ -77,6 +86,8 @@ public final class State {
     public long definedBytes;
 
     private final Map<String, Map<String, QueueState>> queues = new HashMap<>();
+
+    private long lastSerial;
 
     public State(Host host) {
         bodies = new BodyCounts(host);
@@ -106,9 +117,15 @@ public final class State {
                 + Weights.ROW * rows
                 + stagedBytes
                 + textBytes
-                + (long) Weights.GROUP * groups.size()
-                + (long) Weights.ENDPOINT * endpoints.size()
+                + (long) Weights.GROUP * groups.unpacked().size()
+                + (long) Weights.ENDPOINT * endpoints.unpacked().size()
+                + packed.estimateBytes()
                 + 300L * marks.size();
+    }
+
+    /** A number that keeps groups and endpoints in order of age, however often they are packed. */
+    public long nextSerial() {
+        return ++lastSerial;
     }
 
     /** The group's object, made if need be. It is not durable until a record says so. */
@@ -116,6 +133,7 @@ public final class State {
         Group group = groups.get(info.id());
         if (group == null) {
             group = new Group(info, queue(info.database(), info.queue()), typeNames, stamp);
+            group.serial = nextSerial();
             groups.put(info.id(), group);
         }
         return group;
@@ -128,7 +146,12 @@ public final class State {
     }
 
     public SendOrder sendOrder(UUID id) {
-        return sendOrders.computeIfAbsent(id, SendOrder::new);
+        SendOrder sendOrder = sendOrders.get(id);
+        if (sendOrder == null) {
+            sendOrder = new SendOrder(id);
+            sendOrders.put(id, sendOrder);
+        }
+        return sendOrder;
     }
 
     public void dropIfUnused(SendOrder sendOrder) {
@@ -159,25 +182,41 @@ public final class State {
 
     /** Whether any transaction's send or end on the dialog has yet to take effect. */
     public boolean hasPendingSends(Endpoint endpoint) {
-        SendOrder sendOrder = sendOrders.get(endpoint.info.sendOrder());
+        SendOrder sendOrder = sendOrders.ifUnpacked(endpoint.info.sendOrder());
         return sendOrder != null && sendOrder.isBusy();
     }
 
     public boolean hasPlaces(UUID sendOrderId) {
-        SendOrder sendOrder = sendOrders.get(sendOrderId);
+        SendOrder sendOrder = sendOrders.ifUnpacked(sendOrderId);
         return sendOrder != null && !sendOrder.places.isEmpty();
     }
 
     /** The committed endpoints of a database that pass a test, as a list that later changes leave alone. */
-    public List<Endpoint> endpointsOf(String database, Predicate<Endpoint> test) {
-        return endpoints.values().stream()
-                .filter(each -> !each.provisional && each.info.database().equals(database) && test.test(each))
+    public List<Endpoint> endpointsOf(String database, Predicate<EndpointInfo> test) {
+        return endpointsWhere(info -> info.database().equals(database) && test.test(info));
+    }
+
+    /** The committed endpoints that pass a test, oldest first. It unpacks them. */
+    public List<Endpoint> endpointsWhere(Predicate<EndpointInfo> test) {
+        packed.unpackWhere(each -> test.test(each.info));
+        return endpoints.unpacked().stream()
+                .filter(each -> !each.provisional && test.test(each.info))
+                .sorted(Endpoint.OLDEST_FIRST)
                 .toList();
     }
 
+    public boolean hasEndpoint(Predicate<EndpointInfo> test) {
+        return endpoints.unpacked().stream().anyMatch(each -> test.test(each.info))
+                || packed.records().anyMatch(each -> test.test(each.info));
+    }
+
+    /** The durable groups of a database that pass a test, oldest first. It unpacks them. */
     public List<Group> groupsOf(String database, Predicate<GroupInfo> test) {
-        return groups.values().stream()
-                .filter(each -> each.durable && each.info.database().equals(database) && test.test(each.info))
+        Predicate<GroupInfo> wanted = info -> info.database().equals(database) && test.test(info);
+        packed.unpackWhere(each -> each.group != null && wanted.test(each.group));
+        return groups.unpacked().stream()
+                .filter(each -> each.durable && wanted.test(each.info))
+                .sorted(Comparator.comparingLong(each -> each.serial))
                 .toList();
     }
 

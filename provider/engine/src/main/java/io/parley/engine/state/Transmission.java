@@ -36,4 +36,15 @@ public final class Transmission {
     public int fragmentsSent;
 
     public int fragmentsGot;
+
+    /** Whether it only keeps a link. */
+    boolean isAtRest() {
+        return messages == 0
+                && bytes == 0
+                && attempts == 0
+                && retryAtMillis == 0
+                && delay == null
+                && fragmentsSent == 0
+                && fragmentsGot == 0;
+    }
 }

@@ -32,6 +32,10 @@ public final class Alarms {
             }
         }
 
+        public long atMillis() {
+            return atMillis;
+        }
+
         public void cancel() {
             if (atMillis != NEVER) {
                 pending.remove(this);

@@ -14,6 +14,13 @@ public final class Weights {
     public static final int GROUP = 800;
     public static final int ENDPOINT = 1000;
     public static final int DEFINITION = 800;
+
+    /** A packed record's header, slot and index cells, without its content. */
+    static final int PACKED = 80;
+
+    /** The terms that packed records share. */
+    static final int TERMS = 600;
+
     static final int TROUBLE = 250;
 
     /** A transaction, branch or claim. */

@@ -118,7 +118,7 @@ public final class PeerHistory {
 
     private void hello(Link link, Greeting greeting, Frame.Hello hello) {
         if (hello.instance().equals(state.name) && !hello.epoch().equals(epochs.epoch())) {
-            if (!state.loss.fresh() || !remoteDialogs(any -> true).isEmpty()) {
+            if (!state.loss.fresh() || hasRemoteDialogs()) {
                 links.close(
                         link,
                         "One of the two instances is a copy of the other's data directory. On the copy, run ALTER DATABASE ... SET NEW_BROKER for each database with dialogs.");
@@ -195,7 +195,7 @@ public final class PeerHistory {
      * peer before its original would be taken for it.
      */
     public void renewed() {
-        if (!state.marks.isEmpty() && remoteDialogs(any -> true).isEmpty()) {
+        if (!state.marks.isEmpty() && !hasRemoteDialogs()) {
             rename();
         }
     }
@@ -218,8 +218,10 @@ public final class PeerHistory {
     }
 
     private List<Endpoint> remoteDialogs(Predicate<UUID> peers) {
-        return state.endpoints.values().stream()
-                .filter(each -> each.info.peer() != null && peers.test(each.info.peer()))
-                .toList();
+        return state.endpointsWhere(info -> info.peer() != null && peers.test(info.peer()));
+    }
+
+    private boolean hasRemoteDialogs() {
+        return state.hasEndpoint(info -> info.peer() != null);
     }
 }

@@ -2,6 +2,7 @@ package io.parley.engine.turn;
 
 import io.parley.engine.state.Endpoint;
 import io.parley.engine.state.Group;
+import io.parley.engine.state.Lineup;
 import io.parley.engine.state.State;
 import io.parley.engine.state.Subqueue;
 import io.parley.engine.state.Turn;
@@ -30,6 +31,14 @@ public final class Agenda {
     }
 
     public void putLast(Endpoint endpoint) {
+        if (endpoint.packed) {
+            // The caller has kept the object since an earlier turn.
+            Endpoint current = state.endpoint(endpoint.handle());
+            if (current != null) {
+                touch(current);
+            }
+            return;
+        }
         endpoint.touches++;
         endpoints.add(endpoint);
     }
@@ -52,7 +61,10 @@ public final class Agenda {
 
     /** Empties the agenda during recovery, which decides nothing. The start looks at everything once instead. */
     public void forget() {
-        endpoints.forEach(endpoint -> endpoint.touches = 0);
+        for (Endpoint endpoint : endpoints) {
+            endpoint.touches = 0;
+            lineUp(endpoint);
+        }
         endpoints.clear();
         for (Group group : groups) {
             group.touched = false;
@@ -72,6 +84,7 @@ public final class Agenda {
         while (!endpoints.isEmpty()) {
             Endpoint endpoint = endpoints.remove();
             if (--endpoint.touches == 0) {
+                lineUp(endpoint);
                 return endpoint;
             }
         }
@@ -84,5 +97,16 @@ public final class Agenda {
             group.touched = false;
         }
         return group;
+    }
+
+    /** Notes a use, which puts off the endpoint's packing. */
+    private void lineUp(Endpoint endpoint) {
+        if (endpoint.deleted || endpoint.provisional) {
+            Lineup.leave(endpoint);
+        } else if (state.recent.has(endpoint)) {
+            endpoint.stirred = true;
+        } else {
+            state.recent.add(endpoint, turn.nowMillis);
+        }
     }
 }

@@ -38,6 +38,9 @@ public final class World {
     /** Which packets for endpoints {@link #settle} loses. */
     public Predicate<Flying> loses = packet -> false;
 
+    /** For the nodes that are added from now on. Odd seeds pack idle endpoints at the end of every turn. */
+    public long packMillis;
+
     private long lastLink;
 
     /** Each end has a link id of its own, so that a node can connect to itself. */
@@ -68,6 +71,7 @@ public final class World {
 
     public World(long seed) {
         random = new Random(seed);
+        packMillis = Long.getLong("packMillis", seed % 2 != 0 ? 0 : seed % 4 == 0 ? 1000 : 50);
     }
 
     /** A node reachable at {@code TCP://name:4022}. */
@@ -76,7 +80,7 @@ public final class World {
     }
 
     Node node(String name, EngineSettings settings, Medium medium) {
-        Node node = new Node(this, name, settings, new Keys(), medium);
+        Node node = new Node(this, name, settings.withPackMillis(packMillis), new Keys(), medium);
         node.readableFormat = readableFormat;
         nodes.put("TCP://" + name + ":4022", node);
         node.boot();
