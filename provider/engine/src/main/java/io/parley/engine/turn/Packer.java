@@ -19,7 +19,7 @@ public final class Packer {
     private static final int PER_TURN = 1024;
 
     /** Recovery has no clock, so it leaves this many of the latest used as objects. */
-    private static final int KEPT_IN_RECOVERY = 4096;
+    private static final int KEPT_IN_RECOVERY = 2048;
 
     /** How long a timer or lifetime waits each time that the heap has no room for its message. */
     private static final long FULL_MILLIS = 10_000;
