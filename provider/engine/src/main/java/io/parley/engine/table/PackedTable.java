@@ -20,7 +20,9 @@ public final class PackedTable<T> {
     private final Map<T, Shared<T>> interned = new HashMap<>();
 
     private byte[][] records = new byte[MIN_SLOTS][];
-    private Shared<?>[] terms = new Shared<?>[MIN_SLOTS];
+
+    @SuppressWarnings("unchecked")
+    private Shared<T>[] terms = (Shared<T>[]) new Shared<?>[MIN_SLOTS];
 
     /** A binary heap, soonest first: the time and slot at each position, and the position of each slot. */
     private long[] times = new long[MIN_SLOTS];
@@ -44,9 +46,9 @@ public final class PackedTable<T> {
     /** The records as they were at one moment. Any thread may read it. */
     public static final class Frozen<T> {
         private final byte[][] records;
-        private final Shared<?>[] terms;
+        private final Shared<T>[] terms;
 
-        private Frozen(byte[][] records, Shared<?>[] terms) {
+        private Frozen(byte[][] records, Shared<T>[] terms) {
             this.records = records;
             this.terms = terms;
         }
@@ -60,7 +62,7 @@ public final class PackedTable<T> {
         }
 
         public T terms(int slot) {
-            return valueOf(terms[slot]);
+            return terms[slot].value;
         }
     }
 
@@ -72,7 +74,7 @@ public final class PackedTable<T> {
     }
 
     public static long weightOf(byte[] record) {
-        return Weights.PACKED + (record.length + 7 & -8);
+        return Weights.PACKED + (record.length + 7L) / 8 * 8;
     }
 
     public int size() {
@@ -97,7 +99,7 @@ public final class PackedTable<T> {
     }
 
     public T terms(int slot) {
-        return valueOf(terms[slot]);
+        return terms[slot].value;
     }
 
     public long dueMillis(int slot) {
@@ -186,11 +188,6 @@ public final class PackedTable<T> {
             }
         }
         return any;
-    }
-
-    @SuppressWarnings("unchecked")
-    private static <T> T valueOf(Shared<?> shared) {
-        return (T) shared.value;
     }
 
     private static boolean isIn(byte[] record, int index) {
