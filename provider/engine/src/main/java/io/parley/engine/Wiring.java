@@ -81,8 +81,8 @@ import io.parley.engine.transmission.PacketDispatcher;
 import io.parley.engine.transmission.PeerHistory;
 import io.parley.engine.transmission.Transmitter;
 import io.parley.engine.turn.Agenda;
+import io.parley.engine.turn.DialogPacker;
 import io.parley.engine.turn.Epochs;
-import io.parley.engine.turn.Packer;
 import io.parley.engine.turn.RecordBuffer;
 import io.parley.engine.turn.Recorder;
 import io.parley.engine.turn.Waiters;
@@ -99,7 +99,7 @@ final class Wiring extends WiringInputs {
     final RecordBuffer records = new RecordBuffer(state);
     final Recorder recorder = new Recorder(state, turn, records, this::apply);
     final Agenda agenda = new Agenda(state, turn);
-    final Packer packer = new Packer(settings, state, turn, alarms, agenda);
+    final DialogPacker packer = new DialogPacker(settings, state, turn, alarms, agenda);
     private final Waiters waiters = new Waiters(alarms);
     final Subscribers subscribers = new Subscribers(host, state);
     private final Access access = new Access(state, turn, subscribers);

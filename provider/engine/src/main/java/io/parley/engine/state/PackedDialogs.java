@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The idle endpoints, each <i>packed</i> into a few bytes together with the group and the send order that only it uses.
- * A look-up in a {@link Registry} makes new objects of them again. {@code Packer} decides when to pack, which is only
+ * A look-up in a {@link PackingMap} makes new objects of them again. {@code DialogPacker} decides when to pack, which is only
  * between turns, so an object that a rule has looked up stays good for the turn.
  */
 public final class PackedDialogs {
@@ -34,10 +34,10 @@ public final class PackedDialogs {
     /** The same, for one that must also ask its far side again; see {@code Transmissions.retry}. */
     private static final long RETRY = -1;
 
-    /** The endpoints that were unpacked since {@code Packer} last looked. They have no alarm yet. */
+    /** The endpoints that were unpacked since {@code DialogPacker} last looked. They have no alarm yet. */
     public final List<Endpoint> unpacked = new ArrayList<>();
 
-    /** Whether any were made due at once since {@code Packer} last looked. */
+    /** Whether any were made due at once since {@code DialogPacker} last looked. */
     public boolean hastened;
 
     final PackedTable<Terms> table = new PackedTable<>(
@@ -251,12 +251,12 @@ public final class PackedDialogs {
         }
     }
 
-    <V> Registry<UUID, V> registry(int index) {
-        return new Registry<>(id -> table.find(index, id), this::unpack, () -> table.size(index));
+    <V> PackingMap<UUID, V> mapOf(int index) {
+        return new PackingMap<>(id -> table.find(index, id), this::unpack, () -> table.size(index));
     }
 
-    Registry<Frame.Addressee, Endpoint> conversations() {
-        return new Registry<>(
+    PackingMap<Frame.Addressee, Endpoint> conversations() {
+        return new PackingMap<>(
                 to -> table.find(
                         to.initiator() ? DialogRecord.BY_INITIATOR : DialogRecord.BY_TARGET, to.conversation()),
                 this::unpack,

@@ -37,10 +37,10 @@ public final class State {
 
     public final Catalog catalog = new Catalog(null);
     public final PackedDialogs packed = new PackedDialogs(this);
-    public final Registry<UUID, Endpoint> endpoints = packed.registry(DialogRecord.BY_HANDLE);
-    public final Registry<Frame.Addressee, Endpoint> conversations = packed.conversations();
-    public final Registry<UUID, Group> groups = packed.registry(DialogRecord.BY_GROUP);
-    public final Registry<UUID, SendOrder> sendOrders = packed.registry(DialogRecord.BY_SEND_ORDER);
+    public final PackingMap<UUID, Endpoint> endpoints = packed.mapOf(DialogRecord.BY_HANDLE);
+    public final PackingMap<Frame.Addressee, Endpoint> conversations = packed.conversations();
+    public final PackingMap<UUID, Group> groups = packed.mapOf(DialogRecord.BY_GROUP);
+    public final PackingMap<UUID, SendOrder> sendOrders = packed.mapOf(DialogRecord.BY_SEND_ORDER);
     public final Map<Branch, Change.Prepared> prepared = new LinkedHashMap<>();
     public final Map<Branch, Change.Decided> decided = new LinkedHashMap<>();
     public final Map<Branch, Change.Joined> joined = new LinkedHashMap<>();

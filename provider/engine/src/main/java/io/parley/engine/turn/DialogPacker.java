@@ -14,7 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 
 /** Packs the endpoints that have been idle for a moment, and wakes the packed ones that are due. */
-public final class Packer {
+public final class DialogPacker {
     /** The most endpoints that one turn packs, and that it wakes. */
     private static final int PER_TURN = 1024;
 
@@ -40,7 +40,7 @@ public final class Packer {
     /** Whether this turn has woken endpoints. Nobody is using those, so they are packed again at its end. */
     private boolean woke;
 
-    public Packer(EngineSettings settings, State state, Turn turn, Alarms alarms, Agenda agenda) {
+    public DialogPacker(EngineSettings settings, State state, Turn turn, Alarms alarms, Agenda agenda) {
         this.settings = settings;
         this.state = state;
         this.packed = state.packed;

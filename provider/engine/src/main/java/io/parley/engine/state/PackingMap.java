@@ -9,7 +9,7 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A map of which some entries are packed; see {@link PackedDialogs}. Getting such an entry unpacks it. */
-public final class Registry<K, V> {
+public final class PackingMap<K, V> {
     private static final int SMALL = 1024;
 
     private final ToIntFunction<K> slotOf;
@@ -18,7 +18,7 @@ public final class Registry<K, V> {
     private Map<K, V> objects = new LinkedHashMap<>();
     private int peak;
 
-    Registry(ToIntFunction<K> slotOf, IntConsumer unpack, IntSupplier packedCount) {
+    PackingMap(ToIntFunction<K> slotOf, IntConsumer unpack, IntSupplier packedCount) {
         this.slotOf = slotOf;
         this.unpack = unpack;
         this.packedCount = packedCount;
