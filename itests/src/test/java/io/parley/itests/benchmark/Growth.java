@@ -105,6 +105,8 @@ public final class Growth {
                 },
                 i -> use.accept(dialogs.dialog(handles.get(random.nextInt(handles.size())))));
         handles.clear();
+        // Idle dialogs are packed after two seconds.
+        LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(5));
         System.out.printf(
                 "  They take %,.0f MB of heap%s.%n",
                 Scratch.liveMegabytes(), timers ? ", with one side each" : ", with both sides here");

@@ -105,7 +105,7 @@ final class Wiring extends WiringInputs {
     private final Access access = new Access(state, turn, subscribers);
     final Tracer trace = new Tracer(host, turn, access);
     final Shares shares = new Shares(host, settings, state, turn, subscribers);
-    final BodyWriter bodyWriter = new BodyWriter(host, settings, state, recorder, shares);
+    final BodyWriter bodyWriter = new BodyWriter(host, state, recorder, shares);
     private final Groups groups = new Groups(state, recorder, access, trace);
     final DeadLetters deadLetters = new DeadLetters(host, state, recorder, groups);
     private final Locks locks = new Locks(turn, agenda, waiters);

@@ -107,6 +107,7 @@ class CatalogTest {
         assertThat(views).hasSize(41);
         assertThat(empty)
                 .containsExactlyInAnyOrder(
+                        "dm_broker_outboxes",
                         "dm_broker_activated_tasks",
                         "dm_broker_cluster_nodes",
                         "dm_broker_connections",

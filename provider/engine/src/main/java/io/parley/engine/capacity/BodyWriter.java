@@ -1,6 +1,5 @@
 package io.parley.engine.capacity;
 
-import io.parley.engine.host.EngineSettings;
 import io.parley.engine.host.Host;
 import io.parley.engine.log.Change;
 import io.parley.engine.log.Payload;
@@ -23,15 +22,15 @@ import org.jspecify.annotations.Nullable;
 public final class BodyWriter {
 
     private final Host host;
-    private final EngineSettings settings;
+
     private final State state;
     private final Recorder recorder;
     private final Shares shares;
     private long firstOfThisRun;
 
-    public BodyWriter(Host host, EngineSettings settings, State state, Recorder recorder, Shares shares) {
+    public BodyWriter(Host host, State state, Recorder recorder, Shares shares) {
         this.host = host;
-        this.settings = settings;
+
         this.state = state;
         this.recorder = recorder;
         this.shares = shares;
@@ -107,7 +106,7 @@ public final class BodyWriter {
                     Errors.DISK_FULL,
                     "The broker's disk is nearly full, so it takes no new messages. Free some space, or receive what is queued.");
         }
-        if (shares.freeBytes() < -settings.memoryBytes() / 8) {
+        if (shares.isOverfull()) {
             return new BrokerException(
                     Errors.LIMIT,
                     "The broker's heap is full, so it takes no new messages. Receive what is queued, or give the JVM more heap.");

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -135,6 +136,25 @@ public final class Shares {
             throw new BrokerException(
                     Errors.LIMIT,
                     "The broker's heap has no room for another queue, topic or subscription. Drop some, receive what is queued, or give the JVM more heap.");
+        }
+    }
+
+    /** Whether the heap is so far past its limit that only what frees some may go on. */
+    public boolean isOverfull() {
+        return freeBytes() < -settings.memoryBytes() / 8;
+    }
+
+    /** Checks the room for a statement that unpacks idle endpoints all in one turn. */
+    public void requireRoomToWake(String database, Predicate<EndpointInfo> reached) {
+        long count = state.countPacked(info -> info.database().equals(database) && reached.test(info));
+        // Each may wake its far side too.
+        long neededBytes = 2 * count * Weights.sideOf(null);
+        if (count > 0 && neededBytes - settings.memoryBytes() / 8 > Math.max(0, freeBytes())) {
+            throw new BrokerException(
+                    Errors.LIMIT,
+                    "The statement would change " + count + " idle dialogs at once, which may take "
+                            + (neededBytes >> 20)
+                            + " MiB, and the broker's heap has no room for that. End them first, with END CONVERSATION ... WITH CLEANUP, or give the JVM more heap.");
         }
     }
 

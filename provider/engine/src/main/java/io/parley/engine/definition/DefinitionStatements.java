@@ -254,12 +254,17 @@ public final class DefinitionStatements {
         Definition definition = dropped.definition();
         DefinitionRules.checkUnused(definition, call.catalog(), home);
         SecurityRules.checkUnused(definition, call.catalog(), home);
-        if (definition instanceof Definition.DataSource) {
+        if (definition instanceof Definition.Service) {
+            shares.requireRoomToWake(home, each -> each.service().equals(definition.name()));
+        } else if (definition instanceof Definition.Contract) {
+            shares.requireRoomToWake(home, each -> each.contract().equals(definition.name()));
+        } else if (definition instanceof Definition.DataSource) {
             joinedCommits.checkUnused(home, definition.name());
         }
         if (definition instanceof Database) {
             String database = Kind.DATABASE.key(definition.name());
             joinedCommits.checkUnused(database, null);
+            shares.requireRoomToWake(database, any -> true);
             staging.stage(call.transaction(), new Operation.ResetDialogs(database, true, false));
             for (Kind kind : Kind.values()) {
                 for (Entry entry : call.catalog().entries(database, kind)) {
@@ -279,6 +284,7 @@ public final class DefinitionStatements {
     private void reset(Statement.ResetBroker reset, String home, Call call) {
         Entry entry = call.catalog().require(home, Kind.DATABASE, reset.database(), Errors.DATABASE_NOT_FOUND);
         Database before = (Database) entry.definition();
+        shares.requireRoomToWake(Kind.DATABASE.key(before.name()), any -> true);
         UUID broker = reset.newBroker() ? host.newId() : before.broker();
         staging.stage(
                 call.transaction(),
@@ -300,6 +306,12 @@ public final class DefinitionStatements {
     private void put(Entry entry, Call call) {
         DefinitionRules.check(entry.definition(), call.catalog(), entry.database());
         SecurityRules.check(entry.definition(), call.catalog(), entry.database(), turn.nowMillis);
+        if (entry.definition() instanceof Definition.Service after
+                && state.catalog.find(entry.database(), Kind.SERVICE, after.name()) instanceof Definition.Service before
+                && !(before.queue().equalsIgnoreCase(after.queue())
+                        && after.contracts().containsAll(before.contracts()))) {
+            shares.requireRoomToWake(entry.database(), each -> each.service().equals(after.name()));
+        }
         if (entry.definition() instanceof Definition.Subscription subscription && subscription.selector() != null) {
             host.compile(subscription.selector());
         }

@@ -109,8 +109,16 @@ public final class Conversations {
                     "characters",
                     Errors.LIMIT);
         }
-        Endpoint endpoint = lock(request.handle(), call);
-        // An application cannot know that the brokers have begun to retire a dialog, so its plain END still works.
+        if (shares.isOverfull() && !request.cleanup() && !call.transaction().isDraining()) {
+            // Its EndDialog keeps the far side unpacked until somebody receives it.
+            throw new BrokerException(
+                    Errors.LIMIT,
+                    "The broker's heap is full, so only a transaction that receives may end a dialog. Receive what is queued, or give the JVM more heap.");
+        }
+        Endpoint endpoint = lock(
+                request.handle(),
+                call); // An application cannot know that the brokers have begun to retire a dialog, so its plain END
+        // still works.
         boolean graceful = endpoint.info.managed() && error == null && !request.cleanup();
         if (state.stateOf(endpoint).isEnded() && !request.cleanup() && !graceful) {
             throw forbidden(Errors.STATE_FORBIDS_END, "be ended again", endpoint);

@@ -205,6 +205,10 @@ public final class State {
                 .toList();
     }
 
+    public long countPacked(Predicate<EndpointInfo> test) {
+        return packed.records().filter(each -> test.test(each.info)).count();
+    }
+
     public boolean hasEndpoint(Predicate<EndpointInfo> test) {
         return endpoints.unpacked().stream().anyMatch(each -> test.test(each.info))
                 || packed.records().anyMatch(each -> test.test(each.info));

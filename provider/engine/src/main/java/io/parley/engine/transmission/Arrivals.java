@@ -123,7 +123,13 @@ public final class Arrivals {
                     endpoint, new Frame.Ack(to, transfer.fromBroker(), transfer.next()), inbound.link());
         }
         BrokerException full = bodyWriter.full();
-        if (full != null && !BuiltIns.isSystemType(transfer.type())) {
+        // The end of an explicit dialog keeps its endpoint unpacked until somebody receives it.
+        if (full != null
+                && (!BuiltIns.isSystemType(transfer.type())
+                        || (full.number() == Errors.LIMIT
+                                && endpoint != null
+                                && !endpoint.info.managed()
+                                && !endpoint.state().isEnded()))) {
             return new Frame.Refusal(to.far(), full.getMessage());
         }
         Frame answer = transfer(

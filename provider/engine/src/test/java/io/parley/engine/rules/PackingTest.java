@@ -11,6 +11,7 @@ import io.parley.engine.simulation.Tx;
 import io.parley.protocol.DialogState;
 import io.parley.protocol.EndpointView;
 import io.parley.protocol.Request;
+import io.parley.protocol.error.Errors;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
@@ -129,6 +130,33 @@ class PackingTest extends Rules {
         world.pass(1000);
         near.totals();
         assertThat(used(near)).isLessThan(lockedBytes - 500);
+    }
+
+    @Test
+    void whatWouldWakeMoreThanFitsIsRefused() {
+        long limitBytes = 4 << 20;
+        Node near = packing(
+                "near",
+                new EngineSettings(
+                        EngineSettings.DEFAULTS.idleMillis(),
+                        EngineSettings.DEFAULTS.closedRetentionMillis(),
+                        limitBytes));
+        List<UUID> handles = new ArrayList<>();
+        while (handles.size() < MANY) {
+            repeat(near, 100, (tx, i) -> handles.add(tx.send(tx.dialog("I", "T"), "m")));
+            drain(near, 100);
+            world.pass(3000);
+        }
+        for (String statement : List.of(
+                "DROP SERVICE T",
+                "ALTER SERVICE T ON QUEUE IQ",
+                "ALTER DATABASE parley SET ERROR_BROKER_CONVERSATIONS")) {
+            assertThat(refusedNow(Errors.LIMIT, () -> near.execute(statement))).contains("idle dialogs");
+        }
+        assertThat(refusedNow(Errors.LIMIT, () -> handles.forEach(handle -> near.run(tx -> tx.end(handle)))))
+                .contains("heap is full");
+        assertThat(used(near)).isLessThan(limitBytes * 5 / 4);
+        assertThat(near.<List<String>>get(tx -> tx.receive("TQ"))).containsExactly("END");
     }
 
     @Test
