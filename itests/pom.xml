@@ -50,6 +50,12 @@
       <version>6.3.3</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.rabbitmq</groupId>
+      <artifactId>amqp-client</artifactId>
+      <version>5.25.0</version>
+      <scope>test</scope>
+    </dependency>
     <!-- These three are enough to compile the benchmark. The profile debezium has what it needs to run. -->
     <dependency>
       <groupId>io.debezium</groupId>

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.parley.testkit.Loopback;
+import java.io.IOException;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,7 +26,7 @@ import org.apache.activemq.artemis.core.server.embedded.EmbeddedActiveMQ;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 
 /** ActiveMQ Artemis, with one setting of its journal. */
-record ArtemisContender(JournalType journal, int timeoutMicros) implements Contender {
+record ArtemisContender(JournalType journal, int timeoutMicros) implements Contender, Serializable {
     private static final String QUEUE = "orders";
 
     /** The settings to try, so that it can compete with its best. */
@@ -38,11 +40,14 @@ record ArtemisContender(JournalType journal, int timeoutMicros) implements Conte
 
     @Override
     public Running start(Path directory, Shape shape) throws Exception {
-        String tcp = "tcp://127.0.0.1:" + Loopback.freePort();
         if (shape == Shape.REPLICATED) {
-            return pair(directory, tcp);
+            return pair(directory);
         }
-        String url = shape == Shape.TCP ? tcp : "vm://0";
+        if (shape == Shape.TCP) {
+            return server(directory);
+        }
+        String tcp = "tcp://127.0.0.1:" + Loopback.freePort();
+        String url = "vm://0";
         Configuration target = configuration(directory.resolve("b"), url);
         List<AutoCloseable> parts = new ArrayList<>();
         if (shape != Shape.LINKED) {
@@ -88,8 +93,7 @@ record ArtemisContender(JournalType journal, int timeoutMicros) implements Conte
     }
 
     static Side start(Configuration configuration, String url, List<AutoCloseable> parts) throws Exception {
-        EmbeddedActiveMQ server =
-                new EmbeddedActiveMQ().setConfiguration(configuration).start();
+        EmbeddedActiveMQ server = serve(configuration);
         ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory(url);
         parts.addAll(0, List.<AutoCloseable>of(factory, server::stop));
         return new Side(factory, QUEUE);
@@ -114,21 +118,44 @@ record ArtemisContender(JournalType journal, int timeoutMicros) implements Conte
         return file;
     }
 
+    private Running server(Path directory) throws IOException {
+        String data = directory.toString();
+        int port = Loopback.freePort();
+        List<AutoCloseable> parts = new ArrayList<>();
+        parts.add(
+                BrokerJvm.start("artemis", () -> serve(configuration(Path.of(data), "tcp://127.0.0.1:" + port))::stop));
+        // Otherwise clients could learn the broker's own port, and pass the relay by.
+        return connect(
+                "tcp://127.0.0.1:" + SlowNetwork.before(port, parts) + "?useTopologyForLoadBalancing=false", parts);
+    }
+
     /** A primary and its backup, once that is in sync. */
-    private Running pair(Path directory, String primaryUrl) throws Exception {
+    private Running pair(Path directory) throws IOException {
+        String data = directory.toString();
+        String primaryUrl = "tcp://127.0.0.1:" + Loopback.freePort();
         String backupUrl = "tcp://127.0.0.1:" + Loopback.freePort();
         List<AutoCloseable> parts = new ArrayList<>();
-        Side side = start(
-                member(directory.resolve("a"), primaryUrl, backupUrl)
-                        .setHAPolicyConfiguration(new ReplicatedPolicyConfiguration()),
-                primaryUrl,
-                parts);
-        EmbeddedActiveMQ backup = new EmbeddedActiveMQ()
-                .setConfiguration(member(directory.resolve("b"), backupUrl, primaryUrl)
-                        .setHAPolicyConfiguration(new ReplicaPolicyConfiguration()))
-                .start();
-        parts.add(1, backup::stop);
-        await().atMost(Duration.ofMinutes(1)).until(backup.getActiveMQServer()::isReplicaSync);
+        parts.add(BrokerJvm.start(
+                "artemis-primary",
+                () -> serve(member(Path.of(data, "a"), primaryUrl, backupUrl)
+                        .setHAPolicyConfiguration(new ReplicatedPolicyConfiguration()))::stop));
+        parts.add(0, BrokerJvm.start("artemis-backup", () -> {
+            EmbeddedActiveMQ backup = serve(member(Path.of(data, "b"), backupUrl, primaryUrl)
+                    .setHAPolicyConfiguration(new ReplicaPolicyConfiguration()));
+            await().atMost(Duration.ofMinutes(1)).until(backup.getActiveMQServer()::isReplicaSync);
+            return backup::stop;
+        }));
+        return connect(primaryUrl, parts);
+    }
+
+    private static EmbeddedActiveMQ serve(Configuration configuration) throws Exception {
+        return new EmbeddedActiveMQ().setConfiguration(configuration).start();
+    }
+
+    private static Running connect(String url, List<AutoCloseable> parts) {
+        ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory(url);
+        parts.add(0, factory);
+        Side side = new Side(factory, QUEUE);
         return new Running(side, side, parts);
     }
 

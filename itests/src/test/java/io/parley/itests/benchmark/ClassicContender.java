@@ -6,6 +6,7 @@ import jakarta.jms.XAConnection;
 import jakarta.jms.XAConnectionFactory;
 import jakarta.jms.XAJMSContext;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.activemq.ActiveMQXAConnectionFactory;
 import org.apache.activemq.broker.BrokerService;
@@ -17,6 +18,23 @@ import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 record ClassicContender() implements Contender {
     @Override
     public Running start(Path directory, Shape shape) throws Exception {
+        List<AutoCloseable> parts = new ArrayList<>();
+        String url = "vm://localhost?create=false";
+        if (shape == Shape.TCP) {
+            String data = directory.toString();
+            int port = Loopback.freePort();
+            parts.add(BrokerJvm.start("classic", () -> serve(Path.of(data), "tcp://127.0.0.1:" + port)));
+            url = "tcp://127.0.0.1:" + SlowNetwork.before(port, parts);
+        } else {
+            parts.add(serve(directory));
+        }
+        ActiveMQXAConnectionFactory factory = new ActiveMQXAConnectionFactory(url);
+        factory.setWatchTopicAdvisories(false);
+        Side side = new Side(new Local(factory), "orders");
+        return new Running(side, side, parts);
+    }
+
+    private static AutoCloseable serve(Path directory, String... urls) throws Exception {
         KahaDBPersistenceAdapter store = new KahaDBPersistenceAdapter();
         store.setDirectory(directory.resolve("kahadb").toFile());
         store.setJournalDiskSyncStrategy("always");
@@ -35,15 +53,11 @@ record ClassicContender() implements Contender {
         broker.setUseJmx(false);
         broker.setUseShutdownHook(false);
         broker.setAdvisorySupport(false);
-        String url = shape == Shape.TCP ? "tcp://127.0.0.1:" + Loopback.freePort() : "vm://localhost?create=false";
-        if (shape == Shape.TCP) {
+        for (String url : urls) {
             broker.addConnector(url);
         }
         broker.start();
-        ActiveMQXAConnectionFactory factory = new ActiveMQXAConnectionFactory(url);
-        factory.setWatchTopicAdvisories(false);
-        Side side = new Side(new Local(factory), "orders");
-        return new Running(side, side, List.of(broker::stop));
+        return broker::stop;
     }
 
     /** Its network of brokers does not deliver exactly once and in order. */

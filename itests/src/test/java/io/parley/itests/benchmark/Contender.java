@@ -4,15 +4,16 @@ import jakarta.jms.ConnectionFactory;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A broker under test. Every one syncs every commit. */
-interface Contender {
+/** A broker under test through JMS. Every one syncs every commit. */
+interface Contender extends Entrant {
     /** How clients reach it. */
     enum Shape {
         IN_PROCESS,
+        /** To a broker in a JVM of its own. */
         TCP,
         /** Two brokers joined over TLS, with the producers in one and the consumers in the other. */
         LINKED,
-        /** Over TCP, with each commit on a second broker before it is acknowledged. */
+        /** Over TCP, with each commit on a second broker before it is acknowledged. Each has a JVM of its own. */
         REPLICATED
     }
 
@@ -30,6 +31,11 @@ interface Contender {
     }
 
     Running start(Path directory, Shape shape) throws Exception;
+
+    @Override
+    default Run.Result run(Workload workload, long millis) throws Exception {
+        return Run.of(workload, this, millis);
+    }
 
     default boolean offers(Shape shape) {
         return true;

@@ -1,11 +1,13 @@
 package io.parley.itests.benchmark;
 
+import io.parley.api.Dialogs;
 import io.parley.api.EmbeddedBroker;
 import io.parley.api.Parley;
 import io.parley.broker.Server;
 import io.parley.cluster.Membership;
 import io.parley.itests.server.ServerProcess;
 import io.parley.testkit.Loopback;
+import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,9 +29,7 @@ record ParleyContender(String queue) implements Contender {
             return cluster(directory);
         }
         if (shape == Shape.TCP) {
-            Server server = Server.start(directory, Map.of("listen", "127.0.0.1:0", "anonymous", "on"), List.of());
-            Side side = new Side(Parley.connectionFactory(server.url()), queue);
-            return new Running(side, side, List.of(server));
+            return server(directory);
         }
         EmbeddedBroker target = EmbeddedBroker.open(directory.resolve("b"));
         target.execute(SERVICE);
@@ -54,6 +54,21 @@ record ParleyContender(String queue) implements Contender {
         return equals(PLAIN) ? "Parley" : "Parley, keyed dialogs";
     }
 
+    private Running server(Path directory) throws IOException {
+        String data = directory.toString();
+        int port = Loopback.freePort();
+        List<AutoCloseable> parts = new ArrayList<>();
+        parts.add(BrokerJvm.start(
+                "parley",
+                () -> Server.start(
+                        Path.of(data), Map.of("listen", "127.0.0.1:" + port, "anonymous", "on"), List.of())));
+        Side side = new Side(Parley.connectionFactory("tcp://127.0.0.1:" + SlowNetwork.before(port, parts)), queue);
+        try (JMSContext context = side.factory().createContext()) {
+            Dialogs.of(context).execute(SERVICE);
+        }
+        return new Running(side, side, parts);
+    }
+
     private Running cluster(Path directory) throws IOException {
         Map<String, String> nodes = new TreeMap<>();
         for (String name : List.of("a", "b", "c")) {
@@ -64,11 +79,14 @@ record ParleyContender(String queue) implements Contender {
         for (String name : nodes.keySet()) {
             String listen = "127.0.0.1:" + Loopback.freePort();
             url.add(listen);
-            parts.add(Server.start(
-                    directory.resolve(name),
-                    Map.of("listen", listen, "anonymous", "on"),
-                    List.of(),
-                    new Membership(name, nodes, false, null, null, null, null)));
+            String data = directory.resolve(name).toString();
+            parts.add(BrokerJvm.start(
+                    "parley-" + name,
+                    () -> Server.start(
+                            Path.of(data),
+                            Map.of("listen", listen, "anonymous", "on"),
+                            List.of(),
+                            new Membership(name, nodes, false, null, null, null, null))));
         }
         Side side = new Side(Parley.connectionFactory(url.toString()), queue);
         return new Running(side, side, parts);

@@ -29,11 +29,11 @@ import org.HdrHistogram.Histogram;
 
 /** One workload on one contender, through plain JMS. It fails unless every key's messages arrive once and in order. */
 final class Run {
-    private static final int KEYS = 1024;
-    private static final byte[] BODY = new byte[1024];
+    static final int KEYS = 1024;
+    static final byte[] BODY = new byte[1024];
 
     /** Producers pause at this backlog, so that no broker is measured while it pages. */
-    private static final int MAX_BACKLOG = 20_000;
+    static final int MAX_BACKLOG = 20_000;
 
     private final Workload workload;
     private final Contender.Running broker;

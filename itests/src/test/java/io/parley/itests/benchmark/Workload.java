@@ -32,6 +32,7 @@ record Workload(String name, Shape shape, Style style, int producers, int consum
             BUSY,
             new Workload("batches", Shape.IN_PROCESS, Style.LOCAL, 4, 4, 100, 0),
             new Workload("xa", Shape.IN_PROCESS, Style.XA, 16, 16, 1, 0),
+            new Workload("1x1-tcp", Shape.TCP, Style.LOCAL, 1, 1, 1, 0),
             new Workload("16x16-tcp", Shape.TCP, Style.LOCAL, 16, 16, 1, 0),
             new Workload("batches-tcp", Shape.TCP, Style.LOCAL, 4, 4, 100, 0),
             new Workload("xa-tcp", Shape.TCP, Style.XA, 16, 16, 1, 0),
@@ -40,6 +41,11 @@ record Workload(String name, Shape shape, Style style, int producers, int consum
             new Workload("non-persistent", Shape.IN_PROCESS, Style.NON_PERSISTENT, 1, 1, 1, 0),
             new Workload("topic", Shape.IN_PROCESS, Style.TOPIC, 1, 10, 1, 0),
             new Workload("slow-key", Shape.IN_PROCESS, Style.SLOW_KEY, 1, 4, 1, 500));
+
+    /** Whether Parley also runs it on keyed dialogs. */
+    boolean hasKeyedRow() {
+        return !style.listens() && (shape == Shape.IN_PROCESS || shape == Shape.TCP);
+    }
 
     Workload paced(String other, int rate) {
         return new Workload(other, shape, style, producers, consumers, batch, rate);
