@@ -1,5 +1,7 @@
 package io.parley.itests.benchmark;
 
+import static org.awaitility.Awaitility.await;
+
 import io.parley.api.Dialogs;
 import io.parley.api.EmbeddedBroker;
 import io.parley.api.Parley;
@@ -10,6 +12,7 @@ import io.parley.testkit.Loopback;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -89,6 +92,11 @@ record ParleyContender(String queue) implements Contender {
                             new Membership(name, nodes, false, null, null, null, null))));
         }
         Side side = new Side(Parley.connectionFactory(url.toString()), queue);
+        // Cold nodes can take longer to elect a leader than a client waits for one.
+        await().atMost(Duration.ofMinutes(2)).ignoreExceptions().until(() -> {
+            side.factory().createConnection().close();
+            return true;
+        });
         return new Running(side, side, parts);
     }
 }
