@@ -34,5 +34,10 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -9,6 +9,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.util.concurrent.Future;
 import java.net.ProtocolException;
 import java.nio.channels.ClosedChannelException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -21,6 +22,9 @@ import org.slf4j.LoggerFactory;
 final class ChannelLink extends ChannelInboundHandlerAdapter implements PeerLink {
     /** How long queued frames may delay a close. */
     static final long LINGER_MILLIS = 1000;
+
+    /** After so many beats without a byte, the peer has missed at least one of its own. */
+    static final int DOUBTFUL_BEATS = 3;
 
     private static final Logger LOG = LoggerFactory.getLogger(ChannelLink.class);
 
@@ -35,19 +39,25 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements PeerLink
     private final Outbox outbox;
     private final Frames frames;
     private final AtomicReference<@Nullable String> downReason = new AtomicReference<>();
+    private final CompletableFuture<Void> reportedDown = new CompletableFuture<>();
 
+    private volatile @Nullable ChannelLink predecessor;
     private volatile boolean closedHere;
     private volatile @Nullable IoError ioError;
     private boolean unreadable;
     private boolean spoken;
-    private int silentBeats;
+    private volatile int silentBeats;
+    private volatile long silences;
+    private int beatsSinceHeartbeat;
+    private boolean beatsOften;
+    private Runnable onSilence = () -> {};
 
     ChannelLink(Names names, Channel channel, LinkListener listener, Executor workers, WireLimits limits) {
         this.names = names;
         this.channel = channel;
         this.listener = listener;
         this.limits = limits;
-        frames = new Frames(limits.frameBytes(), this::received, this::goodbye);
+        frames = new Frames(limits.frameBytes(), this::received, this::heartbeat, this::goodbye);
         inbox = new Inbox(channel, workers, limits.inboxBytes(), failure -> failed("handle", failure));
         outbox = new Outbox(channel, workers, limits.queuedFrames(), failure -> failed("send", failure), this::written);
     }
@@ -58,6 +68,32 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements PeerLink
 
     void allowFrames(int bytes) {
         frames.allow(bytes);
+    }
+
+    /** Runs the action on the event loop, each time that the link {@linkplain #isSilent falls silent}. Call before it is up. */
+    void onSilence(Runnable action) {
+        onSilence = action;
+    }
+
+    boolean isSilent() {
+        return silentBeats >= DOUBTFUL_BEATS && downReason.get() == null;
+    }
+
+    /** How often it has fallen silent, which tells one silence from the next. */
+    long silences() {
+        return silences;
+    }
+
+    /** Ends the other link, of which the listener hears before it hears of this one. Call before it is up. */
+    void replace(ChannelLink other) {
+        predecessor = other;
+        TransportThreads.onLoop(
+                other.channel, () -> other.drop(other.peer() + " has fallen silent, and " + peer() + " answers."));
+    }
+
+    /** Lets a peer know at once that this side beats often. Event loop only. */
+    void beatNow() {
+        channel.writeAndFlush(Frames.heartbeat()).addListener(this::written);
     }
 
     @Override
@@ -124,21 +160,42 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements PeerLink
 
     @Override
     public void handlerAdded(ChannelHandlerContext context) {
-        inbox.add(0, () -> listener.up(this));
+        inbox.add(0, () -> {
+            ChannelLink other = predecessor;
+            predecessor = null;
+            if (other != null) {
+                other.reportedDown.join();
+            }
+            listener.up(this);
+        });
         long period = limits.heartbeatMillis();
         Future<?> beats = context.executor().scheduleWithFixedDelay(this::beat, period, period, MILLISECONDS);
         channel.closeFuture().addListener(closed -> beats.cancel(false));
     }
 
     /** Counts beats, not time, so that a pause of this JVM is not blamed on the peer. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the event loop writes them.
     private void beat() {
+        beatsSinceHeartbeat++;
         silentBeats = channel.config().isAutoRead() ? silentBeats + 1 : 0;
         if (silentBeats >= limits.silentBeats()) {
             drop(peer() + " has been silent for about " + limits.heartbeatMillis() * silentBeats
                     + " ms. Check that it is running, and the network between.");
-        } else if (channel.isWritable()) {
-            channel.writeAndFlush(Frames.heartbeat()).addListener(this::written);
+            return;
         }
+        if (channel.isWritable()) {
+            beatNow();
+        }
+        if (beatsOften && silentBeats == DOUBTFUL_BEATS) {
+            silences++;
+            onSilence.run();
+        }
+    }
+
+    /** An older release beats every 5 s, so a short silence of its means nothing. */
+    private void heartbeat() {
+        beatsOften |= beatsSinceHeartbeat < DOUBTFUL_BEATS;
+        beatsSinceHeartbeat = 0;
     }
 
     @Override
@@ -212,6 +269,7 @@ final class ChannelLink extends ChannelInboundHandlerAdapter implements PeerLink
         String first = downReason.compareAndExchange(null, fallback);
         outbox.discard();
         inbox.add(0, () -> listener.down(this, first == null ? fallback : first));
+        inbox.add(0, () -> reportedDown.complete(null));
     }
 
     private String lost(String cause) {

@@ -26,14 +26,16 @@ final class Frames {
 
     private final ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
     private final Consumer<byte[]> onData;
+    private final Runnable onHeartbeat;
     private final Consumer<String> onGoodbye;
     private byte @Nullable [] body;
     private int filledBytes;
     private volatile int maxDataBytes;
 
-    Frames(int maxDataBytes, Consumer<byte[]> onData, Consumer<String> onGoodbye) {
+    Frames(int maxDataBytes, Consumer<byte[]> onData, Runnable onHeartbeat, Consumer<String> onGoodbye) {
         this.maxDataBytes = maxDataBytes;
         this.onData = onData;
+        this.onHeartbeat = onHeartbeat;
         this.onGoodbye = onGoodbye;
     }
 
@@ -80,7 +82,9 @@ final class Frames {
                 filledBytes = 0;
                 if (kind == DATA) {
                     onData.accept(frame);
-                } else if (kind == GOODBYE) {
+                } else if (kind == HEARTBEAT) {
+                    onHeartbeat.run();
+                } else {
                     onGoodbye.accept(Reasons.printable(new String(frame, UTF_8)));
                 }
             }

@@ -18,14 +18,14 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +38,7 @@ public final class Transport implements Closeable {
     private static final WriteBufferWaterMark WRITE_BUFFER = new WriteBufferWaterMark(256 << 10, 1 << 20);
 
     private static final long RECHECK_MILLIS = 60_000;
+    private static final long RETRY_MILLIS = 250;
 
     /** Hears of links, and of dials that made none. */
     public interface Listener extends LinkListener {
@@ -104,15 +105,27 @@ public final class Transport implements Closeable {
 
     /** Never blocks. Ends in exactly one of {@link Listener#up} and {@link Listener#dialFailed}. */
     public void dial(String host, int port, String tag) {
-        dial(new Dial(host, port, tag, new String[1], 0));
+        dial(new Dial(new Search(List.of(new Search.Place(host, port)), tag, null), 0));
     }
 
-    /** Dials all at once, since one that is frozen takes long to fail. That is a failure only if none answers. */
-    public void dial(List<InetSocketAddress> places, String tag) {
-        @Nullable String[] failures = new String[places.size()];
-        for (int i = 0; i < places.size(); i++) {
-            dial(new Dial(places.get(i).getHostString(), places.get(i).getPort(), tag, failures, i));
-        }
+    /**
+     * Dials all at once, since one that is frozen takes long to fail. That is a failure only if none answers. If the
+     * link later falls silent and another of them answers, it goes down and one with the same tag comes up.
+     */
+    public void dial(List<InetSocketAddress> addresses, String tag) {
+        List<Search.Place> places = addresses.stream()
+                .map(each -> new Search.Place(each.getHostString(), each.getPort()))
+                .toList();
+        Search search = new Search(places, tag, null);
+        IntStream.range(0, places.size()).forEach(place -> dial(new Dial(search, place)));
+    }
+
+    /** Tries the other addresses for as long as the link stays silent. Its own never fails, so neither does the search. */
+    private void lookElsewhere(ChannelLink link, Dial made) {
+        Search search = new Search(made.search.places, made.search.tag, link);
+        IntStream.range(0, search.places.size())
+                .filter(place -> place != made.place)
+                .forEach(place -> dial(new Dial(search, place)));
     }
 
     private void dial(Dial dial) {
@@ -205,14 +218,21 @@ public final class Transport implements Closeable {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // addListener returns the future it was called on.
-    private void link(Channel channel, @Nullable String tag, Handshake.Proof proof) {
+    private void link(Channel channel, @Nullable Dial dial, Handshake.Proof proof) {
         var names = new ChannelLink.Names(
                 lastLinkId.incrementAndGet(),
-                tag,
+                dial == null ? null : dial.search.tag,
                 proof.name() + " at " + Reasons.address(channel.remoteAddress()),
                 proof.login());
         ChannelLink link = new ChannelLink(names, channel, listener, threads.workers(), limits);
+        if (dial != null) {
+            link.onSilence(() -> lookElsewhere(link, dial));
+            if (dial.search.silent != null) {
+                link.replace(dial.search.silent);
+            }
+        }
         channel.pipeline().addLast(link);
+        link.beatNow();
         links.put(channel, link);
         proofs.put(link, proof);
         // The first is for a gate that changed during the handshake, and the others for expiry.
@@ -226,21 +246,19 @@ public final class Transport implements Closeable {
         });
     }
 
-    /** One call of {@link #dial}. Whoever removes it from {@code dials} reports its outcome. */
+    /** One try of one address. Whoever removes it from {@code dials} reports its outcome. */
     @SuppressWarnings("FutureReturnValueIgnored") // Outcomes arrive through listeners.
     private final class Dial implements Handshake.Outcome {
         private final String host;
         private final int port;
-        private final String tag;
-        private final @Nullable String[] failures;
+        private final Search search;
         private final int place;
 
-        Dial(String host, int port, String tag, @Nullable String[] failures, int place) {
-            this.failures = failures;
+        Dial(Search search, int place) {
+            this.search = search;
             this.place = place;
-            this.host = host;
-            this.port = port;
-            this.tag = tag;
+            host = search.places.get(place).host();
+            port = search.places.get(place).port();
         }
 
         void resolve() {
@@ -276,8 +294,8 @@ public final class Transport implements Closeable {
 
         @Override
         public void authenticated(Channel connected, Handshake.Proof proof) {
-            if (dials.remove(this)) {
-                link(connected, tag, proof);
+            if (dials.remove(this) && search.end()) {
+                link(connected, this, proof);
             } else {
                 connected.close();
             }
@@ -289,14 +307,31 @@ public final class Transport implements Closeable {
         }
 
         void refused(String reason) {
-            if (dials.remove(this)) {
-                synchronized (failures) {
-                    failures[place] = "Cannot link to " + Reasons.address(host, port) + ": " + reason;
-                    if (Stream.of(failures).allMatch(Objects::nonNull)) {
-                        String message = String.join(" ", failures);
-                        threads.workers().execute(() -> listener.dialFailed(tag, message));
-                    }
-                }
+            if (!dials.remove(this)) {
+                return;
+            }
+            String all = search.failed(place, "Cannot link to " + Reasons.address(host, port) + ": " + reason);
+            if (all != null) {
+                threads.workers().execute(() -> listener.dialFailed(search.tag, all));
+            } else if (!search.isOver() && !closed.get()) {
+                retry();
+            }
+        }
+
+        /** While a frozen node keeps the search open, this one may be elected. */
+        private void retry() {
+            try {
+                threads.loops()
+                        .schedule(
+                                () -> {
+                                    if (!search.isOver()) {
+                                        dial(new Dial(search, place));
+                                    }
+                                },
+                                RETRY_MILLIS,
+                                MILLISECONDS);
+            } catch (RejectedExecutionException e) {
+                LOG.trace("The transport has closed", e);
             }
         }
     }

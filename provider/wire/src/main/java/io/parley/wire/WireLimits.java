@@ -21,7 +21,7 @@ record WireLimits(
         int queuedFrames,
         int frameBytes,
         int inboxBytes) {
-    static final WireLimits DEFAULT = new WireLimits(10_000, 5_000, 6, 128, 1024, 1 << 20);
+    static final WireLimits DEFAULT = new WireLimits(10_000, 1_000, 30, 128, 1024, 1 << 20);
 
     WireLimits(
             long handshakeMillis, long heartbeatMillis, int silentBeats, int handshakes, int links, int queuedFrames) {
