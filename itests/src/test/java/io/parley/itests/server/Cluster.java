@@ -89,7 +89,7 @@ public final class Cluster implements AutoCloseable {
             }
         }
 
-        void signal(String signal) throws Exception {
+        public void signal(String signal) throws Exception {
             assertThat(new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.process.pid())
                             .start()
                             .waitFor())

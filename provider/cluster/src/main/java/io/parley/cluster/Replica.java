@@ -59,6 +59,7 @@ public final class Replica implements Closeable {
     private final RaftStateMachine machine;
     private final RaftServer server;
     private final RaftServer.Division division;
+    private final Succession succession = new Succession();
     private final ClientId client = ClientId.randomId();
     private final AtomicLong lastCall = new AtomicLong();
     private long tidiedNanos = System.nanoTime();
@@ -83,7 +84,8 @@ public final class Replica implements Closeable {
         Marker.CLUSTER.put(dir);
         FileUtils.deleteFully(dir.resolve("log"));
         Renames renames = new Renames(storageOf(dir).resolve("current"));
-        GrpcConfigKeys.Server.setServicesCustomizer(peers.parameters, (builder, types) -> builder.intercept(renames));
+        GrpcConfigKeys.Server.setServicesCustomizer(
+                peers.parameters, (builder, types) -> builder.intercept(renames).intercept(succession));
         machine = new RaftStateMachine(new Snapshots(dir), format, renames, hasRoom);
         server = peers.server()
                 .setGroup(RaftGroup.valueOf(
@@ -100,6 +102,7 @@ public final class Replica implements Closeable {
             server.close();
             throw peers.cannotStart(dir, e);
         }
+        succession.start(division);
     }
 
     /** Makes a single instance's checkpoint, which must cover all of its log, the start of a cluster's history. */
@@ -284,6 +287,7 @@ public final class Replica implements Closeable {
     @Override
     public void close() throws IOException {
         boolean sound = isAlive();
+        succession.close();
         server.close();
         if (sound) {
             LogFiles.closed(dir);
