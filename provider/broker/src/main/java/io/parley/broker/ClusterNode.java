@@ -27,9 +27,12 @@ import io.parley.store.Marker;
 import io.parley.store.Store;
 import io.parley.store.StoreException;
 import io.parley.store.StoreSettings;
+import io.parley.wire.Rehearsal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -66,6 +69,7 @@ final class ClusterNode implements AutoCloseable {
     private volatile @Nullable Replica current;
     private volatile @Nullable ClusterStorage leading;
     private boolean prepared;
+    private boolean rehearsed;
 
     /** @param prepare runs when this node first takes the lead, before any client gets in */
     ClusterNode(BrokerOptions options, Membership membership, Consumer<Instance> prepare) {
@@ -186,6 +190,12 @@ final class ClusterNode implements AutoCloseable {
         String unfit = storage == null ? null : storage.whyUnfit();
         if (replica != null) {
             replica.runErrands();
+            if (!rehearsed && replica.leader() != null) {
+                rehearsed = true;
+                if (!membership.node().equals(replica.leader())) {
+                    Threads.start("parley-rehearsal", ClusterNode::rehearse);
+                }
+            }
             String next = unfit == null ? null : replica.handOver();
             if (next != null) {
                 LOG.error("Node {} has handed the lead to node {}. {}", membership.node(), next, unfit);
@@ -193,6 +203,17 @@ final class ClusterNode implements AutoCloseable {
             if (unfit != null) {
                 waited(RETRY_MILLIS);
             }
+        }
+    }
+
+    /** Much of a first takeover would go to loading classes and cold cryptography, while clients wait. */
+    private static void rehearse() {
+        BrokerOptions inMemory = BrokerOptions.of(null, Map.of());
+        try {
+            Rehearsal.run();
+            new Instance(Instance.storageFor(inMemory), inMemory, instance -> {}, failure -> {}).close();
+        } catch (IOException | GeneralSecurityException | RuntimeException e) {
+            LOG.debug("The rehearsal has failed, so a takeover will be slower.", e);
         }
     }
 
