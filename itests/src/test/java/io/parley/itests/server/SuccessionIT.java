@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The ways to a new leader that wait for no timeout. The logs tell which way was taken. */
 @EnabledOnOs(OS.LINUX)
-class FailoverIT {
+class SuccessionIT {
     private static final String EARLY = "calls an election";
 
     @TempDir
