@@ -27,7 +27,7 @@ import io.parley.store.Marker;
 import io.parley.store.Store;
 import io.parley.store.StoreException;
 import io.parley.store.StoreSettings;
-import io.parley.wire.Rehearsal;
+import io.parley.wire.Transport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -210,7 +210,7 @@ final class ClusterNode implements AutoCloseable {
     private static void rehearse() {
         BrokerOptions inMemory = BrokerOptions.of(null, Map.of());
         try {
-            Rehearsal.run();
+            Transport.rehearse();
             new Instance(Instance.storageFor(inMemory), inMemory, instance -> {}, failure -> {}).close();
         } catch (IOException | GeneralSecurityException | RuntimeException e) {
             LOG.debug("The rehearsal has failed, so a takeover will be slower.", e);

@@ -9,6 +9,7 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import java.io.Closeable;
@@ -16,8 +17,11 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
@@ -26,6 +30,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
@@ -72,6 +77,20 @@ public final class Transport implements Closeable {
 
     public static Transport start(Gate gate, Listener listener) {
         return new Transport(gate, listener, WireLimits.DEFAULT, LOG::warn);
+    }
+
+    /** Runs the slow part of a first start ahead of need, on a throwaway key. It opens no port and no file. */
+    public static void rehearse() throws IOException, GeneralSecurityException {
+        String password = "rehearsal";
+        Instant now = Instant.now();
+        byte[] stored = Identity.generate(now, now.plusSeconds(1)).encode(password);
+        Identity.decode(stored, password).tls().createSSLEngine();
+        TransportThreads throwaway = new TransportThreads();
+        try {
+            throwaway.loops().register(new NioServerSocketChannel()).awaitUninterruptibly();
+        } finally {
+            throwaway.stop();
+        }
     }
 
     /** New connections pass this gate, and the open ones that it would refuse are closed. May block. */
@@ -244,6 +263,46 @@ public final class Transport implements Closeable {
             links.remove(channel);
             proofs.remove(link);
         });
+    }
+
+    /** One dial of a list of addresses. The first that answers wins, and it fails once each has failed. Thread-safe. */
+    static final class Search {
+        final List<Place> places;
+        final String tag;
+
+        /** The silent link that the winner would replace, if there is one. */
+        final @Nullable ChannelLink silent;
+
+        private final @Nullable String[] failures;
+        private final long silence;
+        private boolean over;
+
+        record Place(String host, int port) {}
+
+        Search(List<Place> places, String tag, @Nullable ChannelLink silent) {
+            this.places = places;
+            this.tag = tag;
+            this.silent = silent;
+            silence = silent == null ? 0 : silent.silences();
+            failures = new String[places.size()];
+        }
+
+        synchronized boolean isOver() {
+            return over || (silent != null && (!silent.isSilent() || silent.silences() != silence));
+        }
+
+        /** Whether the caller is the first to end it. */
+        synchronized boolean end() {
+            boolean first = !isOver();
+            over = true;
+            return first;
+        }
+
+        /** Returns all the reasons if this failure ends it. */
+        synchronized @Nullable String failed(int place, String reason) {
+            failures[place] = reason;
+            return Stream.of(failures).allMatch(Objects::nonNull) && end() ? String.join(" ", failures) : null;
+        }
     }
 
     /** One try of one address. Whoever removes it from {@code dials} reports its outcome. */

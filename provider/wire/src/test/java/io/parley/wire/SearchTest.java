@@ -96,7 +96,7 @@ class SearchTest extends TwoPeers {
         ChannelLink link = (ChannelLink) linkToLeader();
         leader.stall();
         awaitMoreTries();
-        Search search = new Search(List.of(), "route", link);
+        Transport.Search search = new Transport.Search(List.of(), "route", link);
         assertThat(search.isOver()).isFalse();
         leader.resume();
 
