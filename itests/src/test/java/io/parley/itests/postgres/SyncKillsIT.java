@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.DisplayName;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -107,6 +108,7 @@ class SyncKillsIT {
         }
     }
 
+    @Tag("long")
     @Test
     @DisplayName("OBX-1, OBX-8: a cluster's next leader goes on")
     void theLeaderIsKilled() throws Exception {

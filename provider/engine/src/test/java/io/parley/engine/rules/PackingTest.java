@@ -20,8 +20,8 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -227,12 +227,12 @@ class PackingTest extends Rules {
         assertThat(fired).isEqualTo(MANY);
     }
 
-    /** {@code -Ddialogs=N} changes their number. */
-    @Tag("slow")
+    /** A measurement of the JVM's heap, and so run as benchmarks are: only when asked for, with {@code -Ddialogs=300000}. */
+    @EnabledIfSystemProperty(named = "dialogs", matches = "\\d+")
     @ParameterizedTest
     @CsvSource({"false, false", "true, true"})
     void anIdleEndpointTakesAtMost250BytesOfTheLiveHeap(boolean keyed, boolean remote) {
-        int dialogs = Integer.getInteger("dialogs", 100_000);
+        int dialogs = Integer.getInteger("dialogs");
         Node near = packing("near");
         Node far = remote ? packing("far") : near;
         if (remote) {

@@ -108,7 +108,7 @@ final class Receiver {
                     return null;
                 }
                 AtomicReference<@Nullable T> taken = new AtomicReference<>();
-                if (deliver(asked, demand, generation, got -> taken.getAndSet(taker.take(got)))) {
+                if (deliver(asked, generation, got -> taken.getAndSet(taker.take(got)))) {
                     return taken.get();
                 }
                 if (asked.answer.join().equals(Request.Received.COMMIT_FIRST)) {
@@ -183,7 +183,7 @@ final class Receiver {
     }
 
     /** False if there was nothing, or it has gone back before the application could have it. */
-    private boolean deliver(Asked asked, Demand demand, long generation, Taker<?> taker) throws JMSException {
+    private boolean deliver(Asked asked, long generation, Taker<?> taker) throws JMSException {
         try {
             Request.Received received = await(asked.answer);
             if (received.group() == null) {
