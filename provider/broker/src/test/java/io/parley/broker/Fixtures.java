@@ -107,6 +107,7 @@ public final class Fixtures {
 
     static ParleyConnection connect(Broker broker) {
         return new ParleyConnection(
-                new Client(EmbeddedPort.lent(broker), "parley", true, 0, false, new AllowedClasses(null), null), null);
+                new Client(EmbeddedPort.lent(broker), "parley", true, false, 0, false, new AllowedClasses(null), null),
+                null);
     }
 }

@@ -80,7 +80,7 @@ final class RoutineHandler implements Handler {
     @Override
     public Feed bind() {
         return new Feed(
-                new Client(context.port(), context.database(), false, 0, false, new AllowedClasses(null), null),
+                new Client(context.port(), context.database(), false, false, 0, false, new AllowedClasses(null), null),
                 new Source(binding.queue(), null, null, null, false, false),
                 null);
     }

@@ -97,6 +97,11 @@ public interface Port extends AutoCloseable {
         submit(request);
     }
 
+    /** Submits a request that may travel with the next one, unless its answer is waited for first. */
+    default <R> CompletableFuture<R> submitLazily(Request<R> request) {
+        return submit(request);
+    }
+
     /** The value of a definitions file's variable in this process. */
     static @Nullable String variable(String name) {
         return System.getProperty(name, System.getenv(name));

@@ -1,9 +1,12 @@
 package io.parley.broker.jms;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import io.parley.broker.Served;
 import io.parley.jms.client.Client;
+import io.parley.protocol.Delivery;
 import io.parley.protocol.Request;
 import io.parley.protocol.client.ClientCodec;
 import io.parley.protocol.client.ClientFrame;
@@ -11,13 +14,18 @@ import io.parley.testkit.Relay;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -28,6 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a message costs over TCP, counted and not timed: the requests that a client waits for, all its requests, and records. */
 class CostsTest {
@@ -88,12 +97,75 @@ class CostsTest {
         assertThat(cost.records).as("%s", cost).isLessThan(records);
     }
 
-    @ParameterizedTest(name = "{0} to a transaction")
-    @CsvSource({"1, 1.1", "100, 0.05"})
-    void aSendTravelsWithItsCommit(int batch, double trips) {
+    @ParameterizedTest(name = "{0}, {1} to a transaction")
+    @CsvSource({"Plain, 1, 1.1", "Plain, 100, 0.05", "service:Shop, 1, 1.1", "service:Shop, 100, 0.05"})
+    void aSendTravelsWithItsCommit(String name, int batch, double trips) {
         JMSContext client = served.context(relay.url(), JMSContext.SESSION_TRANSACTED);
-        assertThat(measure(() -> send(client, "Plain", batch, DeliveryMode.PERSISTENT)).roundTrips)
+        assertThat(measure(() -> send(client, name, batch, DeliveryMode.PERSISTENT)).roundTrips)
                 .isLessThan(trips);
+    }
+
+    @Test
+    void aSendThatWentAheadStillNamesItsDialog() throws JMSException {
+        JMSContext client = served.context(relay.url(), JMSContext.SESSION_TRANSACTED);
+        List<Message> messages = new ArrayList<>();
+        for (int i = 0; i < 3; i++) {
+            messages.add(client.createMessage());
+            client.createProducer()
+                    .setProperty("JMSXGroupID", "k")
+                    .send(client.createQueue("service:Shop"), messages.get(i));
+        }
+        String handle = messages.get(0).getStringProperty(Delivery.DIALOG);
+        assertThat(handle).isNotNull();
+        assertThat(messages.get(1).getStringProperty(Delivery.DIALOG)).isEqualTo(handle);
+        client.commit();
+        assertThat(messages.get(2).getObjectProperty(Delivery.DIALOG)).isEqualTo(handle);
+    }
+
+    @Test
+    void aSubscriberAcknowledgesARunAtOnce() {
+        JMSContext client = served.context(relay.url(), JMSContext.AUTO_ACKNOWLEDGE);
+        JMSConsumer consumer = client.createConsumer(client.createTopic("news"));
+        publish();
+        Cost cost = measure(() -> assertThat(Stream.generate(() -> consumer.receiveBodyNoWait(String.class))
+                        .takeWhile(Objects::nonNull))
+                .hasSize(MESSAGES)
+                .doesNotHaveDuplicates());
+        assertThat(cost.turns).as("%s", cost).isLessThan(0.1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"file", "tcp"})
+    void aSubscriberThatFailsOrStopsWithinARunGetsOnlyThatMessageAgain(String scheme) {
+        JMSContext client = served.context(served.url(scheme), JMSContext.AUTO_ACKNOWLEDGE);
+        JMSConsumer consumer = client.createConsumer(client.createTopic("news"));
+        publish();
+        Map<String, Integer> calls = new ConcurrentHashMap<>();
+        consumer.setMessageListener(message -> {
+            String body = assertDoesNotThrow(() -> message.getBody(String.class));
+            if (calls.merge(body, 1, Integer::sum) == 1 && body.endsWith("77")) {
+                throw new IllegalStateException("once");
+            }
+        });
+        await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).until(() -> {
+            client.stop();
+            client.start();
+            return calls.values().stream().mapToInt(count -> count).sum() >= MESSAGES + MESSAGES / 100;
+        });
+        await().until(() -> probe.port().call(new Request.Count()).bodies() == 0);
+        assertThat(calls)
+                .hasSize(MESSAGES)
+                .allSatisfy((body, count) -> assertThat(count).as(body).isEqualTo(body.endsWith("77") ? 2 : 1));
+    }
+
+    private void publish() {
+        JMSContext context = served.context(served.url("file"), JMSContext.SESSION_TRANSACTED);
+        for (int i = 0; i < MESSAGES; i++) {
+            context.createProducer()
+                    .setProperty("JMSXGroupID", "k" + i % KEYS)
+                    .send(context.createTopic("news"), "" + i);
+        }
+        context.commit();
     }
 
     @Test
@@ -170,7 +242,10 @@ class CostsTest {
                     next += HEAD_BYTES + frame.length;
                     if (frame.length > 0 && ClientCodec.decode(frame) instanceof ClientFrame.Ask ask) {
                         turns.incrementAndGet();
-                        roundTrips.addAndGet(ask.id() == 0 || ask.request() instanceof Request.AwaitRecall ? 0 : 1);
+                        boolean waits = ask.id() != 0
+                                && !(ask.request() instanceof Request.AwaitRecall)
+                                && !(ask.request() instanceof Request.Send send && send.ahead());
+                        roundTrips.addAndGet(waits ? 1 : 0);
                     }
                 }
             }

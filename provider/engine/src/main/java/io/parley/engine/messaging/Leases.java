@@ -28,6 +28,8 @@ import io.parley.protocol.Delivery;
 import io.parley.protocol.DialogState;
 import io.parley.protocol.Request;
 import io.parley.protocol.catalog.BuiltIns;
+import io.parley.protocol.catalog.Definition;
+import io.parley.protocol.catalog.Kind;
 import io.parley.protocol.error.Limits;
 import java.util.ArrayList;
 import java.util.List;
@@ -118,7 +120,12 @@ public final class Leases {
             if (bytes > MAX_BYTES || (holder != null && !shares.hasReceiptRoom(holder))) {
                 break;
             }
-            lease = lease == null ? open(leaseId, queue, reader) : lease;
+            if (lease == null) {
+                lease = open(leaseId, queue, reader);
+                lease.solitary = state.catalog.find(group.info.database(), Kind.SUBSCRIPTION, group.info.queue())
+                                instanceof Definition.Subscription subscription
+                        && subscription.label() == null;
+            }
             Transaction held = lease.transaction;
             if (!group.info.shared()) {
                 locks.pin(group, held);
@@ -244,6 +251,10 @@ public final class Leases {
             lease.alarm.ringBy(dueMillis);
         } else {
             leaseRecalls.recall(lease);
+            if (lease.solitary) {
+                // Nobody else waits, and its reader may have acknowledged messages that it has yet to report.
+                lease.alarm.cancel();
+            }
         }
     }
 }

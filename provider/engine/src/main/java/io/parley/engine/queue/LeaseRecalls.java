@@ -71,9 +71,9 @@ public final class LeaseRecalls {
         if (!lease.recalled) {
             lease.recalled = true;
             lease.alarm.cancel();
-            lease.alarm.ringBy(turn.nowMillis + GRACE_MILLIS);
             waiters.wake(lease.waiters);
         }
+        lease.alarm.ringBy(turn.nowMillis + GRACE_MILLIS);
     }
 
     public void add(Lease lease) {

@@ -24,6 +24,9 @@ public final class Lease {
 
     public boolean recalled;
 
+    /** Whether its queue is a subscription that ends with this reader. */
+    public boolean solitary;
+
     public Lease(Transaction transaction, QueueState queue, Alarms.Alarm alarm) {
         this.transaction = transaction;
         this.queue = queue;

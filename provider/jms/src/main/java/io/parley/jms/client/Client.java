@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * A port, and the settings that a provider URL gives its connections.
  *
  * @param autoCreate whether a plain queue or topic is created on first use
+ * @param remote whether the broker is reached over the network
  * @param prefetch how many messages a session may lease ahead
  * @param sendAhead whether a send may return before the broker has accepted it
  * @param classes what an object message may hold
@@ -31,6 +32,7 @@ public record Client(
         Port port,
         String database,
         boolean autoCreate,
+        boolean remote,
         int prefetch,
         boolean sendAhead,
         AllowedClasses classes,
@@ -62,7 +64,7 @@ public record Client(
         Locator locator = check(url);
         Map<String, String> options = locator.options();
         boolean autoCreate = locator.isOn("autoCreate", true, Errors.BAD_ARGUMENT);
-        int prefetch = locator.count("prefetch", remote ? 256 : 0);
+        int prefetch = locator.count("prefetch", 256);
         boolean sendAhead = locator.isOn("sendAhead", remote, Errors.BAD_ARGUMENT);
         AllowedClasses classes = new AllowedClasses(options.get("allowClasses"));
         for (PortProvider provider : remote
@@ -74,6 +76,7 @@ public record Client(
                         port,
                         options.getOrDefault("database", BuiltIns.DEFAULT_DATABASE),
                         autoCreate,
+                        remote,
                         prefetch,
                         sendAhead,
                         classes,
@@ -124,17 +127,17 @@ public record Client(
 
     /** A client on the same port, with another database and client id. */
     public Client as(String otherDatabase, @Nullable String otherId) {
-        return new Client(port, otherDatabase, autoCreate, prefetch, sendAhead, classes, otherId);
+        return new Client(port, otherDatabase, autoCreate, remote, prefetch, sendAhead, classes, otherId);
     }
 
     /** The same settings, on another port. */
     public Client with(Port other) {
-        return new Client(other, database, autoCreate, prefetch, sendAhead, classes, clientId);
+        return new Client(other, database, autoCreate, remote, prefetch, sendAhead, classes, clientId);
     }
 
     /** A client on another port to the same broker, which must be closed separately. */
     public Client share(String otherDatabase) {
-        return new Client(port.share(), otherDatabase, autoCreate, prefetch, sendAhead, classes, clientId);
+        return new Client(port.share(), otherDatabase, autoCreate, remote, prefetch, sendAhead, classes, clientId);
     }
 
     @Override

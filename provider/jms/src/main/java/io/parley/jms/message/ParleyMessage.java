@@ -19,6 +19,7 @@ import java.util.Enumeration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A message with headers and properties and no body. */
@@ -36,7 +37,7 @@ public class ParleyMessage implements Message, DialogsSource {
     ParleyQueue impliedReplyTo;
 
     boolean bodyReadOnly;
-    public boolean propertiesReadOnly;
+    boolean propertiesReadOnly;
 
     private @Nullable String messageId;
     private @Nullable String correlationId;
@@ -49,6 +50,9 @@ public class ParleyMessage implements Message, DialogsSource {
     private int deliveryMode = DEFAULT_DELIVERY_MODE;
     private int priority = DEFAULT_PRIORITY;
     private boolean redelivered;
+
+    /** A property's value that is fetched when it is first read. */
+    private record Later(Supplier<@Nullable String> value) {}
 
     public ParleyMessage(@Nullable MessageOwner session) {
         this.session = session;
@@ -128,7 +132,15 @@ public class ParleyMessage implements Message, DialogsSource {
 
     @Override
     public @Nullable Object getObjectProperty(String name) {
-        return properties.get(name);
+        Object value = properties.get(name);
+        return value instanceof Later later ? later.value.get() : value;
+    }
+
+    /** Names the dialog that it was sent on. A received message keeps its own. */
+    public void sentOn(Supplier<@Nullable String> handle) {
+        if (!propertiesReadOnly) {
+            properties.put(Delivery.DIALOG, new Later(handle));
+        }
     }
 
     @Override
@@ -264,42 +276,42 @@ public class ParleyMessage implements Message, DialogsSource {
 
     @Override
     public boolean getBooleanProperty(String name) throws JMSException {
-        return PropertyValues.toBoolean(name, properties.get(name));
+        return PropertyValues.toBoolean(name, getObjectProperty(name));
     }
 
     @Override
     public byte getByteProperty(String name) throws JMSException {
-        return PropertyValues.toByte(name, properties.get(name));
+        return PropertyValues.toByte(name, getObjectProperty(name));
     }
 
     @Override
     public short getShortProperty(String name) throws JMSException {
-        return PropertyValues.toShort(name, properties.get(name));
+        return PropertyValues.toShort(name, getObjectProperty(name));
     }
 
     @Override
     public int getIntProperty(String name) throws JMSException {
-        return PropertyValues.toInt(name, properties.get(name));
+        return PropertyValues.toInt(name, getObjectProperty(name));
     }
 
     @Override
     public long getLongProperty(String name) throws JMSException {
-        return PropertyValues.toLong(name, properties.get(name));
+        return PropertyValues.toLong(name, getObjectProperty(name));
     }
 
     @Override
     public float getFloatProperty(String name) throws JMSException {
-        return PropertyValues.toFloat(name, properties.get(name));
+        return PropertyValues.toFloat(name, getObjectProperty(name));
     }
 
     @Override
     public double getDoubleProperty(String name) throws JMSException {
-        return PropertyValues.toDouble(name, properties.get(name));
+        return PropertyValues.toDouble(name, getObjectProperty(name));
     }
 
     @Override
     public @Nullable String getStringProperty(String name) {
-        return PropertyValues.toText(properties.get(name));
+        return PropertyValues.toText(getObjectProperty(name));
     }
 
     @Override

@@ -89,10 +89,23 @@ final class Channel {
 
     /** @param patient whether its answer may lie unread for a moment */
     <R> CompletableFuture<R> ask(long id, ClientFrame frame, Function<byte[], R> decoder, boolean patient) {
-        PendingAnswer<R> answer = new PendingAnswer<>(turns, decoder, patient);
+        return ask(id, frame, new PendingAnswer<>(turns, decoder, patient, () -> {}), true);
+    }
+
+    /** The request goes with the next frame, or when its answer is waited for. */
+    <R> CompletableFuture<R> askLazily(Request<R> request) {
+        long id = newId();
+        return ask(
+                id,
+                new ClientFrame.Ask(id, request),
+                new PendingAnswer<R>(turns, bytes -> ClientCodec.decodeResult(request, bytes), false, this::flush),
+                false);
+    }
+
+    private <R> CompletableFuture<R> ask(long id, ClientFrame frame, PendingAnswer<R> answer, boolean flush) {
         byte[] bytes = encode(frame);
         pending.put(id, answer);
-        send(DATA, bytes, true);
+        send(DATA, bytes, flush);
         BrokerException lost = loss.get();
         if (lost != null) {
             answer.fail(lost);
@@ -200,6 +213,14 @@ final class Channel {
     private void send(int kind, byte[] bytes, boolean flush) {
         try {
             write(kind, bytes, flush);
+        } catch (IOException e) {
+            drop(describe(e));
+        }
+    }
+
+    private void flush() {
+        try {
+            out.flush();
         } catch (IOException e) {
             drop(describe(e));
         }

@@ -20,10 +20,15 @@ final class PendingAnswer<R> extends CompletableFuture<R> {
     private final ReadingTurns turns;
     private final Function<byte[], R> decoder;
     private final boolean patient;
+    private final Runnable flush;
     private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.ASKED);
 
-    /** @param patient whether it may lie unread for a moment */
-    PendingAnswer(ReadingTurns turns, Function<byte[], R> decoder, boolean patient) {
+    /**
+     * @param patient whether it may lie unread for a moment
+     * @param flush sees to it that the request has left
+     */
+    PendingAnswer(ReadingTurns turns, Function<byte[], R> decoder, boolean patient, Runnable flush) {
+        this.flush = flush;
         this.turns = turns;
         this.decoder = decoder;
         this.patient = patient;
@@ -72,6 +77,7 @@ final class PendingAnswer<R> extends CompletableFuture<R> {
 
     private void read() {
         if (!isDone()) {
+            flush.run();
             turns.readFor(this);
             leave();
         }

@@ -119,6 +119,11 @@ final class RemotePort implements Port {
     }
 
     @Override
+    public <R> CompletableFuture<R> submitLazily(Request<R> request) {
+        return connector.channel().askLazily(request);
+    }
+
+    @Override
     public byte[] read(String database, Delivery delivery, int piece) {
         if (piece == 0 && delivery.head() != null) {
             return delivery.head();

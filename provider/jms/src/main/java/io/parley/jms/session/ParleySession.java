@@ -37,6 +37,8 @@ import jakarta.jms.TextMessage;
 import jakarta.jms.Topic;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +57,7 @@ public class ParleySession implements SessionOverloads, MessageOwner {
     private final List<ParleyConsumer> consumers = new CopyOnWriteArrayList<>();
     private volatile @Nullable Dispatcher dispatcher;
     private volatile @Nullable MessageListener listener;
+    private final Set<Source> ownSubscriptions = ConcurrentHashMap.newKeySet();
     private volatile boolean prefetches = true;
     private volatile boolean closing;
     private volatile boolean closed;
@@ -84,6 +87,11 @@ public class ParleySession implements SessionOverloads, MessageOwner {
 
     boolean prefetches() {
         return prefetches;
+    }
+
+    /** Whether the source is a subscription that ends with its one consumer. */
+    boolean ownsSubscription(Source source) {
+        return ownSubscriptions.contains(source);
     }
 
     void neverPrefetch() {
@@ -123,6 +131,7 @@ public class ParleySession implements SessionOverloads, MessageOwner {
         consumers.remove(consumer);
         listenersChanged(false);
         receiver.quiesce();
+        ownSubscriptions.remove(consumer.source());
         connection.release(consumer.claim());
     }
 
@@ -283,6 +292,9 @@ public class ParleySession implements SessionOverloads, MessageOwner {
             connection.temporaries.checkConsumable(known.getTopicName());
             Request.Subscribe request = terms.request(connection, known.getTopicName(), blankToNull(selector));
             Source source = new Source(client.port().call(request), null, null, null, false, false);
+            if (terms.name() == null) {
+                ownSubscriptions.add(source);
+            }
             return add(new ParleyConsumer(this, known, source, request.selector(), terms.noLocal(), request.claim()));
         });
     }

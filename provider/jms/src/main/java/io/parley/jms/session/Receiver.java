@@ -101,6 +101,7 @@ final class Receiver {
         long startNanos = System.nanoTime();
         long lostNanos = 0;
         while (true) {
+
             long generation = client.port().generation();
             try {
                 Asked asked = ask(demand, startNanos);
@@ -257,16 +258,7 @@ final class Receiver {
             return null;
         }
         long transaction = work.receiving();
-        boolean prefetches = demand.consumer
-                && session.prefetches()
-                && client.prefetch() > 0
-                && demand.sources.size() == 1
-                && !work.isEnlisted();
-        Request.Received leased = work.prefetched.take(
-                prefetches
-                        ? new Prefetched.Interest(client.database(), demand.sources.get(0), client.prefetch())
-                        : null,
-                transaction);
+        Request.Received leased = work.prefetched.take(interestOf(demand), transaction);
         waitingIn = leased == null ? transaction : Request.NO_TRANSACTION;
         deliverer = Thread.currentThread();
         depth++;
@@ -287,6 +279,22 @@ final class Receiver {
                                         work.prefetched.lease())),
                 transaction,
                 leased != null);
+    }
+
+    /** Null if nothing may be fetched ahead. In the broker's own process that pays only for a solitary reader. */
+    private Prefetched.@Nullable Interest interestOf(Demand demand) {
+        if (!demand.consumer
+                || !session.prefetches()
+                || client.prefetch() == 0
+                || demand.sources.size() != 1
+                || work.isEnlisted()) {
+            return null;
+        }
+        Source source = demand.sources.get(0);
+        boolean solitary = work.acknowledgesItself() && session.ownsSubscription(source);
+        return solitary || client.remote()
+                ? new Prefetched.Interest(client.database(), source, client.prefetch(), solitary)
+                : null;
     }
 
     private synchronized void pause() throws JMSException {

@@ -34,6 +34,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a session's messages. */
@@ -42,6 +43,10 @@ final class Sender {
     private static final String CONTAINER_SCOPE = "container";
 
     private static final int UPLOADS_IN_FLIGHT = 8;
+
+    /** So many answers may lie unread. The broker drops a client that lets them pile up. */
+    private static final int MAX_UNREAD = 512;
+
     private static final long TRUSTED_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     final AsyncSends async;
@@ -52,6 +57,7 @@ final class Sender {
     private final String id = UUID.randomUUID().toString();
     private final String scope;
     private final AtomicLong sent = new AtomicLong();
+    private final AtomicLong unread = new AtomicLong();
     private final Map<String, Long> acceptedNanos = new ConcurrentHashMap<>();
 
     /** A message that has been checked and given its headers, and is ready to send. */
@@ -93,8 +99,10 @@ final class Sender {
         Sending sending = ends
                 ? sendAndEnd(target, type, message, options, reply)
                 : prepare(target, type, message, options, reply);
-        if (listener == null && mayGoAhead(target)) {
-            runPlain(sending, String.valueOf(destination));
+        if (listener == null && mayGoAhead(target, reply)) {
+            runAhead(
+                    sending,
+                    target instanceof Target.ToService ? destination + " " + type : String.valueOf(destination));
         } else if (listener == null) {
             run(sending);
         } else {
@@ -123,7 +131,7 @@ final class Sender {
      * Sends without waiting for the answer if the destination has recently accepted a send. That saves a round trip,
      * and a refusal then fails the commit.
      */
-    private void runPlain(Sending sending, String destination) {
+    private void runAhead(Sending sending, String destination) {
         Long accepted = acceptedNanos.get(destination);
         if (accepted != null && System.nanoTime() - accepted < TRUSTED_NANOS) {
             try {
@@ -162,16 +170,33 @@ final class Sender {
                     options.deliveryMode() == DeliveryMode.NON_PERSISTENT,
                     ahead,
                     reply);
-            if (ahead) {
+            if (!ahead) {
+                List<UUID> handles = work.await(send, transaction);
+                if (!handles.isEmpty() && message instanceof ParleyMessage own) {
+                    own.sentOn(handles.get(0)::toString);
+                }
+            } else if (target instanceof Target.ToService && message instanceof ParleyMessage own) {
+                own.sentOn(sendForHandle(send));
+            } else {
                 client.port().tell(send);
-                return;
-            }
-            List<UUID> handles = work.await(send, transaction);
-            // So that the sender can wait for the reply at dialog:HANDLE. A received message keeps its own dialog.
-            if (!handles.isEmpty() && message instanceof ParleyMessage own && !own.propertiesReadOnly) {
-                own.properties.put(Delivery.DIALOG, handles.get(0).toString());
             }
         };
+    }
+
+    /** Sends ahead. Its dialog's handle, at which the sender can wait for a reply, is null if the send is refused. */
+    private Supplier<@Nullable String> sendForHandle(Request.Send send) {
+        CompletableFuture<List<UUID>> answer = client.port().submitLazily(send);
+        Supplier<@Nullable String> handle = () -> {
+            try {
+                return Port.join(answer).get(0).toString();
+            } catch (BrokerException failsTheCommit) {
+                return null;
+            }
+        };
+        if (unread.incrementAndGet() % MAX_UNREAD == 0) {
+            var unused = handle.get();
+        }
+        return handle;
     }
 
     private List<Long> upload(Iterator<byte[]> pieces, Target target, long transaction, boolean reply) {
@@ -259,10 +284,13 @@ final class Sender {
      * could prepare before the send has arrived; nor to a temporary destination, which may go at any time; nor in a
      * retry, which must learn its exact error.
      */
-    private boolean mayGoAhead(Target target) {
+    private boolean mayGoAhead(Target target, boolean reply) {
         String name = target instanceof Target.ToQueue queue
                 ? queue.queue()
                 : target instanceof Target.ToTopic topic ? topic.topic() : null;
-        return client.sendAhead() && name != null && !Names.isHidden(name) && !work.isEnlisted() && !work.isRetrying();
+        return client.sendAhead()
+                && (name == null ? target instanceof Target.ToService && !reply : !Names.isHidden(name))
+                && !work.isEnlisted()
+                && !work.isRetrying();
     }
 }

@@ -1,5 +1,6 @@
 package io.parley.jms.transaction;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.jms.Background;
@@ -9,6 +10,7 @@ import io.parley.protocol.Request;
 import io.parley.protocol.Source;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -38,8 +40,18 @@ public final class Prefetched {
 
     private int usual;
 
-    /** @param limit the most messages to lease at a time */
-    public record Interest(String database, Source source, int limit) {}
+    /** The transaction of a solitary reader's current message, while the broker has not been told of it. */
+    private long inHand;
+
+    /** How many messages it has acknowledged before that one, of which the broker has not been told either. */
+    private int passed;
+
+    /**
+     * @param limit the most messages to lease at a time
+     * @param solitary whether the source ends with this reader, and each message is acknowledged by itself. Nobody else
+     *     could ever get the messages, so the lease is only a cursor, and the broker hears once how far it has come.
+     */
+    public record Interest(String database, Source source, int limit, boolean solitary) {}
 
     Prefetched(Port port) {
         this.port = port;
@@ -53,19 +65,26 @@ public final class Prefetched {
                 || (!messages.isEmpty() && System.nanoTime() - filledNanos > TRUSTED_NANOS)) {
             giveBack();
         }
+        if (inHand != Request.NO_TRANSACTION) {
+            report();
+        }
         interest = wanted;
         generation = port.generation();
         Delivery next = messages.poll();
         if (next == null) {
             return null;
         }
-        port.tell(new Request.TakeLeased(lease, transaction, 0));
+        if (requireNonNull(wanted).solitary) {
+            inHand = transaction;
+        } else {
+            port.tell(new Request.TakeLeased(lease, transaction, 0));
+        }
         return new Request.Received(0, requireNonNullElse(next.group(), next.subqueue()), List.of(next));
     }
 
     /** How many more messages a receive should lease: the rest of a usual transaction, or as many again. */
     public synchronized int credit() {
-        return interest == null ? 0 : Math.min(interest.limit, Math.max(usual - received - 1, received));
+        return interest == null ? 0 : wanted(interest, Math.max(usual - received - 1, received));
     }
 
     /** The lease to fill again, if any. */
@@ -76,6 +95,7 @@ public final class Prefetched {
     /** Notes a receive, and keeps what was leased with it. */
     public synchronized void received(Request.Received got, long askedGeneration) {
         received++;
+
         keep(got, askedGeneration);
     }
 
@@ -84,12 +104,45 @@ public final class Prefetched {
         return interest == null || received == 0 || !messages.isEmpty() || generation != port.generation()
                 ? null
                 : new Request.CommitAndLease(
-                        transaction,
-                        null,
-                        interest.database,
-                        interest.source,
-                        Math.min(interest.limit, received),
-                        lease);
+                        transaction, null, interest.database, interest.source, wanted(interest, received), lease);
+    }
+
+    /** Acknowledges a solitary reader's message without the broker. False if the session must commit as usual. */
+    synchronized boolean pass() {
+        if (inHand == Request.NO_TRANSACTION) {
+            return false;
+        }
+        boolean passes = received == 1 && !messages.isEmpty();
+        if (passes) {
+            passed++;
+            received = 0;
+        } else {
+            port.tell(new Request.TakeLeased(lease, inHand, passed));
+            passed = 0;
+        }
+        inHand = Request.NO_TRANSACTION;
+        return passes;
+    }
+
+    private static int wanted(Interest interest, int used) {
+        return interest.solitary ? interest.limit : Math.min(interest.limit, used);
+    }
+
+    /** Tells the broker of what a solitary reader has passed and has in hand, which may yet roll back. */
+    private void report() {
+        CompletableFuture<Long> begun = passed == 0 || generation != port.generation()
+                ? null
+                : port.submit(new Request.Begin(Request.NO_TRANSACTION, false));
+        // If it fails, the connection is lost, and the subscription with it.
+        if (begun != null && !begun.isCompletedExceptionally()) {
+            port.tell(new Request.TakeLeased(lease, begun.join(), passed - 1));
+            port.tell(new Request.Commit(begun.join()));
+        }
+        if (inHand != Request.NO_TRANSACTION) {
+            port.tell(new Request.TakeLeased(lease, inHand, 0));
+        }
+        passed = 0;
+        inHand = Request.NO_TRANSACTION;
     }
 
     synchronized void transactionEnded() {
@@ -123,6 +176,7 @@ public final class Prefetched {
 
     /** Also with nothing to return: the taking of the last message may still wait in the socket's buffer. */
     private void release() {
+        report();
         messages.clear();
         if (lease != Request.NO_TRANSACTION) {
             port.tell(new Request.Rollback(lease, Request.Blame.UNSEEN));

@@ -149,6 +149,10 @@ public final class SessionWork {
     public void commit() {
         boolean empty = !used;
         requireWhole();
+        if (prefetched.pass()) {
+            used = false;
+            return;
+        }
         Request.CommitAndLease leasing = prefetched.commitOf(own.get());
         long transaction = detach();
         try {
