@@ -153,7 +153,16 @@ final class Bank implements AutoCloseable {
         try {
             awaitBalanced(keys);
         } catch (ConditionTimeoutException e) {
-            throw new AssertionError(parley("in-doubt"), e);
+            String log = server.log();
+            // Only the start of a message reaches the build's summary.
+            throw new AssertionError(
+                    String.join(
+                            " | ",
+                            server.getClass().getSimpleName(),
+                            String.valueOf(e.getCause()),
+                            parley("in-doubt"),
+                            log.substring(Math.max(0, log.length() - 3000))).replace('\n', ' '),
+                    e);
         }
         System.out.printf(
                 "%s, %s, %s, %s: whole after %.1f s%n",
