@@ -212,6 +212,11 @@
         <artifactId>gson</artifactId>
         <version>2.13.2</version>
       </dependency>
+      <dependency>
+        <groupId>com.microsoft.playwright</groupId>
+        <artifactId>playwright</artifactId>
+        <version>1.64.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -190,6 +190,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.microsoft.playwright</groupId>
+      <artifactId>playwright</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.parley</groupId>
       <artifactId>parley-testkit</artifactId>
       <scope>test</scope>

@@ -26,5 +26,10 @@
       <artifactId>awaitility</artifactId>
       <scope>compile</scope>
     </dependency>
+    <dependency>
+      <groupId>com.microsoft.playwright</groupId>
+      <artifactId>playwright</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

@@ -4,6 +4,7 @@ parser grammar TransactSql;
 command
     : statement  # definition
     | conversation  # conversing
+    | operation  # operating
     | select  # query
     | DECLARE declaration (',' declaration)*  # declare
     | DECLARE VARIABLE AS? TABLE '(' tableElement (',' tableElement)* ')'  # declareTable

@@ -57,6 +57,7 @@ class ArchitectureTest {
             "definition",
             "messaging",
             "inspect",
+            "operator",
             "recovery");
 
     @ParameterizedTest
@@ -215,7 +216,7 @@ class ArchitectureTest {
                         "org.h2..",
                         "io.parley.sql.h2..",
                         "com.google.gson..",
-                        "io.parley.(console.json|postgres)..",
+                        "io.parley.(console.json|postgres|broker.lines)..",
                         "org.postgresql..",
                         "io.parley.postgres..",
                         "org.jline..",

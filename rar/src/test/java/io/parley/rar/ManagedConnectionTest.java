@@ -10,8 +10,8 @@ import io.parley.api.EmbeddedBroker;
 import io.parley.broker.Directories;
 import io.parley.jms.transaction.ParleyXaResource;
 import io.parley.protocol.Branch;
+import io.parley.protocol.OperatorRequest;
 import io.parley.protocol.Port;
-import io.parley.protocol.Request;
 import io.parley.testkit.Loopback;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
@@ -121,7 +121,7 @@ class ManagedConnectionTest {
     void anOperatorsDecisionIsAHeuristicOutcome(boolean committed) throws Exception {
         XAResource resource = prepareASend();
         try (Port operator = Directories.reach(directory)) {
-            operator.call(new Request.Decide(ParleyXaResource.branchOf(XID), committed));
+            operator.call(new OperatorRequest.Decide(ParleyXaResource.branchOf(XID), committed));
         }
 
         assertThat(List.of(codeOf(() -> resource.commit(XID, false)), codeOf(() -> resource.rollback(XID))))

@@ -157,11 +157,12 @@ final class Bank implements AutoCloseable {
             // Only the start of a message reaches the build's summary.
             throw new AssertionError(
                     String.join(
-                            " | ",
-                            server.getClass().getSimpleName(),
-                            String.valueOf(e.getCause()),
-                            parley("in-doubt"),
-                            log.substring(Math.max(0, log.length() - 3000))).replace('\n', ' '),
+                                    " | ",
+                                    server.getClass().getSimpleName(),
+                                    String.valueOf(e.getCause()),
+                                    parley("in-doubt"),
+                                    log.substring(Math.max(0, log.length() - 3000)))
+                            .replace('\n', ' '),
                     e);
         }
         System.out.printf(

@@ -16,6 +16,8 @@ import io.parley.itests.adapter.app.MailboxServlet;
 import io.parley.itests.adapter.app.Mistyped;
 import io.parley.itests.adapter.app.Misvalued;
 import io.parley.itests.adapter.named.Readers;
+import io.parley.itests.server.ConsoleTour;
+import io.parley.testkit.Chromium;
 import java.io.File;
 import java.io.IOException;
 import java.net.http.HttpRequest;
@@ -140,7 +142,11 @@ class DeploymentIT {
                     .as(path)
                     .isEqualTo(200);
         }
-        server.undeployEar();
+        try (Chromium browser = new Chromium()) {
+            ConsoleTour.take(browser.newPage(), server.base.resolve("shop"));
+        } finally {
+            server.undeployEar();
+        }
     }
 
     @Test

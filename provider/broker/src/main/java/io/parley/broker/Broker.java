@@ -6,6 +6,7 @@ import io.parley.broker.storage.Storage;
 import io.parley.broker.storage.Threads;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
+import java.nio.file.Path;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -64,6 +65,11 @@ final class Broker implements AutoCloseable {
 
     UUID id() {
         return id;
+    }
+
+    @Nullable
+    Path directory() {
+        return options.directory();
     }
 
     long restarts() {

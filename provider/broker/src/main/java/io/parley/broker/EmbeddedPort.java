@@ -15,12 +15,19 @@ import io.parley.protocol.Request;
 import io.parley.protocol.catalog.BuiltIns;
 import io.parley.protocol.catalog.Definition;
 import io.parley.protocol.catalog.Kind;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import io.parley.wire.Credentials;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** A port to a broker in this process. It has full rights, unless it is a login's. */
@@ -116,6 +123,27 @@ final class EmbeddedPort implements Port {
     /** For an owner of the broker that closes it itself. */
     static Port lent(Broker broker) {
         return new EmbeddedPort(broker, () -> lent(broker), () -> {});
+    }
+
+    @Override
+    public @Nullable Home home() {
+        Path directory = broker.directory();
+        return directory == null || !caller.equals(Caller.LOCAL) ? null : new DataHome(directory);
+    }
+
+    private record DataHome(Path directory) implements Home {
+        @Override
+        public SSLContext tls(Path keyStore, String password) {
+            try {
+                return Credentials.serverTls(keyStore, password);
+            } catch (IOException | GeneralSecurityException e) {
+                throw new BrokerException(
+                        Errors.BAD_KEY_FILE,
+                        "Cannot use the key in " + keyStore + ": " + e.getMessage()
+                                + ". Check its password, or delete it to get a self-signed one.",
+                        e);
+            }
+        }
     }
 
     @Override

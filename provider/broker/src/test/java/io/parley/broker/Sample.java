@@ -17,6 +17,8 @@ import io.parley.engine.log.Batches;
 import io.parley.protocol.Content;
 import io.parley.protocol.Join;
 import io.parley.protocol.JoinRequest;
+import io.parley.protocol.OperatorRequest;
+import io.parley.protocol.Place;
 import io.parley.protocol.Port;
 import io.parley.protocol.Request;
 import io.parley.protocol.Target;
@@ -50,6 +52,8 @@ import javax.transaction.xa.Xid;
  */
 public final class Sample {
     private static final String LARGE = "x".repeat(300_000);
+
+    private static final Place HELD = Place.of(Place.Sort.QUEUE, "Held");
 
     private Sample() {}
 
@@ -136,6 +140,15 @@ public final class Sample {
             port.call(new JoinRequest.Probed(marker(2).localBranch(), true, null));
             assertThat(Fixtures.drain(served.context(served.url("file"), JMSContext.AUTO_ACKNOWLEDGE), "Joined"))
                     .containsExactly("1", "2");
+            assertThat(port.call(new OperatorRequest.GetImport("parley", HELD, new UUID(1, 2)))
+                            .lines())
+                    .isEqualTo(7);
+            assertThat(served.broker.execute("REPLAY MESSAGES FOR QUEUE Held").rows())
+                    .containsExactly(List.of(1L, 0L));
+            JMSContext reader = served.context(served.url("file"), JMSContext.AUTO_ACKNOWLEDGE);
+            assertThat(Fixtures.drain(reader, "Held")).isEmpty();
+            served.broker.execute("ALTER QUEUE Held RESUME");
+            assertThat(Fixtures.drain(reader, "Held")).containsExactly("set aside");
         }
     }
 
@@ -182,6 +195,7 @@ public final class Sample {
             addMessages(served);
             addBranches(served, directory);
             addJoined(served, directory);
+            addOperations(served, directory);
         }
         ReleaseSampleMaker.pack(directory, Path.of(arguments[1]));
     }
@@ -231,7 +245,7 @@ public final class Sample {
                 resource.commit(xid, false);
             } else if (!name.equals("in doubt")) {
                 try (Port port = Directories.reach(directory)) {
-                    port.call(new Request.Decide(
+                    port.call(new OperatorRequest.Decide(
                             port.call(new Request.XaRecover()).stream()
                                     .filter(branch -> branch.globalId()
                                             .equals(HexFormat.of().formatHex(xid.getGlobalTransactionId())))
@@ -261,6 +275,17 @@ public final class Sample {
                 port.call(new JoinRequest.Prepare(transaction, null, marker));
             }
             port.call(new Request.XaCommit(marker(1).localBranch(), false));
+        }
+    }
+
+    /** A paused queue, a dead letter that was going there, and an import. */
+    private static void addOperations(Served served, Path directory) {
+        served.broker.execute(
+                "CREATE QUEUE Held; SEND TO QUEUE Held (N'set aside'); ALTER QUEUE Held PAUSE; MOVE MESSAGES FROM QUEUE Held TO QUEUE ParleyDeadLetters");
+        try (Port port = Directories.reach(directory)) {
+            long transaction = port.call(new Request.Begin(Request.NO_TRANSACTION, false));
+            port.call(new OperatorRequest.MarkImport(transaction, "parley", HELD, new UUID(1, 2), 0, 7));
+            port.call(new Request.Commit(transaction));
         }
     }
 

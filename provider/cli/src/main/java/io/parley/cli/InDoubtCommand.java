@@ -2,6 +2,7 @@ package io.parley.cli;
 
 import io.parley.protocol.Branch;
 import io.parley.protocol.InDoubt;
+import io.parley.protocol.OperatorRequest;
 import io.parley.protocol.Port;
 import io.parley.protocol.Request;
 import io.parley.protocol.error.BrokerException;
@@ -41,8 +42,8 @@ final class InDoubtCommand implements Runnable {
     @Override
     public void run() {
         List<Request<Request.Done>> requests = Stream.<Request<Request.Done>>of(
-                        commit == null ? null : new Request.Decide(Branch.parse(commit), true),
-                        rollback == null ? null : new Request.Decide(Branch.parse(rollback), false),
+                        commit == null ? null : new OperatorRequest.Decide(Branch.parse(commit), true),
+                        rollback == null ? null : new OperatorRequest.Decide(Branch.parse(rollback), false),
                         forget == null ? null : new Request.XaForget(Branch.parse(forget)))
                 .filter(Objects::nonNull)
                 .toList();
@@ -51,7 +52,7 @@ final class InDoubtCommand implements Runnable {
         }
         try (Port port = target.open(false)) {
             requests.forEach(port::call);
-            List<InDoubt> branches = port.call(new Request.ListInDoubt());
+            List<InDoubt> branches = port.call(new OperatorRequest.ListInDoubt());
             if (branches.isEmpty()) {
                 System.err.println("No branch is in doubt.");
             }

@@ -28,6 +28,8 @@ import picocli.CommandLine.Command;
             InstallCommand.class,
             SqlCommand.class,
             ScriptCommand.class,
+            MessagesCommand.class,
+            ConsoleCommand.class,
             DiagnoseCommand.class,
             TraceCommand.class,
             InDoubtCommand.class,

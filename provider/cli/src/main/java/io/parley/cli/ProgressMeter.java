@@ -1,6 +1,7 @@
 package io.parley.cli;
 
 import io.parley.broker.Backups;
+import io.parley.protocol.error.Plural;
 import io.parley.store.ProgressListener;
 import java.util.concurrent.TimeUnit;
 
@@ -15,9 +16,20 @@ final class ProgressMeter implements ProgressListener {
 
     @Override
     public void report(String step, long done, long total) {
-        if (System.nanoTime() - shownNanos > TimeUnit.SECONDS.toNanos(1)) {
-            shownNanos = System.nanoTime();
+        if (isDue()) {
             System.err.println(step + ": " + 100 * done / Math.max(1, total) + "%");
         }
+    }
+
+    void count(long messages, String what) {
+        if (isDue()) {
+            System.err.println(Plural.of(messages, "message") + " " + what + " so far.");
+        }
+    }
+
+    private boolean isDue() {
+        boolean due = System.nanoTime() - shownNanos > TimeUnit.SECONDS.toNanos(1);
+        shownNanos = due ? System.nanoTime() : shownNanos;
+        return due;
     }
 }

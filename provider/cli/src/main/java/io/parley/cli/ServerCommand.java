@@ -52,8 +52,9 @@ final class ServerCommand implements Callable<Integer> {
 
     @Option(
             names = "--console",
-            paramLabel = "HOST:PORT|off",
-            description = "Where the web console and the metrics are; 127.0.0.1:4080 by default, if that is free.")
+            paramLabel = "[https://]HOST:PORT|off",
+            description =
+                    "Where the web console and the metrics are; 127.0.0.1:4080 by default, if that is free. Other machines need https.")
     private @Nullable String console;
 
     @Option(

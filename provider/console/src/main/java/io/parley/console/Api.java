@@ -4,9 +4,11 @@ import io.parley.console.diagnose.Diagnosis;
 import io.parley.console.diagnose.Finding;
 import io.parley.protocol.Execution;
 import io.parley.protocol.Output;
+import io.parley.protocol.Place;
 import io.parley.protocol.Port;
 import io.parley.protocol.Request;
 import io.parley.protocol.TraceEvent;
+import io.parley.protocol.catalog.BuiltIns;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
 import java.lang.reflect.RecordComponent;
@@ -18,6 +20,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the page asks. Each answer is made with the rights of the visitor's port. */
@@ -44,13 +47,23 @@ final class Api {
                     ? visitors.enter(field.apply("key"))
                     : visitors.enter(field.apply("user"), field.apply("password"));
         }
+        if (route.equals("logout")) {
+            visitors.leave(token);
+            scripts.values().stream()
+                    .filter(script -> script.token.equals(token))
+                    .forEach(script -> script.cancel("You have logged out."));
+            return null;
+        }
         Port port = visitors.portOf(token);
         return switch (route) {
-            case "logout" -> {
-                visitors.leave(token);
-                scripts.values().stream()
-                        .filter(script -> script.token.equals(token))
-                        .forEach(script -> script.cancel("You have logged out."));
+            case "status" -> {
+                port.call(new Request.Use(BuiltIns.MASTER));
+                yield port.generation();
+            }
+            case "message" ->
+                message(port, field.apply("database"), field.apply("queue"), Long.parseLong(field.apply("message")));
+            case "cancel" -> {
+                scriptOf(token, field.apply("script")).cancel("You cancelled the script.");
                 yield null;
             }
             case "health" -> plain(port.call(new Request.GetHealth()));
@@ -64,16 +77,39 @@ final class Api {
                                 .map(Finding::toJson)
                                 .toList();
             case "events" -> {
-                List<TraceEvent> events = port.call(new Request.Trace(0, false));
-                yield plain(events.subList(Math.max(0, events.size() - MAX_ROWS), events.size()));
+                List<TraceEvent> events = port.call(new Request.Trace(Long.parseLong(field.apply("after")), true));
+                yield plain(Stream.of(false, true)
+                        .map(routine -> events.stream()
+                                .filter(each -> each.routine() == routine)
+                                .toList())
+                        .flatMap(kind -> kind.stream().skip(Math.max(0, kind.size() - MAX_ROWS)))
+                        .toList());
             }
-            case "story" -> plain(port.call(new Request.GetStory(UUID.fromString(field.apply("handle")))));
+            case "story" ->
+                plain(Diagnosis.storiesOf(
+                        port, Stream.of(field.apply("database")), UUID.fromString(field.apply("id"))));
             case "sql" ->
                 begin(new ScriptRun(
-                        token, port, Execution.alone(field.apply("database"), "The statement", field.apply("text"))));
+                        token,
+                        port,
+                        Execution.alone(field.apply("database"), "The statement", field.apply("text"))
+                                .goingOn()));
             case "more" -> next(scriptOf(token, field.apply("script")));
             default -> throw new BrokerException(Errors.BAD_ARGUMENT, "There is no route " + route + ".");
         };
+    }
+
+    /** One message as a line of JSON, or null if it has gone. With no queue, it is in the transmission queue. */
+    private static @Nullable String message(Port port, String database, String queue, long number) {
+        Place place = queue.isEmpty() ? Place.TRANSMISSION : Place.of(Place.Sort.QUEUE, queue);
+        return Diagnosis.rows(
+                        port,
+                        database,
+                        "EXPORT MESSAGES FROM " + place.written() + " WITH MESSAGE = " + number + ", PREVIEW = ON")
+                .stream()
+                .map(row -> row.get(0))
+                .findFirst()
+                .orElse(null);
     }
 
     private List<@Nullable Object> begin(ScriptRun script) {
@@ -109,7 +145,8 @@ final class Api {
         ScriptRun script = scripts.get(id);
         if (script == null || !script.token.equals(token)) {
             throw new BrokerException(
-                    Errors.CANCELLED, "The script was cancelled, since the page stopped asking for it.");
+                    Errors.CANCELLED,
+                    "The script has ended, or was cancelled because this page did not ask for it in time.");
         }
         return script;
     }

@@ -1,9 +1,12 @@
 package io.parley.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
 import io.parley.console.diagnose.Finding;
 import io.parley.console.json.Json;
 import io.parley.protocol.Health;
@@ -28,14 +31,17 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The web console, the metrics and the probes, on one port. It has no TLS, so the console itself answers only on loopback. */
+/** The web console, the metrics and the probes, on one port. Without TLS, the console itself answers only on loopback. */
 public final class Console implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Console.class);
     private static final int MAX_REQUEST_BYTES = 256 << 10;
-    private static final int THREADS = 32;
+    private static final int THREADS = 64;
+    private static final String HTTPS = "https://";
+    private static final int CALLS = 32;
     private static final String TEXT = "text/plain; charset=utf-8";
     private static final Pattern LOOPBACK = Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[::1])(:\\d{1,5})?");
     private static final Pattern FILE = Pattern.compile("/([a-zA-Z.]+\\.(html|css|js|svg))");
@@ -44,13 +50,15 @@ public final class Console implements AutoCloseable {
 
     private final Port port;
     private final HttpServer server;
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(Console::thread);
+    private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(2, Console::thread);
     private final ThreadPoolExecutor workers =
             new ThreadPoolExecutor(0, THREADS, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), Console::thread);
 
     /** So that scripts that wait leave threads for the probes. */
-    private final Semaphore calls = new Semaphore(THREADS / 2);
+    private final Semaphore calls = new Semaphore(CALLS);
 
+    private final SlowPeers slowPeers = new SlowPeers();
+    private final EntryLink entryLink;
     private final Visitors visitors;
     private final Sampler sampler;
     private final Api api;
@@ -63,13 +71,15 @@ public final class Console implements AutoCloseable {
         this.port = port;
         this.shown = shown;
         this.server = server;
-        this.visitors = new Visitors(port);
+        this.entryLink = new EntryLink(shown ? port.home() : null);
+        this.visitors = new Visitors(port, key -> entryLink.put(linkOf(key)));
         this.sampler = new Sampler(
                 port, new Metrics(first, "io.parley." + server.getAddress().getPort()));
         this.api = new Api(visitors, sampler);
         timer.scheduleWithFixedDelay(api::tend, 0, 250, TimeUnit.MILLISECONDS);
         timer.scheduleWithFixedDelay(sampler, 0, Sampler.PERIOD_MILLIS, TimeUnit.MILLISECONDS);
-        server.setExecutor(workers);
+        timer.scheduleWithFixedDelay(slowPeers::tend, 1, 1, TimeUnit.SECONDS);
+        server.setExecutor(exchange -> workers.execute(() -> slowPeers.serve(exchange)));
         server.createContext("/", this::handle);
         server.start();
     }
@@ -86,16 +96,18 @@ public final class Console implements AutoCloseable {
 
     private static Console start(Port port, String hostAndPort, boolean shown) {
         String what = shown ? "the console" : "the metrics";
-        Address address = Address.parse(hostAndPort, 4080);
+        boolean secure = hostAndPort.regionMatches(true, 0, HTTPS, 0, HTTPS.length());
+        Address address = Address.parse(secure ? hostAndPort.substring(HTTPS.length()) : hostAndPort, 4080);
         if (address == null) {
             throw new BrokerException(
                     Errors.BAD_ARGUMENT,
-                    "The address of " + what + " must be HOST:PORT or off, not '" + hostAndPort + "'.");
+                    "The address of " + what + " must be HOST:PORT, https://HOST:PORT or off, not '" + hostAndPort
+                            + "'.");
         }
         Health first = Sampler.sample(port);
         try {
-            return new Console(
-                    port, first, HttpServer.create(new InetSocketAddress(address.host(), address.port()), 0), shown);
+            InetSocketAddress bound = new InetSocketAddress(address.host(), address.port());
+            return new Console(port, first, secure ? secureServer(port, bound) : HttpServer.create(bound, 0), shown);
         } catch (IOException e) {
             throw new BrokerException(
                     Errors.PORT_IN_USE,
@@ -105,20 +117,45 @@ public final class Console implements AutoCloseable {
         }
     }
 
+    private static HttpServer secureServer(Port port, InetSocketAddress address) throws IOException {
+        Port.Home home = port.home();
+        if (home == null) {
+            throw new BrokerException(
+                    Errors.BAD_ARGUMENT, "A broker in memory has no place for a key. Leave out https://.");
+        }
+        SSLContext tls = home.tls(
+                home.directory().resolve("console.p12"),
+                requireNonNullElse(Port.variable("PARLEY_CONSOLE_PASSWORD"), "parley"));
+        HttpsServer server = HttpsServer.create(address, 0);
+        server.setHttpsConfigurator(new HttpsConfigurator(tls));
+        return server;
+    }
+
+    /** On loopback, unless it listens on one other address with TLS. */
     public String url() {
         InetSocketAddress bound = server.getAddress();
-        String host =
-                bound.getAddress().isLoopbackAddress() ? bound.getAddress().getHostAddress() : "127.0.0.1";
-        return "http://" + (host.contains(":") ? "[::1]" : host) + ":" + bound.getPort() + "/";
+        boolean named = bound.getAddress().isLoopbackAddress()
+                || (server instanceof HttpsServer && !bound.getAddress().isAnyLocalAddress());
+        String host = named ? bound.getAddress().getHostAddress().replace("0:0:0:0:0:0:0:1", "::1") : "127.0.0.1";
+        return scheme() + (host.contains(":") ? "[" + host + "]" : host) + ":" + bound.getPort() + "/";
+    }
+
+    private String scheme() {
+        return server instanceof HttpsServer ? HTTPS : "http://";
     }
 
     /** Logs one browser in, once. */
     public String newLink() {
-        return url() + "#key=" + visitors.newKey();
+        return linkOf(visitors.newKey());
+    }
+
+    private String linkOf(String key) {
+        return url() + "#key=" + key;
     }
 
     @Override
     public void close() {
+        entryLink.put(null);
         api.close();
         server.stop(0);
         timer.shutdownNow();
@@ -135,7 +172,9 @@ public final class Console implements AutoCloseable {
     private void handle(HttpExchange exchange) throws IOException {
         try (exchange) {
             try {
-                route(exchange, String.valueOf(exchange.getRequestURI().getPath()));
+                Map<String, String> form = formOf(exchange);
+                slowPeers.rest();
+                route(exchange, String.valueOf(exchange.getRequestURI().getPath()), form);
             } catch (BrokerException e) {
                 int status = e.number() == Errors.LOGIN_FAILED
                         ? 401
@@ -150,19 +189,19 @@ public final class Console implements AutoCloseable {
         }
     }
 
-    private void route(HttpExchange exchange, String path) throws IOException {
+    private void route(HttpExchange exchange, String path, Map<String, String> form) throws IOException {
         String host = String.valueOf(exchange.getRequestHeaders().getFirst("Host"));
         String origin = exchange.getRequestHeaders().getFirst("Origin");
         boolean local = LOOPBACK.matcher(host).matches()
                 && exchange.getRemoteAddress().getAddress().isLoopbackAddress();
         boolean open = path.matches("/metrics|/health(/live|/ready)?")
                 && !server.getAddress().getAddress().isLoopbackAddress();
-        if (!(local || open) || (origin != null && !origin.equals("http://" + host))) {
+        if (!(local || open || server instanceof HttpsServer) || (origin != null && !origin.equals(scheme() + host))) {
             send(
                     exchange,
                     403,
                     TEXT,
-                    "The console answers only its own pages, on localhost. From elsewhere, use an SSH tunnel.");
+                    "The console answers only its own pages, on localhost. For other machines, give it an address with https://.");
         } else if (path.equals("/metrics")) {
             send(exchange, 200, "text/plain; version=0.0.4; charset=utf-8", sampler.metrics.scrape());
         } else if (path.equals("/health/live")) {
@@ -184,14 +223,14 @@ public final class Console implements AutoCloseable {
                     .replace("Bearer ", "");
             if (!calls.tryAcquire()) {
                 throw new BrokerException(
-                        Errors.UNAVAILABLE, "The console is busy with " + THREADS / 2 + " other requests. Try again.");
+                        Errors.UNAVAILABLE, "The console is busy with " + CALLS + " other requests. Try again.");
             }
             try {
                 send(
                         exchange,
                         200,
                         "application/json",
-                        Json.of(api.answer(path.substring("/api/".length()), token, formOf(exchange))));
+                        Json.of(api.answer(path.substring("/api/".length()), token, form)));
             } finally {
                 calls.release();
             }
@@ -240,7 +279,7 @@ public final class Console implements AutoCloseable {
         return form;
     }
 
-    private static void sendFile(HttpExchange exchange, String path) throws IOException {
+    private void sendFile(HttpExchange exchange, String path) throws IOException {
         Matcher file = FILE.matcher(path);
         try (InputStream in = !file.matches()
                 ? null
@@ -256,7 +295,7 @@ public final class Console implements AutoCloseable {
         }
     }
 
-    private static void send(HttpExchange exchange, int status, String type, String text) throws IOException {
+    private void send(HttpExchange exchange, int status, String type, String text) throws IOException {
         byte[] body = text.getBytes(UTF_8);
         Map.of(
                         "Content-Type",
@@ -268,6 +307,7 @@ public final class Console implements AutoCloseable {
                         "Cache-Control",
                         "no-store")
                 .forEach(exchange.getResponseHeaders()::set);
+        slowPeers.watch();
         exchange.sendResponseHeaders(status, body.length);
         exchange.getResponseBody().write(body);
     }

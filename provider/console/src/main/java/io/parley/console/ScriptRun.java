@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class ScriptRun {
     private static final int MAX_ROWS = 1000;
     private static final long MAX_CHARS = 8 << 20;
-    private static final long MAX_SECONDS = 60;
+    private static final long MAX_SECONDS = 900;
     private static final long POLL_MILLIS = 1000;
     private static final long ABSENT_MILLIS = 3000;
 
@@ -108,7 +108,8 @@ final class ScriptRun {
             if (stopped != null) {
                 port.cancel(id());
             }
-        } else if (output instanceof Output.Failure failure) {
+        } else if (output instanceof Output.Failure failure
+                && (failure.severity() == Output.Failure.FATAL || rows++ <= MAX_ROWS)) {
             unsent.add(Api.plain(
                     failure.number() == Errors.CANCELLED && stopped != null
                             ? new Output.Failure(failure.number(), failure.severity(), failure.state(), stopped)

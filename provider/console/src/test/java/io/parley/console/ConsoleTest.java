@@ -3,94 +3,16 @@ package io.parley.console;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.microsoft.playwright.Browser;
-import com.microsoft.playwright.BrowserType;
-import com.microsoft.playwright.Page;
-import com.microsoft.playwright.Playwright;
-import com.microsoft.playwright.assertions.LocatorAssertions;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
 import io.parley.protocol.Listing;
+import io.parley.protocol.OperatorRequest;
 import io.parley.protocol.Request;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Assumptions;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** The console in a real browser. Screenshots go to the folder target. */
-@Tag("slow")
-class ConsoleTest extends Pair {
-    private static final Path CHROMIUM = Path.of("/usr/bin/chromium");
-    private static Playwright playwright;
-    private static Browser browser;
-
-    private final List<String> errors = new ArrayList<>();
-    private Console console;
-    private Page page;
-
-    @BeforeAll
-    static void launch() {
-        Assumptions.assumeTrue(Files.isExecutable(CHROMIUM), "Chromium is not installed");
-        playwright = Playwright.create(
-                new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
-        browser = playwright
-                .chromium()
-                .launch(new BrowserType.LaunchOptions()
-                        .setExecutablePath(CHROMIUM)
-                        .setArgs(List.of(
-                                "--disable-gpu",
-                                "--disable-quic",
-                                "--no-first-run",
-                                "--disable-background-networking",
-                                "--disable-component-update",
-                                "--disable-sync")));
-        PlaywrightAssertions.setDefaultAssertionTimeout(30_000);
-    }
-
-    @AfterAll
-    static void quit() {
-        if (playwright != null) {
-            playwright.close();
-        }
-    }
-
-    @BeforeEach
-    void open() {
-        console = Console.start(a.port, "127.0.0.1:0");
-        page = browser.newPage(new Browser.NewPageOptions().setViewportSize(1280, 800));
-        page.onPageError(errors::add);
-        page.onDialog(dialog -> dialog.accept());
-    }
-
-    @AfterEach
-    void leave() {
-        page.close();
-        console.close();
-        assertThat(errors).isEmpty();
-    }
-
-    private LocatorAssertions expect(String selector) {
-        return PlaywrightAssertions.assertThat(page.locator(selector));
-    }
-
-    private void press(AriaRole role, String name) {
-        page.getByRole(role, new Page.GetByRoleOptions().setName(name).setExact(true))
-                .first()
-                .press("Enter");
-    }
-
-    private void shoot(String name) {
-        page.screenshot(new Page.ScreenshotOptions().setPath(Path.of("target", name + ".png")));
-    }
-
+/** Finding what is stuck, and running scripts. */
+class ConsoleTest extends InBrowser {
     @Test
     void anOperatorFindsAndMendsWhatIsStuckByKeyboard() {
         a.broker.execute("""
@@ -110,33 +32,47 @@ class ConsoleTest extends Pair {
         expect(".finding strong").containsText(new String[] {"queue-disabled", "group-parked"});
         shoot("overview");
 
-        press(AriaRole.LINK, "Queues");
+        follow("Queues");
         expect("[aria-label='Failing groups']").containsText("account-7");
         shoot("queues");
-        press(AriaRole.BUTTON, "Enable");
-        press(AriaRole.BUTTON, "Retry");
-        expect("main").containsText("No group is failing.");
+        press("Enable");
         expect("main").not().containsText("disabled");
+        press("Retry");
+        expect("main").containsText("No group is failing.");
         a.broker.execute("BEGIN TRAN; RECEIVE * FROM Payments ROLLBACK");
-        press(AriaRole.BUTTON, "Skip");
+        press("Skip");
+        expect("dialog").containsText("Delete the failing message of key account-7 on Payments?");
+        answer("Skip");
         expect("main").containsText("No group is failing.");
         assertThat(a.value("SELECT COUNT(*) FROM Payments")).isEqualTo(0L);
 
-        press(AriaRole.LINK, "Invoices");
+        follow("Invoices");
         expect("[aria-label=Messages] tbody tr").hasCount(25);
         String first = page.locator("[aria-label=Messages] td").first().textContent();
-        press(AriaRole.BUTTON, "Next");
+        press("Next");
         expect("[aria-label=Messages] td >> nth=0").not().hasText(first);
+        press("Last");
+        expect("[aria-label=Messages] .pager").containsText("1,226 to 1,240");
+        a.broker.execute("PURGE MESSAGES FROM QUEUE Invoices WITH LIMIT = 100");
+        expect("[aria-label=Messages] .pager").containsText("1,126 to 1,140");
         expect("canvas").hasCount(2);
+        page.locator("[aria-label=Messages] td a").first().press("Enter");
+        expect("main").containsText("Only the first 50 are drawn.");
 
-        press(AriaRole.LINK, "Transmission");
+        follow("Transmission");
         expect("[aria-label='Transmission queue']").containsText("is down");
-        page.locator("main a").first().press("Enter");
+        page.locator("main td a").first().press("Enter");
         expect("[aria-label='Sequence diagram']").containsText("#0 Ask: waits to go");
         shoot("dialog");
-        press(AriaRole.LINK, "Dialogs");
+        follow("Dialogs");
         expect("tbody tr").hasCount(4);
-        press(AriaRole.LINK, "Events");
+        page.fill("[name=service]", "bill");
+        press("Find");
+        expect("tbody tr").hasCount(2);
+        visit("dialog/"
+                + a.value("SELECT conversation_id FROM sys.conversation_endpoints WHERE far_service = 'Billing'"));
+        expect("[aria-label='Sequence diagram']").containsText("Billing");
+        follow("Events");
         expect("main").containsText("Connect Failed");
     }
 
@@ -148,23 +84,22 @@ class ConsoleTest extends Pair {
         page.selectOption("#database", "msdb");
         expect("main").containsText("There are no services or routes yet.");
         shoot("empty");
-        press(AriaRole.LINK, "Statements");
+        follow("Statements");
         page.fill(
                 "textarea",
                 "CREATE QUEUE [<b>]]'q]; SEND TO QUEUE [<b>]]'q] (N'" + markup.replace("'", "''")
                         + "') SELECT 6 * 7 AS [<i>]");
         page.press("textarea", "Control+Enter");
         expect("table").hasText("<i>42");
-        press(AriaRole.LINK, "Queues");
-        press(AriaRole.LINK, "<b>]'q");
+        follow("Queues");
+        follow("<b>]'q");
         page.locator("[aria-label=Messages] td button").press("Enter");
-        press(AriaRole.BUTTON, "Text");
-        expect("pre").hasText(markup);
+        answer("Text");
+        expect("dialog pre").hasText(markup);
         shoot("queue");
-        press(AriaRole.BUTTON, "Hex");
-
-        expect("pre").containsText("000000 3C 00 73 00");
-        expect("main :is(script, img, b, i)").hasCount(0);
+        answer("Hex");
+        expect("dialog pre").containsText("000000 3C 00 73 00");
+        expect(":is(main, dialog) :is(script, img, b, i)").hasCount(0);
         assertThat(page.title()).isEqualTo("Parley");
     }
 
@@ -174,22 +109,22 @@ class ConsoleTest extends Pair {
                 "CREATE QUEUE Secret CREATE LOGIN clerk WITH PASSWORD = 'right' GRANT RECEIVE ON Receipts TO clerk");
         String link = console.newLink();
         page.navigate(link);
-        press(AriaRole.BUTTON, "Log out");
+        press("Log out");
         expect(".login").isVisible();
         page.navigate(link);
         expect("#alert").containsText("has been used");
         page.fill("[name=user]", "clerk");
         page.fill("[name=password]", "wrong");
-        press(AriaRole.BUTTON, "Log in");
+        press("Log in");
         expect("#alert").containsText("Login failed");
         page.fill("[name=password]", "right");
-        press(AriaRole.BUTTON, "Log in");
+        press("Log in");
         expect("main").containsText("Diagnosis needs CONTROL SERVER.");
-        press(AriaRole.LINK, "Queues");
+        follow("Queues");
         expect("[aria-label=Queues] tbody a").hasText(new String[] {"Receipts"});
-        press(AriaRole.LINK, "Statements");
+        follow("Statements");
         page.fill("textarea", "DROP QUEUE Secret");
-        press(AriaRole.BUTTON, "Run");
+        press("Run");
 
         expect("pre").containsText("Error 229");
     }
@@ -199,21 +134,70 @@ class ConsoleTest extends Pair {
         a.broker.execute(
                 "CREATE QUEUE W CREATE QUEUE Large; SEND TO QUEUE Large (CAST(REPLICATE(CAST('x' AS varchar(max)), 100000) AS varbinary(max)))");
         page.navigate(console.newLink());
-        press(AriaRole.LINK, "Statements");
+        follow("Statements");
         page.fill("textarea", "RECEIVE message_body FROM Large");
-        press(AriaRole.BUTTON, "Run");
+        press("Run");
         expect("pre").containsText("stay in their queue");
         assertThat(a.value("SELECT COUNT(*) FROM Large")).isEqualTo(1L);
 
         page.fill("textarea", "WAITFOR (RECEIVE CAST(message_body AS varchar(9)) FROM W)");
-        press(AriaRole.BUTTON, "Run");
+        press("Run");
         expect("main").containsText("Running");
         page.reload();
         a.broker.execute("SEND TO QUEUE W ('kept')");
-        await().until(() -> a.port.call(new Request.ListTransactions()).isEmpty());
+        await().until(() -> a.port.call(new OperatorRequest.ListTransactions()).isEmpty());
         page.fill("textarea", "WAITFOR (RECEIVE CAST(message_body AS varchar(9)) AS body FROM W)");
-        press(AriaRole.BUTTON, "Run");
+        press("Run");
         expect("table").hasText("bodykept");
         await().until(() -> a.value("SELECT COUNT(*) FROM W").equals(0L));
+    }
+
+    @Test
+    void aScriptRunsOnceGoesOnAfterAnErrorAndCanBeCancelled() {
+        a.broker.execute("CREATE QUEUE W");
+        enter();
+        follow("Statements");
+        page.fill("textarea", "SEND TO QUEUE W ('once'); RAISERROR ('first', 16, 1); PRINT 'went on'");
+        control(AriaRole.BUTTON, "Run").dblclick();
+        expect("pre").containsText(new String[] {"first", "went on"});
+        assertThat(a.value("SELECT COUNT(*) FROM W")).isEqualTo(1L);
+        runScript("WAITFOR DELAY '00:10:00'");
+        expect("main").containsText("Running");
+        PlaywrightAssertions.assertThat(control(AriaRole.BUTTON, "Run")).isDisabled();
+        press("Cancel");
+        expect("pre").containsText("You cancelled the script.");
+        runScript("WHILE 1 = 1 PRINT 1");
+        expect("pre.bad").containsText("more than 1000 rows");
+    }
+
+    @Test
+    void errorsComeFirstAndAFindingsRowsAreShown() {
+        a.broker.execute(
+                "CREATE QUEUE W; SEND TO QUEUE W (N'astray'); MOVE MESSAGES FROM QUEUE W TO QUEUE ParleyDeadLetters");
+        for (int i = 0; i < 30; i++) {
+            a.broker.execute("CREATE QUEUE Q%1$d ALTER QUEUE Q%1$d PAUSE".formatted(i));
+        }
+        a.broker.execute("CREATE QUEUE Zed WITH STATUS = OFF");
+        enter();
+        expect(".finding strong >> nth=0").hasText("queue-disabled");
+        expect("[aria-label=Findings]").containsText("has 1 message that");
+        page.locator(".finding:has-text('dead-letters') button").click();
+        answer("Run this");
+        expect("dialog table").containsText("astray");
+    }
+
+    @Test
+    void eventsShowNormalTrafficApartAndAMissingRouteIsDrafted() {
+        enter();
+        follow("Events");
+        expect("[aria-label='Normal traffic']").containsText("none to show");
+        a.broker.execute(ORDER.replace("'Shop'", "'Unrouted'"));
+        expect("[aria-label='Normal traffic']").containsText("BEGIN DIALOG");
+        press("Pause");
+        page.fill("[type=search]", "send message");
+        expect("[aria-label='Normal traffic'] tbody tr").hasCount(1);
+        page.locator("[aria-label='Normal traffic'] a").click();
+        follow("Create a route");
+        expect("textarea").hasValue(Pattern.compile("CREATE ROUTE[^;]*SERVICE_NAME = N'Unrouted'"));
     }
 }

@@ -110,4 +110,14 @@ class HttpTest {
             }
         }
     }
+
+    @Test
+    void aPeerThatSaysTooLittleIsDropped() throws IOException {
+        try (Socket socket = new Socket(
+                InetAddress.getLoopbackAddress(), URI.create(console.url()).getPort())) {
+            socket.setSoTimeout(60_000);
+            socket.getOutputStream().write("GET / HT".getBytes(UTF_8));
+            assertThat(socket.getInputStream().read()).isEqualTo(-1);
+        }
+    }
 }

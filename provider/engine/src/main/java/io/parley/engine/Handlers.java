@@ -18,6 +18,12 @@ import io.parley.engine.messaging.Receives;
 import io.parley.engine.messaging.Rejections;
 import io.parley.engine.messaging.Sends;
 import io.parley.engine.messaging.Topics;
+import io.parley.engine.operator.Destinations;
+import io.parley.engine.operator.Imports;
+import io.parley.engine.operator.MessageSearch;
+import io.parley.engine.operator.QueueControls;
+import io.parley.engine.operator.Shifts;
+import io.parley.engine.queue.Consumers;
 import io.parley.engine.state.State;
 import io.parley.engine.transaction.Branches;
 import io.parley.engine.transaction.Heuristics;
@@ -25,7 +31,9 @@ import io.parley.engine.transaction.JoinedCommits;
 import io.parley.engine.transaction.SecondPhase;
 import io.parley.engine.transaction.Transactions;
 import io.parley.protocol.JoinRequest;
+import io.parley.protocol.OperatorRequest;
 import io.parley.protocol.Request;
+import io.parley.protocol.catalog.Kind;
 
 /** Says which part answers which request. */
 final class Handlers {
@@ -57,10 +65,10 @@ final class Handlers {
         to.run(Request.XaRollback.class, r -> secondPhase.rollback(r.branch()));
         to.ask(Request.XaRecover.class, r -> heuristics.recover());
         to.run(Request.XaForget.class, r -> heuristics.forget(r.branch()));
-        to.run(Request.Decide.class, r -> heuristics.decide(r));
-        to.ask(Request.ListInDoubt.class, r -> heuristics.list());
-        to.ask(Request.ListTransactions.class, r -> openWork.list());
-        to.run(Request.EndTransaction.class, r -> openWork.end(r.number()));
+        to.run(OperatorRequest.Decide.class, r -> heuristics.decide(r));
+        to.ask(OperatorRequest.ListInDoubt.class, r -> heuristics.list());
+        to.ask(OperatorRequest.ListTransactions.class, r -> openWork.list());
+        to.run(OperatorRequest.EndTransaction.class, r -> openWork.end(r.number()));
         to.run(Request.TakeLeased.class, r -> leases.take(r));
         to.await(
                 Request.AwaitRecall.class,
@@ -106,13 +114,18 @@ final class Handlers {
             Receives receives,
             Activations activations,
             ConnectionResources connectionResources,
+            Consumers consumers,
             GroupRequests groupRequests) {
         to.run(Request.ClaimClientId.class, r -> connectionResources.clientId(r));
         to.run(Request.CreateTemporary.class, r -> connectionResources.temporary(r));
         to.ask(Request.Subscribe.class, r -> connectionResources.subscribe(r));
         to.run(Request.Release.class, r -> connectionResources.release(r.claim()));
         to.run(Request.Unsubscribe.class, r -> topics.unsubscribe(r));
-        to.run(Request.Disconnect.class, r -> connectionResources.disconnect());
+        to.run(Request.Disconnect.class, r -> {
+            connectionResources.disconnect();
+            consumers.forget();
+        });
+        to.ask(OperatorRequest.ListConsumers.class, r -> consumers.list());
         to.work(Request.Upload.class, (r, call) -> sends.upload(r, call));
         to.work(Request.BeginDialog.class, (r, call) -> conversations.begin(r, call));
         to.work(Request.End.class, (r, call) -> conversations.end(r, call));
@@ -128,6 +141,28 @@ final class Handlers {
         to.work(Request.SetGroupState.class, (r, call) -> groupRequests.setState(r, call));
         to.work(Request.Mend.class, (r, call) -> groupRequests.mend(r, call));
         to.work(Request.Define.class, (r, call) -> definitions.define(r, call));
+    }
+
+    static void operations(
+            Requests to,
+            Tracer trace,
+            MessageSearch search,
+            Destinations destinations,
+            Shifts shifts,
+            QueueControls controls,
+            Imports imports) {
+        to.ask(OperatorRequest.Find.class, search::find);
+        to.await(OperatorRequest.Aim.class, waiter -> destinations.aim((OperatorRequest.Aim) waiter.request, waiter));
+        to.await(OperatorRequest.Shift.class, waiter -> shifts.shift((OperatorRequest.Shift) waiter.request, waiter));
+        to.run(OperatorRequest.Pause.class, controls::pause);
+        to.ask(OperatorRequest.MendAll.class, controls::mendAll);
+        to.await(
+                OperatorRequest.GetImport.class,
+                waiter -> imports.get((OperatorRequest.GetImport) waiter.request, waiter));
+        to.await(
+                OperatorRequest.MarkImport.class,
+                waiter -> imports.mark((OperatorRequest.MarkImport) waiter.request, waiter));
+        to.run(OperatorRequest.Audit.class, r -> trace.operated(Kind.DATABASE.key(r.database()), r.deed()));
     }
 
     static void queries(

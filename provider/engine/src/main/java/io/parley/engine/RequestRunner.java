@@ -43,7 +43,8 @@ final class RequestRunner {
             Object result = requests.handle(waiter);
             if (records.lastOutcomeStamp() != outcomeStamp
                     || waiter.request instanceof Request.Query
-                    || waiter.request instanceof Request.Joining) {
+                    || waiter.request instanceof Request.Joining
+                    || waiter.request instanceof Request.Operating) {
                 waiter.restOn(state.stamp);
             } else {
                 waiter.restsOn = Math.min(waiter.restsOn, outcomeStamp);

@@ -52,6 +52,14 @@ import io.parley.engine.messaging.Receives;
 import io.parley.engine.messaging.Rejections;
 import io.parley.engine.messaging.Sends;
 import io.parley.engine.messaging.Topics;
+import io.parley.engine.operator.Destinations;
+import io.parley.engine.operator.Imports;
+import io.parley.engine.operator.MessageSearch;
+import io.parley.engine.operator.Places;
+import io.parley.engine.operator.QueueControls;
+import io.parley.engine.operator.Relocations;
+import io.parley.engine.operator.Shifts;
+import io.parley.engine.queue.Consumers;
 import io.parley.engine.queue.LeaseRecalls;
 import io.parley.engine.queue.Selections;
 import io.parley.engine.queue.Suspects;
@@ -328,6 +336,7 @@ final class Wiring extends WiringInputs {
             topics);
     private final Rejections rejections = new Rejections(state, access, shares, bodyWriter, staging, router, admission);
     private final Suspects suspects = new Suspects(state, turn);
+    private final Consumers consumers = new Consumers(turn, access);
     private final Receives receives = new Receives(
             state,
             turn,
@@ -348,7 +357,8 @@ final class Wiring extends WiringInputs {
             deliveries,
             leases,
             sends,
-            suspects);
+            suspects,
+            consumers);
     final Activations activations = new Activations(host, state, turn, waiters, access, trace, receives);
     private final Listings listings =
             new Listings(state, turn, access, quotas, links, descriptions, transactions, activations);
@@ -387,7 +397,7 @@ final class Wiring extends WiringInputs {
             joinedCommits,
             deliveries);
     private final Requests requests = new Requests(state, transactions);
-    private final OpenWork openWork = new OpenWork(host, state, subscribers, access, transactions, activations);
+    private final OpenWork openWork = new OpenWork(trace, state, subscribers, access, transactions, activations);
     final ConnectionResources connectionResources = new ConnectionResources(
             state, turn, alarms, access, shares, effects, callers, transactions, branches, definitions, topics);
     final RequestRunner requestRunner = new RequestRunner(state, turn, records, waiters, transactions, requests);
@@ -411,7 +421,7 @@ final class Wiring extends WiringInputs {
             requestRunner,
             new SpareGroups(state, turn, alarms, agenda, shares));
     private final GroupRequests groupRequests =
-            new GroupRequests(state, access, bodyWriter, groups, staging, lockWaits);
+            new GroupRequests(state, access, trace, bodyWriter, groups, staging, lockWaits);
     private final SecondPhase secondPhase = new SecondPhase(transactions, branches, joinedCommits, heuristics);
 
     Wiring(Host host, EngineSettings settings, long firstTransaction) {
@@ -429,8 +439,31 @@ final class Wiring extends WiringInputs {
                 receives,
                 activations,
                 connectionResources,
+                consumers,
                 groupRequests);
         Handlers.queries(requests, state, access, trace, transportCatalog, listings, queries, diagnostics);
+        Places places = new Places(state, subscribers);
+        Destinations destinations = new Destinations(state, access, quotas, transactions, sends);
+        Relocations relocations =
+                new Relocations(state, turn, recorder, access, deadLetters, initiators, sends, destinations);
+        Handlers.operations(
+                requests,
+                trace,
+                new MessageSearch(state, turn, subscribers, access, quotas, descriptions, places),
+                destinations,
+                new Shifts(
+                        state,
+                        recorder,
+                        access,
+                        transmissions,
+                        lifecycle,
+                        leaseRecalls,
+                        places,
+                        destinations,
+                        relocations),
+                new QueueControls(
+                        state, recorder, waiters, access, trace, leaseRecalls, poisonMessages, formats, places),
+                new Imports(state, trace, locks, staging, formats, lockWaits, transactions, destinations));
     }
 
     private void apply(Change change) {

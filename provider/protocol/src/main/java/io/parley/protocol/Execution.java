@@ -46,6 +46,12 @@ public record Execution(
                 true);
     }
 
+    /** The same, but an error ends only what it would end in SQL Server. */
+    public Execution goingOn() {
+        return new Execution(
+                session, first, last, transaction, lender, database, parts, false, skipsUnsupported, confirms);
+    }
+
     public Execution within(long outer, long lending) {
         return new Execution(
                 session, first, last, outer, lending, database, parts, stopsAtError, skipsUnsupported, confirms);

@@ -52,7 +52,8 @@ public record Health(
             long rollbacks,
             int readers,
             boolean listened,
-            String title) {}
+            String title,
+            boolean paused) {}
 
     /** Dialogs with messages in the transmission queue. */
     public record Waiting(

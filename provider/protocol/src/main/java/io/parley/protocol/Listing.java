@@ -75,7 +75,10 @@ public sealed interface Listing<R> {
             long lastEmptyMillis,
             long lastActivatedMillis,
             int waiting,
-            List<Long> tasks) {}
+            List<Long> tasks,
+            boolean paused,
+            int failingGroups,
+            long oldestMillis) {}
 
     /** The queues of a database or, with none, of all. */
     record Queues(@Nullable String database) implements Listing<List<QueueRow>> {}

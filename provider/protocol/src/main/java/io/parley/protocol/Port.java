@@ -2,12 +2,14 @@ package io.parley.protocol;
 
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** A client's way to a broker. Thread-safe. Failures are {@link BrokerException}s. */
@@ -61,6 +63,19 @@ public interface Port extends AutoCloseable {
     default Port as(String user, String password) {
         throw new BrokerException(
                 Errors.UNSUPPORTED, "Only the broker's own process can check a login for somebody else.");
+    }
+
+    /** What the broker's own process has at hand. */
+    interface Home {
+        Path directory();
+
+        /** TLS with the key in a PKCS #12 file. If there is no such file, a self-signed one is made. */
+        SSLContext tls(Path keyStore, String password);
+    }
+
+    /** Null for a broker that is elsewhere, or in memory. */
+    default @Nullable Home home() {
+        return null;
     }
 
     /** Returns when requests have a way to the broker, or fails if that takes too long. */

@@ -33,6 +33,9 @@ public sealed interface Request<R> {
     /** A request about a commit with a database. Like a query's, its answer shows nothing that a crash could take back. */
     sealed interface Joining<R> extends Request<R> permits JoinRequest {}
 
+    /** An operator's request. Its answer shows nothing that a crash could take back. */
+    sealed interface Operating<R> extends Request<R> permits OperatorRequest {}
+
     /** A request that only looks. Its answer shows nothing that a crash could take back. */
     sealed interface Query<R> extends Request<R> {}
 
@@ -158,22 +161,6 @@ public sealed interface Request<R> {
     /** Forgets a branch that an operator has completed. */
     @Tag(43)
     record XaForget(Branch branch) implements Request<Done> {}
-
-    /** Completes a prepared branch heuristically. Its transaction manager is told so until it forgets the branch. */
-    @Tag(44)
-    record Decide(Branch branch, boolean commit) implements Request<Done> {}
-
-    /** Lists the branches that their transaction managers have yet to finish. */
-    @Tag(45)
-    record ListInDoubt() implements Query<List<InDoubt>> {}
-
-    /** Lists the open transactions that have done some work, oldest first. */
-    @Tag(63)
-    record ListTransactions() implements Query<List<OpenWorkView>> {}
-
-    /** Rolls back the transaction that {@link OpenWorkView#number} names, with all that share its locks. */
-    @Tag(64)
-    record EndTransaction(long number) implements Request<Done> {}
 
     /** BEGIN DIALOG, related to at most one of a dialog and a group. */
     @Tag(18)

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sequence rises by one for each event since the broker started
  * @param conversation the dialog's id, if it is about one
+ * @param routine whether it is of normal traffic
  */
 public record TraceEvent(
         long sequence,
@@ -16,8 +17,9 @@ public record TraceEvent(
         String subclass,
         String database,
         @Nullable UUID conversation,
-        String text) {
-    /** With Service Broker's ids and names. */
+        String text,
+        boolean routine) {
+    /** With Service Broker's ids and names, but for the last. */
     public enum Kind {
         CONVERSATION(124, "Broker:Conversation"),
         GROUP(136, "Broker:Conversation Group"),
@@ -32,7 +34,8 @@ public record TraceEvent(
         AUDIT_LOGIN(159, "Audit Broker Login"),
         UNDELIVERABLE(160, "Broker:Message Undeliverable"),
         CORRUPTED(161, "Broker:Corrupted Message"),
-        ACTIVATION(163, "Broker:Activation");
+        ACTIVATION(163, "Broker:Activation"),
+        AUDIT_OPERATION(60000, "Audit Broker Operation");
 
         public final int id;
         public final String label;

@@ -79,6 +79,18 @@ conversation
     | ALTER CONVERSATION GROUP operand remedy=(RETRY | SKIP_ | DEAD_LETTER)  # mendGroup
     | ALTER TRANSACTION operand outcome=(COMMIT | ROLLBACK | FORGET)  # decideBranch
     ;
+
+operation
+    : verb=(LIST_MESSAGES | PURGE_MESSAGES | EXPORT_MESSAGES) FROM place choices?  # chooseMessages
+    | MOVE_MESSAGES FROM place TO place choices?  # moveMessages
+    | REPLAY_MESSAGES (FOR place)? choices?  # replayMessages
+    | IMPORT_MESSAGES '(' expression ')' TO place  # importMessages
+    | ALTER place (verb=(PAUSE | RESUME) | verb=(RETRY | SKIP_ | DEAD_LETTER) FAILING_GROUPS)  # controlQueue
+    ;
+place : (QUEUE | TOPIC) qualified | SUBSCRIPTION name ON TOPIC name | TRANSMISSION QUEUE | SERVICE STRING ;
+choices : WITH choice (',' choice)* ;
+choice : identifier '=' (onOff | operand) ;
+
 reference : name | VARIABLE ;
 dialogOption : (RELATED_CONVERSATION | RELATED_CONVERSATION_GROUP | LIFETIME) '=' expression | ENCRYPTION '=' onOff ;
 receive : RECEIVE top? selectItem (',' selectItem)* FROM qualified (INTO VARIABLE)? (WHERE identifier '=' expression)? ;
@@ -234,5 +246,5 @@ identifier
     | RETRY_DELAY | ROLE | ROOT | ROUTE | ROW | ROWS | SECONDS | SELF | SENT | SERVER | SERVICE | SERVICE_BROKER
     | SERVICE_NAME | SKIP_ | STARTED | START_DATE | STATE | STATUS | STOPPED | SUBJECT | SUBSCRIPTION | SUPPORTED | TAKE
     | TARGET | TCP | TIME | TIMEOUT | TIMER | TOPIC | TRANSMISSION | TRY | TYPE | USER | VALIDATION | VALID_XML | VIEW
-    | WELL_FORMED_XML | WINDOWS | WITHOUT | WORK | XML | DATA | EXTERNAL | LOCATION | SOURCE
+    | WELL_FORMED_XML | WINDOWS | WITHOUT | WORK | XML | DATA | EXTERNAL | LOCATION | SOURCE | PAUSE | RESUME
     ;

@@ -75,6 +75,18 @@ public final class Credentials implements Gate {
         }
     }
 
+    /** TLS for a server with a key of its own. If the PKCS #12 file is missing, a self-signed one is made. */
+    public static SSLContext serverTls(Path file, String password) throws IOException, GeneralSecurityException {
+        if (!Files.exists(file)) {
+            Instant now = Instant.now();
+            write(
+                    file,
+                    Identity.generate(now.minus(BACKDATING), now.plus(LIFETIME)).encode(password),
+                    "rw-------");
+        }
+        return Identity.decode(Files.readAllBytes(file), password).tls();
+    }
+
     private static Identity load(Path keyFile, Vault vault) throws IOException, GeneralSecurityException {
         byte[] bytes = Files.readAllBytes(keyFile);
         try {

@@ -246,6 +246,10 @@ public final class Instance implements Host, AutoCloseable {
                 : QUICK.contains(request.getClass());
     }
 
+    boolean matches(Selector selector, Delivery row) {
+        return reading.matches(selector, row);
+    }
+
     boolean isCached(long body) {
         return storage.isCached(body);
     }
@@ -365,6 +369,11 @@ public final class Instance implements Host, AutoCloseable {
     @Override
     public void warn(String text) {
         warnings.add(text, System.currentTimeMillis(), helper);
+    }
+
+    @Override
+    public void audit(String text) {
+        helper.execute(() -> LOG.info("Audit: {}", Warnings.oneLine(text)));
     }
 
     @Override

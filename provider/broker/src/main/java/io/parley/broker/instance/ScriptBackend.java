@@ -12,6 +12,7 @@ import io.parley.protocol.catalog.Statement;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
 import io.parley.sql.run.Backend;
+import io.parley.sql.run.MessageStatement;
 import io.parley.sql.view.Sources;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -75,6 +76,11 @@ final class ScriptBackend implements Backend {
             return instance.sources().awaitOutboxes(database);
         }
         return List.of();
+    }
+
+    @Override
+    public long operate(MessageStatement statement, MessageStatement.Runner runner) {
+        return new MessageOperator(instance, this, statement, runner).run();
     }
 
     @Override

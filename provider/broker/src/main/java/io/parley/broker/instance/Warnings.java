@@ -24,8 +24,12 @@ final class Warnings {
         }
         if (recent.size() < PER_MINUTE && recent.add(text)) {
             String suffix = recent.size() == PER_MINUTE ? " (Further warnings in this minute are left out.)" : "";
-            // Names and causes are users' text, and must not forge a line of the log.
-            executor.execute(() -> log.accept(text.replaceAll("[\\p{Cntrl}\\p{Zl}\\p{Zp}\\x85]", " ") + suffix));
+            executor.execute(() -> log.accept(oneLine(text) + suffix));
         }
+    }
+
+    /** Names and causes are users' text, and must not forge a line of the log. */
+    static String oneLine(String text) {
+        return text.replaceAll("[\\p{Cntrl}\\p{Zl}\\p{Zp}\\x85]", " ");
     }
 }

@@ -104,13 +104,14 @@ class CatalogTest {
                 }
             }
         }
-        assertThat(views).hasSize(41);
+        assertThat(views).hasSize(42);
         assertThat(empty)
                 .containsExactlyInAnyOrder(
                         "dm_broker_outboxes",
                         "dm_broker_activated_tasks",
                         "dm_broker_cluster_nodes",
                         "dm_broker_connections",
+                        "dm_broker_consumers",
                         "dm_broker_forwarded_messages",
                         "dm_broker_transactions",
                         "external_data_sources",

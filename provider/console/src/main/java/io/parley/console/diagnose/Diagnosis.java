@@ -7,13 +7,16 @@ import io.parley.protocol.Health;
 import io.parley.protocol.Output;
 import io.parley.protocol.Port;
 import io.parley.protocol.Request;
+import io.parley.protocol.error.Plural;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds why messages do not flow. It changes nothing, though it may open a link. */
@@ -41,8 +44,12 @@ public final class Diagnosis {
         return findings;
     }
 
+    /** The errors come first. */
     public List<Finding> findings() {
-        return findings.stream().distinct().toList();
+        return findings.stream()
+                .distinct()
+                .sorted(Comparator.comparing(Finding::level))
+                .toList();
     }
 
     public Diagnosis checkPath(Path path) {
@@ -58,11 +65,11 @@ public final class Diagnosis {
     /** Checks a dialog, given by a handle or its conversation id, and returns its story. */
     public List<String> checkDialog(UUID id) {
         List<String> lines = new ArrayList<>();
-        List<DialogReport> here = storiesOf(near, id);
+        List<DialogReport> here = storiesOf(near.port, near.databases(), id);
         UUID conversation = here.isEmpty() ? id : here.get(0).view().conversation();
         tell(near, here, conversation, lines);
         if (far != null) {
-            tell(far, storiesOf(far, conversation), conversation, lines);
+            tell(far, storiesOf(far.port, far.databases(), conversation), conversation, lines);
         }
         if (lines.isEmpty()) {
             near.error(
@@ -77,7 +84,7 @@ public final class Diagnosis {
             EndpointView view = story.view();
             lines.add((view.initiator() ? "Initiator '" : "Target '") + view.service() + "' in database '"
                     + story.database() + "', handle " + view.handle() + ", is " + view.state() + " with '"
-                    + view.farService() + "'. It has sent " + story.sent() + " messages, of which "
+                    + view.farService() + "'. It has sent " + Plural.of(story.sent(), "message") + ", of which "
                     + view.untransmitted() + " wait, and " + story.received() + " have arrived."
                     + (story.locked() ? " A transaction holds its group." : ""));
             story.steps()
@@ -121,24 +128,24 @@ public final class Diagnosis {
                 .forEach(event -> lines.add(Instant.ofEpochMilli(event.atMillis()) + " " + event.kind().label + " "
                         + event.subclass() + ": " + event.text()));
     }
-
-    private static List<DialogReport> storiesOf(Side side, UUID id) {
-        List<DialogReport> byHandle = side.port.call(new Request.GetStory(id));
+    /** The sides of the dialog with this handle, or with this conversation id in one of the databases. */
+    public static List<DialogReport> storiesOf(Port port, Stream<String> databases, UUID id) {
+        List<DialogReport> byHandle = port.call(new Request.GetStory(id));
         return !byHandle.isEmpty()
                 ? byHandle
-                : side.databases()
+                : databases
                         .flatMap(database -> rows(
-                                side.port,
+                                port,
                                 database,
                                 "SELECT TOP (1) conversation_handle FROM sys.conversation_endpoints WHERE conversation_id = '"
                                         + id + "'")
                                 .stream())
                         .findFirst()
-                        .map(row -> side.port.call(new Request.GetStory(UUID.fromString(row.get(0)))))
+                        .map(row -> port.call(new Request.GetStory(UUID.fromString(row.get(0)))))
                         .orElse(List.of());
     }
 
-    static List<List<String>> rows(Port port, String database, String query) {
+    public static List<List<String>> rows(Port port, String database, String query) {
         return port.execute(Execution.alone(database, "diagnose", query)).stream()
                 .filter(Output.Values.class::isInstance)
                 .map(row -> ((Output.Values) row)

@@ -6,12 +6,14 @@ import io.parley.protocol.Health;
 import io.parley.protocol.InDoubt;
 import io.parley.protocol.JoinRequest;
 import io.parley.protocol.OpenWorkView;
+import io.parley.protocol.OperatorRequest;
 import io.parley.protocol.Request;
 import io.parley.protocol.catalog.BuiltIns;
 import io.parley.protocol.catalog.Definition;
 import io.parley.protocol.catalog.Entry;
 import io.parley.protocol.catalog.Kind;
 import io.parley.protocol.catalog.Quoting;
+import io.parley.protocol.error.Plural;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -55,8 +57,9 @@ final class InstanceCheck {
         if (group.parked()) {
             side.error(
                     "group-parked",
-                    who + " is parked after " + group.failures() + " failed deliveries: " + group.cause()
-                            + ". Mend the cause and retry, or give SKIP or DEAD_LETTER.",
+                    who + " is parked after "
+                            + (group.failures() == 1 ? "1 failed delivery" : group.failures() + " failed deliveries")
+                            + ": " + group.cause() + ". Mend the cause and retry, or give SKIP or DEAD_LETTER.",
                     database,
                     mend + "RETRY");
         } else if (group.failures() >= Health.LOUD_FAILURES) {
@@ -105,13 +108,14 @@ final class InstanceCheck {
                 .filter(each -> isOld(each.oldestMillis()))
                 .forEach(each -> side.error(
                         "transmission-stuck",
-                        each.messages() + " messages from '" + each.from() + "' to '" + each.to()
-                                + "' have waited since " + Instant.ofEpochMilli(each.oldestMillis()) + ". "
+                        Plural.of(each.messages(), "message") + " from '" + each.from() + "' to '" + each.to()
+                                + (each.messages() == 1 ? "' has" : "' have") + " waited since "
+                                + Instant.ofEpochMilli(each.oldestMillis()) + ". "
                                 + each.reason()));
-        side.port.call(new Request.ListTransactions()).stream()
+        side.port.call(new OperatorRequest.ListTransactions()).stream()
                 .limit(MAX_GROUPS)
                 .forEach(this::checkHolder);
-        side.port.call(new Request.ListInDoubt()).stream()
+        side.port.call(new OperatorRequest.ListInDoubt()).stream()
                 .filter(each -> each.committed() == null && (isOld(each.sinceMillis()) || isStuck(each)))
                 .forEach(
                         each -> side.error(
@@ -188,7 +192,7 @@ final class InstanceCheck {
         side.checkQueue(row.database(), queue);
         String waiting =
                 Character.toUpperCase(row.title().charAt(0)) + row.title().substring(1) + " in database '"
-                        + row.database() + "' has " + row.load().messages() + " messages";
+                        + row.database() + "' has " + Plural.of(row.load().messages(), "message");
         Definition.Activation activation = requireNonNullElse(queue.activation(), Definition.Activation.UNSET);
         String alter = "ALTER QUEUE " + Quoting.name(queue.name()) + " WITH ACTIVATION (";
         if (queue.name().equals(BuiltIns.DEAD_LETTERS) && row.load().messages() > 0) {
@@ -196,7 +200,13 @@ final class InstanceCheck {
                     "dead-letters",
                     waiting + " that could not be delivered.",
                     row.database(),
-                    "SELECT TOP (10) dead_letter_reason FROM " + Quoting.name(queue.name()));
+                    "LIST MESSAGES FROM QUEUE " + Quoting.name(queue.name()) + " WITH LIMIT = 10");
+        } else if (row.paused()) {
+            side.warning(
+                    "queue-paused",
+                    waiting + ", and is paused.",
+                    row.database(),
+                    "ALTER QUEUE " + Quoting.name(queue.name()) + " RESUME");
         } else if (queue.enabled() && !row.listened() && isOld(row.oldestMillis())) {
             if (Boolean.FALSE.equals(activation.enabled())) {
                 side.warning(

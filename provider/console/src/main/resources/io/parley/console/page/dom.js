@@ -1,11 +1,12 @@
 // Elements are built here, and strings only ever become text nodes.
+import { session } from "./api.js";
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value !== false) element.setAttribute(name, value);
   }
-  element.append(...children.flat(Infinity).filter((child) => child !== null && child !== false));
+  element.append(...children.flat(Infinity).filter((child) => child !== null && child !== false && child !== undefined));
   return element;
 }
 
@@ -15,17 +16,33 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const card = (title, ...children) => html("section", { "aria-label": title }, html("h2", {}, title), children);
 export const note = (text) => html("p", { class: "soft" }, text);
-export const button = (label, onclick) => html("button", { onclick }, label);
-export const href = (...parts) => "#/" + parts.map(encodeURIComponent).join("/");
-export const link = (text, ...parts) => html("a", { href: href(...parts) }, text);
-export const count = (number) => Number(number).toLocaleString("en");
-export const clip = (text, length) => (text.length > length ? text.slice(0, length - 1) + "…" : text);
-export const time = (millis) => new Date(millis).toISOString().replace("T", " ").slice(0, 23);
+export const mark = (kind, text) => html("span", { class: kind }, text);
 
-export function age(sinceMillis, nowMillis) {
-  const seconds = Math.round((nowMillis - sinceMillis) / 1000);
-  if (!sinceMillis) return "";
-  return seconds < 120 ? `${seconds} s` : seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+// The second click of a double click is never meant for what has come under the pointer meanwhile.
+export const button = (label, act, attributes = {}) =>
+  html("button", { type: "button", onclick: (event) => event.detail < 2 && act(event), ...attributes }, label);
+
+// An address has all that its page shows, the database too.
+export function href(page, argument, query = {}) {
+  const search = new URLSearchParams(Object.entries({ db: session.database, ...query }).filter(([, value]) => value));
+  return `#/${page}${argument ? "/" + encodeURIComponent(argument) : ""}?${search}`;
+}
+
+export const link = (text, ...address) => html("a", { href: href(...address) }, text);
+export const count = (number) => Number(number).toLocaleString("en");
+export const plural = (number, noun) => `${count(number)} ${noun}${Number(number) === 1 ? "" : "s"}`;
+export const time = (millis) => new Date(millis).toISOString().replace("T", " ").slice(0, 23);
+export const shortType = (type) => type.replace("http://schemas.microsoft.com/SQL/ServiceBroker/", "");
+
+// Long names, such as URLs, mostly differ at their ends.
+export function clip(text, length) {
+  const start = Math.floor(length / 4);
+  return text.length > length ? text.slice(0, start) + "…" + text.slice(start + 1 - Math.floor(length)) : text;
+}
+
+export function duration(seconds) {
+  if (seconds === null) return "";
+  return seconds < 120 ? `${Math.max(0, Math.round(seconds))} s` : seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
 export function table(heads, rows, empty) {
@@ -35,33 +52,21 @@ export function table(heads, rows, empty) {
     html("tbody", {}, rows.map((row) => html("tr", {}, row.map((cell) => html("td", {}, cell))))));
 }
 
-export const PAGE = 25;
-
-// load(start) gives up to PAGE + 1 rows. A list that is costly to load is refreshed only on request.
-export async function paged(heads, load, empty, costly = false) {
-  const body = html("div");
-  const previous = button("Previous", () => show(start - PAGE));
-  const next = button("Next", () => show(start + PAGE));
-  let start = 0;
-  async function show(from) {
-    const rows = await load(from);
-    start = from;
-    swap(body, table(heads, rows.slice(0, PAGE), empty));
-    previous.disabled = start === 0;
-    next.disabled = rows.length <= PAGE;
-    previous.hidden = next.hidden = previous.disabled && next.disabled;
-  }
-  await show(0);
-  const refresh = () => show(start);
-  return Object.assign(html("div", {}, body, previous, next, costly && button("Refresh", refresh)), costly ? {} : { refresh });
-}
-
-// Leaves what has not changed alone, and keeps the keyboard's place in what has.
+// Leaves what has not changed alone, and keeps the keyboard on the same control.
 export function swap(parent, ...children) {
   const fresh = html("div", {}, children);
   if (fresh.innerHTML === parent.innerHTML) return;
-  const stops = () => [...parent.querySelectorAll("a, button")];
-  const place = stops().indexOf(document.activeElement);
+  const focused = parent.contains(document.activeElement) && document.activeElement.outerHTML;
   parent.replaceChildren(...fresh.childNodes);
-  stops()[place]?.focus();
+  [...parent.querySelectorAll("a, button")].find((each) => each.outerHTML === focused)?.focus({ preventScroll: true });
+}
+
+// A form of named fields, whose values go into the page's address.
+export function filters(fields, query, address) {
+  const form = html("form", {
+    class: "filters",
+    onsubmit: (event) => (event.preventDefault(), (location.hash = address(Object.fromEntries(new FormData(form))))),
+  }, Object.entries(fields).map(([name, label]) => html("label", {}, label, html("input", { name, value: query[name] ?? "" }))),
+  html("button", {}, "Find"));
+  return form;
 }

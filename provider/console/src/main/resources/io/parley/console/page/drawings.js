@@ -1,4 +1,4 @@
-import { clip, count, href, html, svg } from "./dom.js";
+import { clip, count, href, html, svg, time } from "./dom.js";
 
 const ROW = 58;
 
@@ -22,9 +22,9 @@ export function map(database, services, places) {
     services.map((service, i) => svg("a", { href: href("queue", service.queue), class: service.enabled ? "good" : "bad" },
       curve(301, y(services, i), 450, middle),
       box(1, y(services, i), 300, service.name, `${service.queue}: ${count(service.messages)} waiting${service.enabled ? "" : ", disabled"}`))),
-    places.map((place, i) => svg("a", { href: href("transmission"), class: { down: "bad", up: "good", idle: "soft" }[place.state] },
+    places.map((place, i) => svg("a", { href: href("transmission"), class: { down: "bad", up: "good" }[place.state] ?? "soft" },
       curve(630, middle, 779, y(places, i)),
-      box(779, y(places, i), 370, place.services.join(", "), `${place.address} is ${place.state}`))),
+      box(779, y(places, i), 370, place.services.join(", "), place.state === "unknown" ? place.address : `${place.address} is ${place.state}`))),
     svg("g", {}, box(450, middle, 180, database, "this database")));
 }
 
@@ -47,11 +47,12 @@ export function sequence(initiator, target, arrows) {
 export function chart(labels) {
   const element = html("div");
   const axis = { stroke: "#7d8c9b", grid: { stroke: "#7d8c9b22" }, ticks: { show: false } };
+  const clock = (seconds) => (seconds === null ? "--" : time(seconds * 1000).slice(11, 19));
   const colours = ["#0d9488", "#f59e0b"];
   const plot = new uPlot({
-    width: 400, height: 180, axes: [axis, { ...axis, size: 70 }],
+    width: 400, height: 180, axes: [{ ...axis, space: 90, incrs: [1, 2, 5, 10, 15, 30, 60, 120, 300], values: (any, ticks) => ticks.map(clock) }, { ...axis, size: 70 }],
     scales: { y: { range: (any, min, max) => [0, Math.max(1, max ?? 0) * 1.1] } },
-    series: [{}, ...labels.map((label, i) => ({ label, stroke: colours[i], fill: colours[i] + "22", width: 2 }))],
+    series: [{ value: (any, seconds) => clock(seconds) }, ...labels.map((label, i) => ({ label, stroke: colours[i], fill: colours[i] + "22", width: 2 }))],
   }, [[], ...labels.map(() => [])], element);
   new ResizeObserver(() => element.isConnected && plot.setSize({ width: element.clientWidth, height: 180 })).observe(element);
   return Object.assign(element, { show: (data) => plot.setData(data) });

@@ -235,6 +235,15 @@ public final class Access {
         }
     }
 
+    /** Checks that the caller may change how a queue delivers. */
+    public void alter(String database, String queue) {
+        if (Names.isHidden(queue)) {
+            requireDatabase(database);
+        } else if (!has(Permission.ALTER, database, Kind.QUEUE, queue)) {
+            throw denied("alter queue '" + queue + "'", "GRANT ALTER ON QUEUE::[" + queue + "]");
+        }
+    }
+
     /** A subscription that is not shared belongs to the login that made it. */
     public void use(SubscriptionState subscriber) {
         Definition.Subscription subscription = subscriber.definition;

@@ -1,5 +1,7 @@
 package io.parley.engine.access;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.parley.engine.host.Host;
 import io.parley.engine.state.Endpoint;
 import io.parley.engine.state.Group;
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps recent trace events. Those of normal traffic are made only while somebody listens, and cannot push out the others. */
 public final class Tracer {
+    private static final boolean ROUTINE = true;
+    private static final boolean RARE = false;
     private static final int KEPT = 4096;
     private static final int MAX_TEXT_CHARS = 1000;
     private static final long LISTENING_MILLIS = 10_000;
@@ -54,7 +58,7 @@ public final class Tracer {
 
     void routine(TraceEvent.Kind kind, String subclass, Endpoint endpoint) {
         if (isOn()) {
-            add(routine, kind, subclass, endpoint.info.database(), endpoint.conversation(), describe(endpoint));
+            add(ROUTINE, kind, subclass, endpoint.info.database(), endpoint.conversation(), describe(endpoint));
         }
     }
 
@@ -65,7 +69,7 @@ public final class Tracer {
     public void routine(TraceEvent.Kind kind, String subclass, Group group) {
         if (isOn()) {
             add(
-                    routine,
+                    ROUTINE,
                     kind,
                     subclass,
                     group.info.database(),
@@ -83,7 +87,7 @@ public final class Tracer {
                             ? "To " + remote.address() + "."
                             : ((NextHop.Delayed) way).reason();
             add(
-                    routine,
+                    ROUTINE,
                     TraceEvent.Kind.CLASSIFY,
                     way.getClass().getSimpleName(),
                     endpoint.info.database(),
@@ -96,7 +100,7 @@ public final class Tracer {
     public void carried(Frame frame, Link link, String way) {
         if (isOn() && frame instanceof Frame.Ack ack) {
             add(
-                    routine,
+                    ROUTINE,
                     TraceEvent.Kind.ACKNOWLEDGEMENT,
                     "Acknowledgement " + way,
                     "",
@@ -104,7 +108,7 @@ public final class Tracer {
                     "All before message " + ack.next() + ", on the link to " + link.label() + ".");
         } else if (isOn() && frame instanceof Frame.Transfer message && message.next() > 0) {
             add(
-                    routine,
+                    ROUTINE,
                     TraceEvent.Kind.ACKNOWLEDGEMENT,
                     "Message With Acknowledgement " + way,
                     "",
@@ -116,7 +120,7 @@ public final class Tracer {
     public void forwarded(Frame frame, Link next) {
         if (isOn() && frame instanceof Frame.Transfer message) {
             add(
-                    routine,
+                    ROUTINE,
                     TraceEvent.Kind.FORWARDED,
                     "",
                     "",
@@ -141,7 +145,7 @@ public final class Tracer {
 
     public void failed(String subclass, Endpoint endpoint, ErrorBody error) {
         add(
-                rare,
+                RARE,
                 TraceEvent.Kind.CONVERSATION,
                 subclass,
                 endpoint.info.database(),
@@ -154,9 +158,17 @@ public final class Tracer {
         host.warn("Dialog security turned a message away (" + subclass + "). " + why);
     }
 
+    /** Records what the caller does to messages or transactions. */
+    public void operated(String database, String deed) {
+        String text =
+                "Login '" + requireNonNullElse(turn.caller.login(), "sa") + "' from " + turn.caller.host() + " " + deed;
+        rare(TraceEvent.Kind.AUDIT_OPERATION, "", database, text);
+        host.audit((database.isEmpty() ? "" : "In database '" + database + "': ") + text);
+    }
+
     public void rare(TraceEvent.Kind kind, String subclass, Frame frame, String why) {
         add(
-                rare,
+                RARE,
                 kind,
                 subclass,
                 "",
@@ -165,16 +177,17 @@ public final class Tracer {
     }
 
     public void rare(TraceEvent.Kind kind, String subclass, String database, String text) {
-        add(rare, kind, subclass, database, null, text);
+        add(RARE, kind, subclass, database, null, text);
     }
 
     private void add(
-            ArrayDeque<TraceEvent> buffer,
+            boolean isRoutine,
             TraceEvent.Kind kind,
             String subclass,
             String database,
             @Nullable UUID conversation,
             String text) {
+        ArrayDeque<TraceEvent> buffer = isRoutine ? routine : rare;
         if (buffer.size() == KEPT) {
             buffer.remove();
         }
@@ -185,7 +198,8 @@ public final class Tracer {
                 subclass,
                 database,
                 conversation,
-                text.substring(0, Math.min(text.length(), MAX_TEXT_CHARS))));
+                text.substring(0, Math.min(text.length(), MAX_TEXT_CHARS)),
+                isRoutine));
     }
 
     private static String describe(Endpoint endpoint) {

@@ -25,6 +25,7 @@ import io.parley.engine.table.Ids;
 import io.parley.engine.turn.RecordBuffer;
 import io.parley.engine.turn.Recorder;
 import io.parley.protocol.DialogState;
+import io.parley.protocol.Origin;
 import io.parley.protocol.catalog.Definition;
 import io.parley.protocol.catalog.Names;
 import java.util.List;
@@ -154,6 +155,8 @@ public final class Committer {
             }
         } else if (operation instanceof Operation.Mend mend) {
             poisonMessages.remedy(mend);
+        } else if (operation instanceof Operation.MarkImport mark) {
+            recorder.emit(new Change.Imported(mark.id(), mark.lines(), turn.nowMillis));
         } else if (!(operation instanceof Operation.Piece)) {
             effects.perform(operation);
         }
@@ -200,7 +203,8 @@ public final class Committer {
         }
         if (group == null) {
             String reason = "Queue '" + info.queue() + "' was dropped before the send committed.";
-            deadLetters.keep(info.database(), info.id(), info.key(), reason, enqueue.payload());
+            deadLetters.keep(
+                    info.database(), info.id(), info.key(), reason, Origin.ofQueue(info.queue()), enqueue.payload());
         } else {
             recorder.addRow(
                     requireNonNull(group.plainSubqueue), RowKind.READY, enqueue.payload(), 0, enqueue.priority());
@@ -211,7 +215,13 @@ public final class Committer {
         Endpoint endpoint = state.endpoint(send.handle());
         if (endpoint == null || !takesMessages(endpoint)) {
             String reason = "Dialog " + send.handle() + " ended or failed before the send committed.";
-            deadLetters.keep(send.database(), send.handle(), null, reason, send.payload());
+            deadLetters.keep(
+                    send.database(),
+                    send.handle(),
+                    null,
+                    reason,
+                    endpoint == null ? null : DeadLetters.originOf(endpoint.subqueue, RowKind.OUTBOUND),
+                    send.payload());
         } else {
             initiators.send(endpoint, send.payload());
         }
@@ -242,7 +252,13 @@ public final class Committer {
         if (endpoint == null) {
             String reason = "The service or contract of a message from '"
                     + send.dialog().from() + "' to '" + send.dialog().to() + "' was dropped before the send committed.";
-            deadLetters.keep(send.database(), send.sendOrder(), send.key(), reason, send.payload());
+            deadLetters.keep(
+                    send.database(),
+                    send.sendOrder(),
+                    send.key(),
+                    reason,
+                    new Origin(null, null, send.dialog()),
+                    send.payload());
         } else {
             initiators.send(endpoint, send.payload());
         }

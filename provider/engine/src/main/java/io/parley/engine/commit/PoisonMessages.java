@@ -35,6 +35,7 @@ import io.parley.protocol.catalog.Entry;
 import io.parley.protocol.catalog.Kind;
 import io.parley.protocol.catalog.PoisonAction;
 import io.parley.protocol.catalog.PoisonHandling;
+import io.parley.protocol.error.Plural;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -278,7 +279,7 @@ public final class PoisonMessages {
         boolean exhausted = proven && failures >= handling.maxAttempts();
         if (exhausted && handling.action() == PoisonAction.DEAD_LETTER) {
             recorder.emit(new Change.GroupTroubled(group.id, null));
-            giveUp(group, row, failures, cause);
+            giveUp(failure.subqueue, failure.rowKind, row, failures, cause);
             recorder.emit(new Change.RowRemoved(failure.subqueue.id, failure.rowKind, row.order()));
             return;
         }
@@ -368,14 +369,14 @@ public final class PoisonMessages {
         }
     }
 
-    private void giveUp(Group group, Row row, int failures, String cause) {
+    private void giveUp(Subqueue subqueue, RowKind rowKind, Row row, int failures, String cause) {
+        GroupInfo group = subqueue.group.info;
         deadLetters.keep(
-                group.info.database(),
-                group.id,
-                group.info.key(),
-                "Its delivery from " + subscribers.describe(group.info.database(), group.info.queue()) + " failed "
-                        + failures + " times: " + cause,
-                row.payload());
+                subqueue,
+                rowKind,
+                row,
+                "Its delivery from " + subscribers.describe(group.database(), group.queue()) + " failed "
+                        + Plural.of(failures, "time") + ": " + cause);
     }
 
     /** Ends a back-off that has run its time, and forgets failures once their messages have gone. */
@@ -410,7 +411,7 @@ public final class PoisonMessages {
         return queue != null && queue.poison().action() == PoisonAction.PARK;
     }
 
-    void remedy(Operation.Mend mend) {
+    public void remedy(Operation.Mend mend) {
         Group group = state.groups.get(mend.group());
         Trouble trouble = group == null ? null : group.trouble;
         if (group == null || trouble == null) {
@@ -425,7 +426,7 @@ public final class PoisonMessages {
             Row row = subqueue.find(rowKind, trouble.order());
             if (row != null) {
                 if (mend.remedy() == Remedy.DEAD_LETTER) {
-                    giveUp(group, row, trouble.failures(), trouble.cause());
+                    giveUp(subqueue, rowKind, row, trouble.failures(), trouble.cause());
                 }
                 recorder.emit(new Change.RowRemoved(subqueue.id, rowKind, row.order()));
                 return;

@@ -13,6 +13,7 @@ import io.parley.engine.table.Alarms;
 import io.parley.engine.table.RowTable;
 import io.parley.engine.turn.Agenda;
 import io.parley.engine.turn.Recorder;
+import io.parley.protocol.Origin;
 import java.time.Instant;
 import java.util.List;
 
@@ -60,7 +61,10 @@ public final class Deadlines {
         }
         if (subqueue.endpoint != null) {
             deadLetters.keep(
-                    subqueue.endpoint, "delivered this message, and it expired before it was received.", row.payload());
+                    subqueue.endpoint,
+                    RowKind.READY,
+                    row,
+                    "delivered this message, and it expired before it was received.");
         } else if (isSuspect(row.timeMillis(), row.payload().expiresAtMillis())) {
             GroupInfo from = subqueue.group.info;
             deadLetters.keepTogether(
@@ -68,6 +72,7 @@ public final class Deadlines {
                     "It expired on " + subscribers.describe(from.database(), from.queue())
                             + " while the broker was off, unless the clock was wrong at its start: "
                             + Instant.ofEpochMilli(turn.startedMillis) + ".",
+                    Origin.ofQueue(from.queue()),
                     row.payload());
         }
         recorder.emit(new Change.RowRemoved(subqueue.id, RowKind.READY, row.order()));

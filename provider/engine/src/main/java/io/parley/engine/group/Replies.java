@@ -29,7 +29,6 @@ public final class Replies {
     /** The most replies that a database keeps for each reason: unread, or too late. */
     private static final int MAX_KEPT = 100_000;
 
-    private static final int PRIORITY = 4;
     private static final String LATE = "It was a reply, and its dialog or temporary destination had gone.";
     private static final String UNREAD = "It was a reply that nobody received from " + BuiltIns.CLIENT_QUEUE
             + ". Receive replies, or have the consumer send none.";
@@ -88,7 +87,7 @@ public final class Replies {
     public void stageLate(Payload payload, Call call) {
         staging.stage(
                 call.transaction(),
-                new Operation.Enqueue(DeadLetters.groupOf(call.database(), LATE), payload, PRIORITY));
+                new Operation.Enqueue(DeadLetters.groupOf(call.database(), LATE, null), payload, DeadLetters.PRIORITY));
     }
 
     public void keepLate(String database, Payload payload) {
@@ -120,7 +119,7 @@ public final class Replies {
         if (state.catalog.database(database) == null) {
             return;
         }
-        Subqueue subqueue = deadLetters.keepTogether(database, reason, payload);
+        Subqueue subqueue = deadLetters.keepTogether(database, reason, null, payload);
         UsageAccount account = requireNonNull(subqueue.account);
         // While room is short, drop two old letters for each new one, so that room is given back.
         boolean large = account.heapBytes / 4 > shares.freeBytes() || account.diskBytes / 4 > host.freeDiskBytes();

@@ -71,6 +71,11 @@ public interface Host {
      */
     boolean relay(long link, Packet packet, long limitBytes);
 
+    /** What an operator did. Unlike warnings, none of these may be left out. */
+    default void audit(String text) {
+        warn(text);
+    }
+
     /** Something that an operator should know. */
     void warn(String text);
 }

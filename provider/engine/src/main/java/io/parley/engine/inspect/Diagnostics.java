@@ -15,7 +15,6 @@ import io.parley.engine.link.Router;
 import io.parley.engine.link.Transmissions;
 import io.parley.engine.link.TransportCatalog;
 import io.parley.engine.log.EndpointInfo;
-import io.parley.engine.log.Row;
 import io.parley.engine.log.RowKind;
 import io.parley.engine.state.Endpoint;
 import io.parley.engine.state.Group;
@@ -23,7 +22,6 @@ import io.parley.engine.state.Link;
 import io.parley.engine.state.NextHop;
 import io.parley.engine.state.QueueState;
 import io.parley.engine.state.State;
-import io.parley.engine.state.Subqueue;
 import io.parley.engine.state.Turn;
 import io.parley.engine.transmission.NextHops;
 import io.parley.engine.transmission.Transmitter;
@@ -41,7 +39,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Answers the questions of diagnosis, metrics and the console, in turns that do not grow with the number of messages. */
@@ -170,7 +167,7 @@ public final class Diagnostics {
                 .distinct()
                 .limit(Health.MAX_ROWS)
                 .forEach(group -> {
-                    troubledSince.merge(group.queue, oldestOf(group), Math::min);
+                    troubledSince.merge(group.queue, Listings.oldestOf(group), Math::min);
                     if (access.controls(group.info.database())) {
                         parked.add(new Health.Parked(group.info.database(), queries.failing(group)));
                     }
@@ -211,7 +208,8 @@ public final class Diagnostics {
     }
 
     private Health.Load loadOf(String database, Definition.Queue queue, QueueState state, long troubledSince) {
-        long oldest = Math.min(troubledSince, state.offers.isEmpty() ? Long.MAX_VALUE : oldestOf(state.offers.first()));
+        long oldest = Math.min(
+                troubledSince, state.offers.isEmpty() ? Long.MAX_VALUE : Listings.oldestOf(state.offers.first()));
         int readers = state.tasks.size()
                 + state.waiters.list().size()
                 + state.heldBack.list().size();
@@ -230,19 +228,8 @@ public final class Diagnostics {
                 state.returned,
                 readers,
                 listened,
-                subscribers.describe(database, queue.name()));
-    }
-
-    private static long oldestOf(Group group) {
-        Subqueue subqueue = group.bestSubqueue();
-        return subqueue == null
-                ? Long.MAX_VALUE
-                : Subqueue.RECEIVABLE.stream()
-                        .map(subqueue::first)
-                        .filter(Objects::nonNull)
-                        .mapToLong(Row::timeMillis)
-                        .min()
-                        .orElse(Long.MAX_VALUE);
+                subscribers.describe(database, queue.name()),
+                this.state.isPaused(state));
     }
 
     private List<Health.Waiting> waiting() {

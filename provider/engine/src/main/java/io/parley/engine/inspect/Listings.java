@@ -1,18 +1,20 @@
 package io.parley.engine.inspect;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.access.Access;
 import io.parley.engine.capacity.Quotas;
-import io.parley.engine.definition.DefinitionRules;
 import io.parley.engine.dialog.Descriptions;
 import io.parley.engine.link.LinkPool;
 import io.parley.engine.log.Row;
 import io.parley.engine.log.RowKind;
 import io.parley.engine.messaging.Activations;
+import io.parley.engine.state.Group;
 import io.parley.engine.state.Link;
 import io.parley.engine.state.QueueState;
 import io.parley.engine.state.State;
+import io.parley.engine.state.Subqueue;
 import io.parley.engine.state.Transaction;
 import io.parley.engine.state.Turn;
 import io.parley.engine.state.Waiter;
@@ -32,6 +34,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -126,32 +129,31 @@ public final class Listings {
         Catalog catalog = catalogOf(request.transaction());
         String database = catalog.requireDatabase(request.database());
         Transaction viewer = transactions.find(request.transaction());
-        if (request.queue() == null) {
-            boolean any = access.controls(database) && quotas.outboundOf(database).messages > 0;
-            return new MessageWalk(
-                            descriptions,
-                            this.state.stamp,
-                            any ? this.state.endpoints.unpacked().toArray() : new Object[0],
-                            null,
-                            subqueue -> subqueue.group.info.database().equals(database),
-                            viewer)
-                    .next();
+        if (request.queue() == null && !access.controls(database)) {
+            return new Listing.Page<>(List.of(), null);
         }
-        Definition.Queue queue = readable(catalog, database, request.queue());
-        String key = Kind.QUEUE.key(queue.name());
-        QueueState state = this.state.queue(database, key);
-        List<Object> holders = new ArrayList<>(state.plainGroups);
-        Tally tally = quotas.of(state);
-        if (tally.messages + tally.others > 0 && DefinitionRules.serviceOn(this.state.catalog, database, key) != null) {
-            holders.addAll(this.state.endpoints.unpacked());
-        }
-        return new MessageWalk(
-                        descriptions,
-                        this.state.stamp,
-                        holders.toArray(),
-                        queue,
-                        subqueue -> subqueue.group.queue == state,
-                        viewer)
+        String name = request.queue() == null
+                ? null
+                : readable(catalog, database, request.queue()).name();
+        MessageWalk.Describer<Delivery> describer = (subqueue, rowKind, row) -> {
+            boolean holder = viewer != null && (subqueue.group.owner == viewer.owner || subqueue.group.info.shared());
+            // A transaction no longer sees what it has received.
+            return holder
+                            && name != null
+                            && requireNonNull(subqueue.rows(rowKind)).isClaimed(row.order())
+                    ? null
+                    : descriptions.of(
+                            requireNonNullElse(name, ""), subqueue, Descriptions.statusOf(rowKind), row, holder);
+        };
+        return new MessageWalk<>(
+                        state,
+                        quotas,
+                        database,
+                        name == null ? null : Kind.QUEUE.key(name),
+                        any -> true,
+                        0,
+                        Long.MAX_VALUE,
+                        describer)
                 .next();
     }
 
@@ -263,7 +265,10 @@ public final class Listings {
                 (int) waiters.stream()
                         .filter(waiter -> waiter.request instanceof Request.Receive)
                         .count(),
-                state.tasks.stream().map(activations::sessionOf).toList());
+                state.tasks.stream().map(activations::sessionOf).toList(),
+                this.state.isPaused(state),
+                state.troubled,
+                state.offers.isEmpty() ? 0 : oldestOf(state.offers.first()));
     }
 
     Listing.LinkRow rowOf(Link link) {
@@ -293,5 +298,18 @@ public final class Listings {
                         .findFirst()
                         .orElse(login);
         return new Listing.Identity(requireNonNullElse(login, "sa"), user, state.instance, access.viewsServerState());
+    }
+
+    /** When the oldest of what the group offers next arrived. */
+    static long oldestOf(Group group) {
+        Subqueue subqueue = group.bestSubqueue();
+        return subqueue == null
+                ? Long.MAX_VALUE
+                : Subqueue.RECEIVABLE.stream()
+                        .map(subqueue::first)
+                        .filter(Objects::nonNull)
+                        .mapToLong(Row::timeMillis)
+                        .min()
+                        .orElse(Long.MAX_VALUE);
     }
 }

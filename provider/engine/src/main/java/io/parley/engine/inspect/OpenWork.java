@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.parley.engine.access.Access;
 import io.parley.engine.access.Subscribers;
-import io.parley.engine.host.Host;
+import io.parley.engine.access.Tracer;
 import io.parley.engine.log.GroupInfo;
 import io.parley.engine.log.Operation;
 import io.parley.engine.messaging.Activations;
@@ -32,7 +32,7 @@ public final class OpenWork {
     private static final int MAX_NAMED = 5;
     private static final int MAX_SEARCHED = 1000;
 
-    private final Host host;
+    private final Tracer trace;
     private final State state;
     private final Subscribers subscribers;
     private final Access access;
@@ -40,13 +40,13 @@ public final class OpenWork {
     private final Activations activations;
 
     public OpenWork(
-            Host host,
+            Tracer trace,
             State state,
             Subscribers subscribers,
             Access access,
             Transactions transactions,
             Activations activations) {
-        this.host = host;
+        this.trace = trace;
         this.state = state;
         this.subscribers = subscribers;
         this.access = access;
@@ -73,8 +73,10 @@ public final class OpenWork {
                                 Errors.XA_UNKNOWN_BRANCH,
                                 "No open transaction has the number " + number
                                         + ". It has ended or is prepared: see sys.dm_broker_transactions and sys.dm_tran_in_doubt."));
-        host.warn("An operator rolled back transaction " + number + " of "
-                + requireNonNullElse(family.get(0).login, "sa") + " from " + family.get(0).host + ".");
+        trace.operated(
+                "",
+                "rolled back transaction " + number + " of " + requireNonNullElse(family.get(0).login, "sa") + " from "
+                        + family.get(0).host + ".");
         Owner owner = family.get(0).owner;
         for (Transaction member :
                 transactions.all().stream().filter(each -> each.owner == owner).toList()) {

@@ -173,4 +173,12 @@ public sealed interface Change {
     /** A database committed a marker. If it later shows no sign of that commit, it has lost history. */
     @Tag(32)
     record MarkerCommitted(Join.Latest latest, @Nullable String login) implements Change {}
+
+    /** An operator stopped the deliveries from a queue, or let them go on. */
+    @Tag(34)
+    record Paused(String database, String queue, boolean paused) implements Change {}
+
+    /** So many lines of a file have been imported. */
+    @Tag(35)
+    record Imported(UUID id, long lines, long atMillis) implements Change {}
 }

@@ -117,4 +117,8 @@ public sealed interface Operation {
     /** Keeps an uploaded piece until its send refers to it. It is never prepared. */
     @Tag(16)
     record Piece(long body, int lengthBytes) implements Operation {}
+
+    /** Notes how far an import has come, together with its messages. */
+    @Tag(17)
+    record MarkImport(UUID id, long lines) implements Operation {}
 }

@@ -1,6 +1,7 @@
 package io.parley.engine.messaging;
 
 import io.parley.engine.access.Access;
+import io.parley.engine.access.Tracer;
 import io.parley.engine.capacity.BodyWriter;
 import io.parley.engine.group.Groups;
 import io.parley.engine.group.Staging;
@@ -19,15 +20,23 @@ import java.util.UUID;
 public final class GroupRequests {
     private final State state;
     private final Access access;
+    private final Tracer trace;
     private final BodyWriter bodyWriter;
     private final Groups groups;
     private final Staging staging;
     private final LockWaits lockWaits;
 
     public GroupRequests(
-            State state, Access access, BodyWriter bodyWriter, Groups groups, Staging staging, LockWaits lockWaits) {
+            State state,
+            Access access,
+            Tracer trace,
+            BodyWriter bodyWriter,
+            Groups groups,
+            Staging staging,
+            LockWaits lockWaits) {
         this.state = state;
         this.access = access;
+        this.trace = trace;
         this.bodyWriter = bodyWriter;
         this.groups = groups;
         this.staging = staging;
@@ -73,6 +82,11 @@ public final class GroupRequests {
                     "Conversation group " + group.id + " is neither parked nor failing, so there is nothing to mend.");
         }
         staging.stage(call.transaction(), new Operation.Mend(group.id, request.remedy()));
+        trace.operated(
+                call.database(),
+                "asked to " + request.remedy() + " the failing message of group " + group.id
+                        + (group.info.key() == null ? "" : " (key '" + group.info.key() + "')") + " on queue '"
+                        + group.info.queue() + "'.");
         return Request.Done.DONE;
     }
 }

@@ -99,6 +99,7 @@ public final class Leases {
                 || !queue.heldBack.isEmpty()
                 || !queue.selectorIndexes.isEmpty()
                 || queue.pacing.isOn()
+                || state.isPaused(queue)
                 || scope.group() != null
                 || scope.permitted() != null
                 || !scope.definition().enabled()) {

@@ -16,6 +16,7 @@ import io.parley.engine.link.Admission;
 import io.parley.engine.log.Operation;
 import io.parley.engine.log.Row;
 import io.parley.engine.log.RowKind;
+import io.parley.engine.queue.Consumers;
 import io.parley.engine.queue.LeaseRecalls;
 import io.parley.engine.queue.ReceiveScope;
 import io.parley.engine.queue.Selections;
@@ -73,6 +74,7 @@ public final class Receives {
     private final Leases leases;
     private final Sends sends;
     private final Suspects suspects;
+    private final Consumers consumers;
 
     private record Next(RowKind rowKind, Row row) {}
 
@@ -96,7 +98,8 @@ public final class Receives {
             Deliveries deliveries,
             Leases leases,
             Sends sends,
-            Suspects suspects) {
+            Suspects suspects,
+            Consumers consumers) {
         this.state = state;
         this.turn = turn;
         this.waiters = waiters;
@@ -117,6 +120,7 @@ public final class Receives {
         this.leases = leases;
         this.sends = sends;
         this.suspects = suspects;
+        this.consumers = consumers;
     }
 
     public Received receive(Request.Receive request, Call call) {
@@ -137,6 +141,11 @@ public final class Receives {
             }
             if (!scope.definition().enabled()) {
                 throw Admission.disabled(scope.definition());
+            }
+            consumers.note(scope, call);
+            if (state.isPaused(scope.queue())) {
+                waiter.watch(scope.queue().starters);
+                continue;
             }
             if (scope.group() != null && !Locks.isFreeFor(scope.group(), call.transaction())) {
                 if (request.waitForLock()) {
@@ -232,6 +241,7 @@ public final class Receives {
             Call call = new Call(committed, state.catalog.requireDatabase(request.database()), state.catalog, waiter);
             scope = resolve(
                     new Source(source.queue(), source.service(), null, null, source.systemMessages(), false), call);
+            consumers.note(scope, call);
         } catch (BrokerException refusal) {
             return Received.NOTHING;
         }

@@ -24,7 +24,6 @@ import java.util.List;
 
 /** Serves a sender that has gone by the time its message is sent: what cannot arrive becomes a dead letter (OBX-4). */
 public final class Rejections {
-    private static final int PRIORITY = 4;
 
     private final State state;
     private final Access access;
@@ -85,11 +84,12 @@ public final class Rejections {
                 call.database(),
                 Ids.derive("outbox", call.database(), request.destination(), request.key()),
                 request.key(),
-                request.reason());
+                request.reason(),
+                null);
         shares.admit(shares.ofQueue(call.database(), group.queue()), false);
         Payload payload =
                 new Payload(bodyWriter.store(request.content(), List.of()), request.content().length, BuiltIns.DEFAULT);
-        staging.stage(call.transaction(), new Operation.Enqueue(group, payload, PRIORITY));
+        staging.stage(call.transaction(), new Operation.Enqueue(group, payload, DeadLetters.PRIORITY));
         return Request.Done.DONE;
     }
 }

@@ -135,6 +135,18 @@ public final class Sends {
         return handles;
     }
 
+    /** Stages a stored message for a queue or a service that has been checked. Only a new dialog takes more room. */
+    public void forward(Target target, Payload payload, Call call) {
+        if (target instanceof Target.ToQueue to) {
+            enqueue(Kind.QUEUE.key(to.queue()), to.key(), to.priority(), payload, call);
+        } else {
+            Target.ToService to = (Target.ToService) target;
+            requireOutboundRoom(call);
+            admit(shares.ofService(call.database(), to.dialog().to()), call);
+            sendManaged(to, payload, access.ownerFor(to.dialog()), call);
+        }
+    }
+
     private void admit(UsageAccount account, Call call) {
         shares.admit(account, call.transaction().isDraining());
     }
@@ -305,7 +317,7 @@ public final class Sends {
                 "The key (JMSXGroupID)", key == null ? 0 : key.length(), Limits.KEY_CHARS, "characters", Errors.LIMIT);
     }
 
-    private static void checkType(String contractName, String type, boolean initiator, Call call) {
+    public static void checkType(String contractName, String type, boolean initiator, Call call) {
         if (BuiltIns.isSystemType(type)) {
             throw new BrokerException(
                     Errors.TYPE_NOT_IN_CONTRACT,
@@ -347,8 +359,7 @@ public final class Sends {
         }
     }
 
-    @Nullable
-    String serviceOn(String queueKey, Call call) {
+    public @Nullable String serviceOn(String queueKey, Call call) {
         QueueState queue = state.queue(call.database(), queueKey);
         boolean committed = call.transaction().layer == null;
         if (!committed || queue.servedVersion != state.catalogVersion) {

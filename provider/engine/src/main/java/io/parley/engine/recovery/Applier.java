@@ -17,6 +17,7 @@ import io.parley.engine.log.Trouble;
 import io.parley.engine.queue.Selections;
 import io.parley.engine.state.Endpoint;
 import io.parley.engine.state.Group;
+import io.parley.engine.state.QueueState;
 import io.parley.engine.state.SendOrder;
 import io.parley.engine.state.State;
 import io.parley.engine.state.Subqueue;
@@ -41,8 +42,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The only way in which durable state changes: live, and again in recovery. It decides nothing. */
 public final class Applier {
-    /** The most marker tables, one for each application database, whose latest commit is remembered. */
-    private static final int MAX_TABLES = 1000;
+    /** The most imports, and the most marker tables (one for each application database), that are remembered. */
+    private static final int MAX_REMEMBERED = 1000;
 
     private final Host host;
     private final State state;
@@ -115,7 +116,14 @@ public final class Applier {
         on(Change.FormatRaised.class, change -> state.format = change.format());
         on(Change.Delivering.class, change -> deliveries.apply(change));
         on(Change.Joined.class, this::joined);
-        on(Change.MarkerCommitted.class, this::markerCommitted);
+        on(
+                Change.MarkerCommitted.class,
+                change -> remember(state.markers, change.latest().table().identity(), change));
+        on(Change.Imported.class, change -> remember(state.imports, change.id(), change));
+        on(
+                Change.Paused.class,
+                change -> state.paused.compute(
+                        state.queue(change.database(), change.queue()), (any, was) -> change.paused() ? change : null));
         on(Change.Decided.class, change -> state.decided.put(change.branch(), change));
         on(Change.Forgotten.class, change -> state.decided.remove(change.branch()));
         on(Change.PlaceTaken.class, this::placeTaken);
@@ -164,7 +172,9 @@ public final class Applier {
         state.definedBytes -= weight(state.catalog.find(change.database(), change.kind(), change.name()));
         state.catalog.set(change.database(), change.kind(), change.name(), null);
         if (change.kind() == Kind.QUEUE) {
-            deliveries.forget(state.queue(change.database(), Kind.QUEUE.key(change.name())));
+            QueueState queue = state.queue(change.database(), Kind.QUEUE.key(change.name()));
+            deliveries.forget(queue);
+            state.paused.remove(queue);
             state.forgetIfDropped(change.database(), change.name());
         }
         state.catalogVersion++;
@@ -357,12 +367,11 @@ public final class Applier {
         state.joined.put(change.branch(), change);
     }
 
-    private void markerCommitted(Change.MarkerCommitted change) {
-        UUID identity = change.latest().table().identity();
-        state.markers.remove(identity);
-        state.markers.put(identity, change);
-        if (state.markers.size() > MAX_TABLES) {
-            state.markers.remove(state.markers.keySet().iterator().next());
+    private static <C> void remember(Map<UUID, C> latest, UUID id, C change) {
+        latest.remove(id);
+        latest.put(id, change);
+        if (latest.size() > MAX_REMEMBERED) {
+            latest.remove(latest.keySet().iterator().next());
         }
     }
 

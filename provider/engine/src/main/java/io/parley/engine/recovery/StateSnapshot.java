@@ -113,6 +113,8 @@ public final class StateSnapshot implements Iterator<Change> {
         state.marks.forEach((peer, mark) -> parts.add(new Change.PeerSeen(peer, mark)));
         parts.addAll(state.receipts.all());
         parts.addAll(deliveries);
+        parts.addAll(state.paused.values());
+        parts.addAll(state.imports.values());
         parts.addAll(state.bodies.continuations());
         for (Group group : state.groups.unpacked()) {
             if (group.durable) {

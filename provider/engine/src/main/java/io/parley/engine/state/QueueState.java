@@ -22,7 +22,7 @@ public final class QueueState {
     public final Set<Group> plainGroups = new LinkedHashSet<>();
     public final Set<Lease> leases = new LinkedHashSet<>();
 
-    /** Its activated tasks, and those who wait for one to end. */
+    /** Its activated tasks, and those who wait for one to end, or for a pause to. */
     public final Set<Transaction> tasks = new LinkedHashSet<>();
 
     public final WaiterSet starters = new WaiterSet();

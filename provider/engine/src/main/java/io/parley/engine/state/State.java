@@ -48,6 +48,10 @@ public final class State {
     /** The latest committed marker of each marker table, by the table's identity, the least recently used first. */
     public final Map<UUID, Change.MarkerCommitted> markers = new LinkedHashMap<>();
 
+    /** The latest imports, the least recent first. */
+    public final Map<UUID, Change.Imported> imports = new LinkedHashMap<>();
+
+    public final Map<QueueState, Change.Paused> paused = new LinkedHashMap<>();
     public final Map<UUID, Long> floors = new HashMap<>();
     public final Set<Group> troubled = new LinkedHashSet<>();
     public final TypeNames typeNames = new TypeNames();
@@ -95,6 +99,10 @@ public final class State {
 
     public QueueState queue(String database, String key) {
         return queues.computeIfAbsent(database, any -> new HashMap<>()).computeIfAbsent(key, any -> new QueueState());
+    }
+
+    public boolean isPaused(QueueState queue) {
+        return !paused.isEmpty() && paused.containsKey(queue);
     }
 
     public Stream<QueueState> queues() {

@@ -22,6 +22,7 @@ public final class Weights {
     static final int TERMS = 600;
 
     static final int TROUBLE = 250;
+    static final int ORIGIN = 300;
 
     /** A transaction, branch or claim. */
     public static final int OPEN = 1000;
@@ -36,7 +37,7 @@ public final class Weights {
     }
 
     public static long textOf(GroupInfo group) {
-        return of(group.key()) + of(group.deadLetterReason());
+        return of(group.key()) + of(group.deadLetterReason()) + (group.origin() == null ? 0 : ORIGIN);
     }
 
     public static long of(@Nullable Trouble trouble) {

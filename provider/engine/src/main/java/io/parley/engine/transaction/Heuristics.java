@@ -12,6 +12,7 @@ import io.parley.engine.state.Turn;
 import io.parley.engine.turn.Recorder;
 import io.parley.protocol.Branch;
 import io.parley.protocol.InDoubt;
+import io.parley.protocol.OperatorRequest;
 import io.parley.protocol.Request;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
@@ -79,7 +80,7 @@ public final class Heuristics {
                 .toList();
     }
 
-    public void decide(Request.Decide request) {
+    public void decide(OperatorRequest.Decide request) {
         access.requireServer();
         Branch branch = request.branch();
         report(branch);

@@ -6,6 +6,7 @@ import io.parley.engine.simulation.Tx;
 import io.parley.engine.simulation.World;
 import io.parley.protocol.Branch;
 import io.parley.protocol.InDoubt;
+import io.parley.protocol.OperatorRequest;
 import io.parley.protocol.Request;
 import io.parley.protocol.error.Errors;
 import java.util.List;
@@ -23,11 +24,11 @@ class HeuristicsTest extends Rules {
         tx.sendPlain("Out", "key", "result");
         Branch branch = tx.prepare().branch();
         node.restart();
-        assertThat(node.call(new Request.ListInDoubt()))
+        assertThat(node.call(new OperatorRequest.ListInDoubt()))
                 .containsExactly(new InDoubt(branch, World.START_MILLIS, null, null, 1, 1, List.of("tq", "out"), null));
         refusedNow(Errors.XA_PROTOCOL, () -> node.call(new Request.XaForget(branch)));
 
-        node.call(new Request.Decide(branch, commit));
+        node.call(new OperatorRequest.Decide(branch, commit));
         node.checkpoint();
         node.restart();
         assertThat(receive("TQ")).isEqualTo(commit ? List.of("second") : List.of("first", "second"));
@@ -36,7 +37,7 @@ class HeuristicsTest extends Rules {
         for (Request<?> request : List.of(
                 new Request.XaCommit(branch, false),
                 new Request.XaRollback(branch),
-                new Request.Decide(branch, !commit))) {
+                new OperatorRequest.Decide(branch, !commit))) {
             refusedNow(commit ? Errors.HEURISTIC_COMMIT : Errors.HEURISTIC_ROLLBACK, () -> node.call(request));
         }
 
@@ -50,10 +51,10 @@ class HeuristicsTest extends Rules {
     void onlyAnOperatorDecidesAndOnlyWhatIsPrepared() {
         node.execute("CREATE LOGIN app WITH PASSWORD = 'x' GRANT CONTROL TO app");
         Tx open = node.beginXa("aa");
-        refusedNow(Errors.XA_UNKNOWN_BRANCH, () -> node.call(new Request.Decide(open.branch(), true)));
+        refusedNow(Errors.XA_UNKNOWN_BRANCH, () -> node.call(new OperatorRequest.Decide(open.branch(), true)));
 
         node.caller = node.login(1, "app");
-        refusedNow(Errors.PERMISSION_DENIED, () -> node.call(new Request.Decide(open.branch(), true)));
-        refusedNow(Errors.PERMISSION_DENIED, () -> node.call(new Request.ListInDoubt()));
+        refusedNow(Errors.PERMISSION_DENIED, () -> node.call(new OperatorRequest.Decide(open.branch(), true)));
+        refusedNow(Errors.PERMISSION_DENIED, () -> node.call(new OperatorRequest.ListInDoubt()));
     }
 }

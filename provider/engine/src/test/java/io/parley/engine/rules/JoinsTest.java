@@ -9,6 +9,7 @@ import io.parley.engine.simulation.Tx;
 import io.parley.protocol.Branch;
 import io.parley.protocol.Join;
 import io.parley.protocol.JoinRequest;
+import io.parley.protocol.OperatorRequest;
 import io.parley.protocol.Request;
 import io.parley.protocol.error.Errors;
 import java.util.List;
@@ -39,10 +40,10 @@ class JoinsTest extends Rules {
     void anOperatorSeesTheReason() {
         Branch branch = prepare(MARKER);
         node.call(new JoinRequest.Stall(branch, "Session 77 is open."));
-        assertThat(node.call(new Request.ListInDoubt()).get(0).waitsFor())
+        assertThat(node.call(new OperatorRequest.ListInDoubt()).get(0).waitsFor())
                 .contains("java:/Bank", "Session 77 is open.");
-        node.call(new Request.Decide(branch, true));
-        assertThat(node.call(new Request.ListInDoubt())).isEmpty();
+        node.call(new OperatorRequest.Decide(branch, true));
+        assertThat(node.call(new OperatorRequest.ListInDoubt())).isEmpty();
         assertThat(node.call(new JoinRequest.GetLatest(TABLE.identity()))).isEmpty();
     }
 
@@ -59,7 +60,7 @@ class JoinsTest extends Rules {
         assertThat(receive("TQ")).isEmpty();
         assertThat(receive("IQ")).isEmpty();
         refusedNow(Errors.XA_PROTOCOL, () -> node.call(new Request.XaRollback(branch)));
-        refusedNow(Errors.XA_PROTOCOL, () -> node.call(new Request.Decide(branch, false)));
+        refusedNow(Errors.XA_PROTOCOL, () -> node.call(new OperatorRequest.Decide(branch, false)));
         node.call(new JoinRequest.Finish(branch));
         assertThat(receive("TQ")).containsExactly("second");
         assertThat(receive("IQ")).containsExactly("reply");
@@ -106,7 +107,8 @@ class JoinsTest extends Rules {
                 restored.call(new JoinRequest.Sweep(TABLE.identity(), lost)).point();
         restored.restart();
         restored.call(new JoinRequest.Probed(branch, false, own));
-        assertThat(restored.call(new Request.ListInDoubt()).get(0).waitsFor()).contains("restored");
+        assertThat(restored.call(new OperatorRequest.ListInDoubt()).get(0).waitsFor())
+                .contains("restored");
     }
 
     /** JNT-8: a broker that only restarted does infer it. */

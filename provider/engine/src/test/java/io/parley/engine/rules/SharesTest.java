@@ -8,6 +8,7 @@ import io.parley.engine.simulation.Node;
 import io.parley.engine.simulation.Tx;
 import io.parley.protocol.Health;
 import io.parley.protocol.OpenWorkView;
+import io.parley.protocol.OperatorRequest;
 import io.parley.protocol.Request;
 import io.parley.protocol.Source;
 import io.parley.protocol.Target;
@@ -152,7 +153,7 @@ class SharesTest extends Rules {
         world.pass(1000);
         stuck.consume("Plain");
         node.caller = Caller.LOCAL;
-        OpenWorkView holder = node.call(new Request.ListTransactions()).get(0);
+        OpenWorkView holder = node.call(new OperatorRequest.ListTransactions()).get(0);
         assertThat(holder)
                 .isEqualTo(new OpenWorkView(
                         holder.number(),
@@ -163,7 +164,7 @@ class SharesTest extends Rules {
                         0,
                         List.of("key 'account 7' on queue 'Plain'"),
                         true));
-        node.call(new Request.EndTransaction(holder.number()));
+        node.call(new OperatorRequest.EndTransaction(holder.number()));
         assertThat(receive("Plain")).containsExactly("1", "2");
         assertThat(refusedNow(Errors.ROLLED_BACK, stuck::commit)).contains("an operator ended it");
     }

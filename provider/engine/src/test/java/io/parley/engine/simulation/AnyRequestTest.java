@@ -6,6 +6,7 @@ import io.parley.engine.host.Caller;
 import io.parley.engine.host.EngineSettings;
 import io.parley.protocol.EndpointView;
 import io.parley.protocol.JoinRequest;
+import io.parley.protocol.OperatorRequest;
 import io.parley.protocol.Request;
 import io.parley.protocol.codec.Codec;
 import java.lang.reflect.ParameterizedType;
@@ -78,7 +79,7 @@ class AnyRequestTest {
         }
         node.caller = Caller.LOCAL;
         assertThat(node.totals().transactions())
-                .isEqualTo(node.call(new Request.ListInDoubt()).stream()
+                .isEqualTo(node.call(new OperatorRequest.ListInDoubt()).stream()
                         .filter(each -> each.committed() == null)
                         .count());
         node.restart();

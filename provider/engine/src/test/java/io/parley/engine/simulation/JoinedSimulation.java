@@ -6,6 +6,7 @@ import io.parley.engine.host.EngineSettings;
 import io.parley.protocol.Branch;
 import io.parley.protocol.Join;
 import io.parley.protocol.JoinRequest;
+import io.parley.protocol.OperatorRequest;
 import io.parley.protocol.Request;
 import io.parley.protocol.Target;
 import io.parley.protocol.catalog.BuiltIns;
@@ -82,7 +83,7 @@ public final class JoinedSimulation {
         return random.nextInt(100) == 0
                 && database.markers.isEmpty()
                 && node.rows("Deposits").isEmpty()
-                && node.call(new Request.ListInDoubt()).isEmpty();
+                && node.call(new OperatorRequest.ListInDoubt()).isEmpty();
     }
 
     private void step() {

@@ -2,15 +2,20 @@ package io.parley.jms.message;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.protocol.Content;
+import io.parley.protocol.codec.ByteReader;
+import io.parley.protocol.codec.ByteWriter;
 import io.parley.protocol.codec.Codec;
 import io.parley.protocol.codec.FormatException;
+import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import jakarta.jms.JMSException;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A message's JMS headers and properties as they are stored. A stored format: see {@link Codec} for how it may grow. */
-record Header(
+public record Header(
         BodyType bodyType,
         boolean hasBody,
         @Nullable String messageId,
@@ -26,9 +31,38 @@ record Header(
         boolean replyToTopic,
         long expirationMillis,
         long deliveryTimeMillis) {
-    static final Codec<Header> CODEC = Codec.of(Header.class);
+    private static final Codec<Header> CODEC = Codec.of(Header.class);
+    private static final int VERSION = 1;
 
-    enum BodyType {
+    /** Null for a message that did not come through JMS. */
+    public static @Nullable Header of(Content content) {
+        if (content.header().length == 0) {
+            return null;
+        }
+        ByteReader in = new ByteReader(content.header());
+        int version = in.readByte();
+        if (version != VERSION) {
+            throw new FormatException(
+                    "a message's header has format " + version + "; it may come from a newer release of Parley");
+        }
+        return CODEC.read(in);
+    }
+
+    public byte[] encode() {
+        ByteWriter out = new ByteWriter(256);
+        out.writeByte(VERSION);
+        CODEC.write(this, out);
+        Limits.check(
+                "The message's header, with its properties,",
+                out.size(),
+                Limits.HEADER_BYTES,
+                "bytes",
+                Errors.MESSAGE_TOO_LARGE);
+        return out.toByteArray();
+    }
+
+    /** The kinds of JMS message. */
+    public enum BodyType {
         NONE,
         TEXT,
         BYTES,
@@ -37,7 +71,8 @@ record Header(
         OBJECT
     }
 
-    enum ValueType {
+    /** What a property, or an item of a map or stream, can be. */
+    public enum ValueType {
         STRING(String.class, text -> text),
         BOOLEAN(Boolean.class, Boolean::valueOf),
         BYTE(Byte.class, Byte::valueOf),
@@ -72,16 +107,22 @@ record Header(
     }
 
     /** Java's text for a number reads back as the same number. */
-    record Property(String name, ValueType type, @Nullable String text, byte @Nullable [] bytes) {
-        static Property of(String name, @Nullable Object value) throws JMSException {
+    public record Property(
+            String name, ValueType type, @Nullable String text, byte @Nullable [] bytes) {
+        /** A property of a message, which has stricter rules than an item. */
+        public static Property checked(String name, @Nullable Object value) throws JMSException {
+            PropertyValues.check(name, value);
+            return of(name, value);
+        }
+
+        public static Property of(String name, @Nullable Object value) throws JMSException {
             ValueType type = requireNonNull(ValueType.of(PropertyValues.checkedItem(value)));
             return value instanceof byte[] bytes
                     ? new Property(name, type, null, bytes)
                     : new Property(name, type, PropertyValues.toText(value), null);
         }
 
-        @Nullable
-        Object value() {
+        public @Nullable Object value() {
             try {
                 return text == null ? bytes : type.parser.apply(text);
             } catch (IllegalArgumentException | IndexOutOfBoundsException e) {

@@ -4,7 +4,6 @@ import io.parley.jms.client.Client;
 import io.parley.jms.message.Header.BodyType;
 import io.parley.protocol.Content;
 import io.parley.protocol.codec.ByteReader;
-import io.parley.protocol.codec.ByteWriter;
 import io.parley.protocol.codec.Codec;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
@@ -24,7 +23,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The body of each kind of message as stored bytes, and back. Other providers' messages are read through JMS. */
-final class MessageBodies {
+public final class MessageBodies {
     private static final Codec<Items> ITEMS = Codec.of(Items.class);
     private static final byte[] NO_BYTES = new byte[0];
 
@@ -49,6 +48,15 @@ final class MessageBodies {
     }
 
     private MessageBodies() {}
+
+    /** The items in the body of a map or stream message. */
+    public static List<Header.Property> itemsOf(byte[] body) {
+        return ITEMS.read(new ByteReader(body)).items;
+    }
+
+    public static byte[] bodyOf(List<Header.Property> items) {
+        return ITEMS.encode(new Items(items));
+    }
 
     static Body of(Message message) throws JMSException {
         if (message instanceof TextMessage text) {
@@ -78,9 +86,8 @@ final class MessageBodies {
         } else {
             return new Body(BodyType.NONE, null, null, null);
         }
-        ByteWriter out = new ByteWriter(256);
-        ITEMS.write(new Items(items), out);
-        return new Body(message instanceof MapMessage ? BodyType.MAP : BodyType.STREAM, null, out.toByteArray(), null);
+
+        return new Body(message instanceof MapMessage ? BodyType.MAP : BodyType.STREAM, null, bodyOf(items), null);
     }
 
     /** @param rest gives the other pieces of a large body */
@@ -103,14 +110,12 @@ final class MessageBodies {
             case OBJECT -> new ParleyObjectMessage(session, client.classes(), header.hasBody() ? content.body() : null);
             case MAP -> {
                 ParleyMapMessage map = new ParleyMapMessage(session);
-                ITEMS.read(new ByteReader(content.body()))
-                        .items
-                        .forEach(item -> map.values.put(item.name(), item.value()));
+                itemsOf(content.body()).forEach(item -> map.values.put(item.name(), item.value()));
                 yield map;
             }
             case STREAM -> {
                 ParleyStreamMessage stream = new ParleyStreamMessage(session);
-                ITEMS.read(new ByteReader(content.body())).items.forEach(item -> stream.values.add(item.value()));
+                itemsOf(content.body()).forEach(item -> stream.values.add(item.value()));
                 yield stream;
             }
             default -> new ParleyMessage(session);

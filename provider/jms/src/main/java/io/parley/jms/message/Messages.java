@@ -1,6 +1,7 @@
 package io.parley.jms.message;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.parley.jms.ParleyQueue;
 import io.parley.jms.ParleyTopic;
@@ -12,8 +13,6 @@ import io.parley.protocol.Delivery;
 import io.parley.protocol.EndpointView;
 import io.parley.protocol.ErrorBody;
 import io.parley.protocol.catalog.BuiltIns;
-import io.parley.protocol.codec.ByteReader;
-import io.parley.protocol.codec.ByteWriter;
 import io.parley.protocol.codec.FormatException;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
@@ -48,7 +47,6 @@ public final class Messages {
 
     private static final String PREFIX = "JMS_Parley";
     private static final String DELIVERY_COUNT = "JMSXDeliveryCount";
-    private static final int VERSION = 1;
 
     private Messages() {}
 
@@ -99,32 +97,24 @@ public final class Messages {
                 isTopic(replyTo),
                 message.getJMSExpiration(),
                 message.getJMSDeliveryTime());
-        ByteWriter out = new ByteWriter(256);
-        out.writeByte(VERSION);
-        Header.CODEC.write(header, out);
-        Limits.check(
-                "The message's header, with its properties,",
-                out.size(),
-                Limits.HEADER_BYTES,
-                "bytes",
-                Errors.MESSAGE_TOO_LARGE);
+        byte[] head = header.encode();
         Spool spool = body.spool();
         byte[] small = spool == null ? null : spool.ifSmall();
         if (small != null) {
-            byte[] whole = new Content(Content.Format.BYTES, out.toByteArray(), small).encode();
+            byte[] whole = new Content(Content.Format.BYTES, head, small).encode();
             return new Encoded(whole, null, whole.length);
         }
-        byte[] start = body.with(out.toByteArray()).encode();
+        byte[] start = body.with(head).encode();
         return new Encoded(start, spool, start.length + (spool == null ? 0 : spool.length()));
     }
 
     /** What a selector sees of a message, from its first piece. Fails if that is not what a client would send. */
     public static Function<String, @Nullable Object> fieldsOf(byte[] piece, int deliveries) {
         Content content = Content.decode(piece);
-        if (content.header().length == 0) {
+        Header header = Header.of(content);
+        if (header == null) {
             return name -> null;
         }
-        Header header = headerOf(content);
         Map<String, @Nullable Object> fields = new HashMap<>();
         header.properties().forEach(property -> fields.put(property.name(), property.value()));
         return name -> switch (name) {
@@ -152,7 +142,7 @@ public final class Messages {
                         .iterator();
         try {
             Content first = pieces.hasNext() ? Content.decode(pieces.next()) : Content.NONE;
-            Header header = first.header().length > 0 ? headerOf(first) : plainHeader(first, delivery);
+            Header header = requireNonNullElseGet(Header.of(first), () -> plainHeader(first, delivery));
             ParleyMessage message = MessageBodies.read(header, first, pieces, client, session);
             setHeaders(message, header, delivery, session == null ? null : session.temporaries());
             header.properties().forEach(property -> message.properties.put(property.name(), property.value()));
@@ -228,16 +218,6 @@ public final class Messages {
             properties.put(ERROR_CODE, error.code());
             properties.put(ERROR_DESCRIPTION, error.description());
         }
-    }
-
-    private static Header headerOf(Content content) {
-        ByteReader in = new ByteReader(content.header());
-        int version = in.readByte();
-        if (version != VERSION) {
-            throw new FormatException(
-                    "a message's header has format " + version + "; it may come from a newer release of Parley");
-        }
-        return Header.CODEC.read(in);
     }
 
     /** For a message that did not come through JMS. */

@@ -39,7 +39,7 @@ public final class Spool extends OutputStream {
         tailBytes = start.length;
     }
 
-    long length() {
+    public long length() {
         return filedBytes + tailBytes;
     }
 

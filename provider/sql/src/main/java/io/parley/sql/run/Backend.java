@@ -21,6 +21,9 @@ public interface Backend extends DefinitionScript.Hasher {
     /** Fails if a committed definition cannot take effect, as when an endpoint's port is in use. Returns what else its author should know. */
     List<String> confirm(Statement statement, String database);
 
+    /** Returns how many messages it listed, or acted on. */
+    long operate(MessageStatement statement, MessageStatement.Runner runner);
+
     List<Sources.SessionRow> sessions();
 
     List<Sources.ForwardedRow> forwarded();

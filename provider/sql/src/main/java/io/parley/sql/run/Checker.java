@@ -89,6 +89,8 @@ final class Checker {
             placed(node, () -> SetOptions.check(option));
         } else if (node instanceof BrokerSqlParser.ExecuteProcedureContext call) {
             placed(node, () -> Procedures.check(call));
+        } else if (node instanceof BrokerSqlParser.ChoicesContext choices) {
+            OperatorCommands.check(choices);
         } else if (node instanceof BrokerSqlParser.ReceiveContext receive) {
             inspectReceive(receive);
         } else if (node instanceof BrokerSqlParser.CommandContext command) {

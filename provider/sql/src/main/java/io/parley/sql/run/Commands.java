@@ -71,6 +71,11 @@ final class Commands extends BrokerSqlBaseVisitor<Long> {
     }
 
     @Override
+    public Long visitOperating(BrokerSqlParser.OperatingContext context) {
+        return new OperatorCommands(frame).visit(context.operation());
+    }
+
+    @Override
     public Long visitQuery(BrokerSqlParser.QueryContext context) {
         Select select = Selects.read(context.select(), frame, new Scope(null));
         List<BrokerSqlParser.SelectItemContext> items =

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.parley.protocol.Branch;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.ErrorBody;
+import io.parley.protocol.OperatorRequest;
 import io.parley.protocol.Request;
 import io.parley.protocol.Source;
 import io.parley.protocol.Target;
@@ -166,13 +167,13 @@ final class ConversationCommands extends BrokerSqlBaseVisitor<Long> {
     public Long visitDecideBranch(BrokerSqlParser.DecideBranchContext context) {
         String name = (String) require(context.operand(), Type.NVARCHAR, Errors.BAD_ARGUMENT, "The XID");
         if (context.ROLLBACK() != null && name.matches("\\d{1,18}")) {
-            work.call(new Request.EndTransaction(Long.parseLong(name)));
+            work.call(new OperatorRequest.EndTransaction(Long.parseLong(name)));
             return 0L;
         }
         Branch branch = Branch.parse(name);
         work.call(
                 context.FORGET() == null
-                        ? new Request.Decide(branch, context.COMMIT() != null)
+                        ? new OperatorRequest.Decide(branch, context.COMMIT() != null)
                         : new Request.XaForget(branch));
         return 0L;
     }

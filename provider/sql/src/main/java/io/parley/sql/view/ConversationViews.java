@@ -21,6 +21,7 @@ import java.io.ByteArrayOutputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -196,12 +197,25 @@ final class ConversationViews {
     }
 
     private static RowSource failingGroups(Inspector in) {
+        Map<String, Optional<Definition.Subscription>> known = new HashMap<>();
+        Function<Request.FailingGroup, Optional<Definition.Subscription>> subscription = group -> known.computeIfAbsent(
+                group.queue(),
+                queue -> Optional.ofNullable(in.find(Kind.SUBSCRIPTION, queue))
+                        .map(entry -> (Definition.Subscription) entry.definition()));
         return View.of(() -> in.sources.call(new Request.ListFailingGroups(in.database, MAX_FAILING)))
                 .guid("conversation_group_id", Request.FailingGroup::group)
                 .text("queue_name", Request.FailingGroup::queue)
                 .exact("group_key", Request.FailingGroup::key)
                 .integer("failures", Request.FailingGroup::failures)
                 .bit("is_parked", Request.FailingGroup::parked)
-                .text("cause", Request.FailingGroup::cause);
+                .text("cause", Request.FailingGroup::cause)
+                .text(
+                        "topic_name",
+                        subscription.andThen(
+                                each -> each.map(Definition.Subscription::topic).orElse(null)))
+                .text(
+                        "subscription_name",
+                        subscription.andThen(
+                                each -> each.map(Definition.Subscription::label).orElse(null)));
     }
 }

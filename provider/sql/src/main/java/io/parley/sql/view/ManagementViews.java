@@ -8,6 +8,8 @@ import io.parley.protocol.Listing;
 import io.parley.protocol.Listing.LinkRow;
 import io.parley.protocol.Listing.QueueRow;
 import io.parley.protocol.OpenWorkView;
+import io.parley.protocol.OperatorRequest;
+import io.parley.protocol.OperatorRequest.Reading;
 import io.parley.protocol.Request;
 import io.parley.protocol.catalog.BuiltIns;
 import io.parley.protocol.catalog.Definition;
@@ -34,27 +36,18 @@ final class ManagementViews {
     private record Task(QueueRow queue, long session) {}
 
     static Map<String, Function<Inspector, RowSource>> all() {
-        return Map.of(
-                "dm_broker_queue_monitors",
-                ManagementViews::monitors,
-                "dm_broker_activated_tasks",
-                ManagementViews::tasks,
-                "dm_broker_connections",
-                ManagementViews::connections,
-                "dm_broker_forwarded_messages",
-                ManagementViews::forwarded,
-                "dm_broker_cluster_nodes",
-                ManagementViews::nodes,
-                "dm_exec_sessions",
-                ManagementViews::sessions,
-                "dm_broker_outboxes",
-                ManagementViews::outboxes,
-                "dm_broker_queue_stats",
-                ManagementViews::queueStats,
-                "dm_broker_transactions",
-                ManagementViews::transactions,
-                "dm_tran_in_doubt",
-                ManagementViews::inDoubt);
+        return Map.ofEntries(
+                Map.entry("dm_broker_consumers", ManagementViews::consumers),
+                Map.entry("dm_broker_queue_monitors", ManagementViews::monitors),
+                Map.entry("dm_broker_activated_tasks", ManagementViews::tasks),
+                Map.entry("dm_broker_connections", ManagementViews::connections),
+                Map.entry("dm_broker_forwarded_messages", ManagementViews::forwarded),
+                Map.entry("dm_broker_cluster_nodes", ManagementViews::nodes),
+                Map.entry("dm_exec_sessions", ManagementViews::sessions),
+                Map.entry("dm_broker_outboxes", ManagementViews::outboxes),
+                Map.entry("dm_broker_queue_stats", ManagementViews::queueStats),
+                Map.entry("dm_broker_transactions", ManagementViews::transactions),
+                Map.entry("dm_tran_in_doubt", ManagementViews::inDoubt));
     }
 
     private static @Nullable Integer databaseOf(QueueRow row, Inspector in) {
@@ -111,7 +104,21 @@ final class ManagementViews {
                         "max_messages",
                         row -> CatalogViews.limitOf(quota.apply(row).messages()))
                 .integer(
-                        "max_size", row -> CatalogViews.limitOf(quota.apply(row).mebibytes()));
+                        "max_size", row -> CatalogViews.limitOf(quota.apply(row).mebibytes()))
+                .bit("is_paused", QueueRow::paused)
+                .integer("failing_groups", QueueRow::failingGroups)
+                .add("oldest_time", Type.DATETIME, row -> timeOf(row.oldestMillis()));
+    }
+
+    private static RowSource consumers(Inspector in) {
+        return View.of(() -> in.sources.call(new OperatorRequest.ListConsumers()))
+                .text("database_name", Reading::database)
+                .text("queue_name", Reading::queue)
+                .text("login_name", row -> requireNonNullElse(row.login(), "sa"))
+                .text("host_name", Reading::host)
+                .time("since", Reading::sinceMillis)
+                .time("last_receive_time", Reading::lastMillis)
+                .bit("is_waiting", Reading::waiting);
     }
 
     private static int stateOf(LinkRow link) {
@@ -255,7 +262,7 @@ final class ManagementViews {
     }
 
     private static RowSource transactions(Inspector in) {
-        return View.of(() -> in.sources.call(new Request.ListTransactions()))
+        return View.of(() -> in.sources.call(new OperatorRequest.ListTransactions()))
                 .bigint("transaction_id", OpenWorkView::number)
                 .time("since", OpenWorkView::sinceMillis)
                 .text("login_name", row -> requireNonNullElse(row.login(), "sa"))
@@ -267,7 +274,7 @@ final class ManagementViews {
     }
 
     private static RowSource inDoubt(Inspector in) {
-        return View.of(() -> in.sources.call(new Request.ListInDoubt()))
+        return View.of(() -> in.sources.call(new OperatorRequest.ListInDoubt()))
                 .text("xid", InDoubt::branch)
                 .time("since", InDoubt::sinceMillis)
                 .text(
