@@ -52,6 +52,8 @@ final class PayaraServer extends ServerUnderTest {
         super.start();
         await().atMost(PATIENCE)
                 .until(() -> !installed || log().indexOf("Loading application parley done", before) > 0);
+ // A request to an application that is still loading could leave its servlet unavailable.
+ await().atMost(PATIENCE).until(() -> log().indexOf("startup time", before) > 0);
     }
 
     @Override

@@ -1,4 +1,6 @@
 package io.parley.itests.benchmark;
+import java.util.concurrent.FutureTask;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -20,10 +22,11 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
-/** Ten million messages of 1 KiB in a 1 GB heap: stalls while they gather, a restart, the drain, and the disk after it. The argument {@code gather} stops after the first. */
+/** Ten million messages of 1 KiB in a 1 GB heap: stalls while they gather, a restart, the drain, and the disk after it. The argument {@code gather} stops after the first, and {@code operate} times an operator's commands instead. */
 public final class Backlog {
     private static final int MESSAGES = Integer.getInteger("messages", 10_000_000);
-    private static final int SHALLOW = 40_000;
+    private static final int BYTES = Integer.getInteger("bytes", 1024);
+ private static final int SHALLOW = 40_000;
     private static final int THREADS = 4;
     private static final int KEYS = 1024;
     private static final int BATCH = 100;
@@ -35,6 +38,10 @@ public final class Backlog {
 
     public static void main(String[] arguments) throws Exception {
         try (Scratch scratch = Scratch.create()) {
+            if (List.of(arguments).contains("operate")) {
+                operate(scratch.path());
+                return;
+            }
             Path data = scratch.path().resolve("data");
             double[] shallow = new double[15];
             try (EmbeddedBroker broker = EmbeddedBroker.open(data)) {
@@ -71,6 +78,27 @@ public final class Backlog {
                         deep, SHALLOW, median, 100 * deep / median);
                 await().atMost(Duration.ofMinutes(1)).until(() -> scratch.megabytes() < 200);
                 System.out.printf("Afterwards the directory has %d MB.%n", scratch.megabytes());
+            }
+        }
+    }
+
+    private static void operate(Path directory) {
+        try (EmbeddedBroker broker = EmbeddedBroker.open(directory.resolve("data"))) {
+            fill(broker, MESSAGES);
+            broker.execute("CREATE QUEUE Other");
+            for (String command : List.of(
+                    "list --queue Deep --key 7 --count",
+                    "export --queue Deep --to all.jsonl",
+                    "export --queue Deep --limit 1000000 --to some.jsonl",
+                    "move --queue Deep --to-queue Other --yes",
+                    "purge --queue Other --yes",
+                    "import --queue Deep --from some.jsonl")) {
+                long startNanos = System.nanoTime();
+                FutureTask<String> run = new FutureTask<>(() -> ServerProcess.run(directory, ("messages " + command + " --data data").split(" ")));
+                Stalls worst = stalls(broker, CompletableFuture.runAsync(run));
+                System.out.printf(
+                        "%s: %s It took %.0f s, and the slowest commit meanwhile %d ms.%n",
+                        command, assertDoesNotThrow(() -> run.get()).strip(), (System.nanoTime() - startNanos) / 1e9, worst.millis);
             }
         }
     }
@@ -120,7 +148,7 @@ public final class Backlog {
             for (int sent = 1; sent <= messages / THREADS; sent++) {
                 context.createProducer()
                         .setProperty("JMSXGroupID", Integer.toString((sent * THREADS + thread) % KEYS))
-                        .send(queue, new byte[1024]);
+                        .send(queue, new byte[BYTES]);
                 if (sent % BATCH == 0) {
                     context.commit();
                 }

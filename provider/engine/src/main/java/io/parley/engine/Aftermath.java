@@ -10,6 +10,7 @@ import io.parley.engine.link.LinkPool;
 import io.parley.engine.link.Router;
 import io.parley.engine.link.Transmissions;
 import io.parley.engine.log.Change;
+import io.parley.engine.queue.LeaseRecalls;
 import io.parley.engine.queue.Selections;
 import io.parley.engine.state.Endpoint;
 import io.parley.engine.state.Group;
@@ -41,6 +42,7 @@ final class Aftermath {
     private final Notifications notifications;
     private final DialogTimers dialogTimers;
     private final Selections selections;
+    private final LeaseRecalls leaseRecalls;
     private final PoisonMessages poisonMessages;
     private final RequestRunner requestRunner;
     private final SpareGroups spareGroups;
@@ -61,6 +63,7 @@ final class Aftermath {
             Notifications notifications,
             DialogTimers dialogTimers,
             Selections selections,
+            LeaseRecalls leaseRecalls,
             PoisonMessages poisonMessages,
             RequestRunner requestRunner,
             SpareGroups spareGroups) {
@@ -79,6 +82,7 @@ final class Aftermath {
         this.notifications = notifications;
         this.dialogTimers = dialogTimers;
         this.selections = selections;
+        this.leaseRecalls = leaseRecalls;
         this.poisonMessages = poisonMessages;
         this.requestRunner = requestRunner;
         this.spareGroups = spareGroups;
@@ -138,6 +142,7 @@ final class Aftermath {
             selections.wake(group.queue);
             if (group.owner == null) {
                 waiters.offered(group.queue);
+                leaseRecalls.outranked(group);
             } else {
                 waiters.wake(group.owner.waiters);
             }

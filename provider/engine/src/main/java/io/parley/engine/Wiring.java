@@ -417,6 +417,7 @@ final class Wiring extends WiringInputs {
             notifications,
             dialogTimers,
             selections,
+            leaseRecalls,
             poisonMessages,
             requestRunner,
             new SpareGroups(state, turn, alarms, agenda, shares));

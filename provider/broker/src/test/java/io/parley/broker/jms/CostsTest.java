@@ -1,6 +1,8 @@
 package io.parley.broker.jms;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
@@ -156,6 +158,41 @@ class CostsTest {
         assertThat(calls)
                 .hasSize(MESSAGES)
                 .allSatisfy((body, count) -> assertThat(count).as(body).isEqualTo(body.endsWith("77") ? 2 : 1));
+    }
+
+    @Test
+    void aSubscriberThatLosesItsConnectionGetsNothingAcknowledgedAgain() throws IOException {
+        JMSContext client = served.context(relay.url(), JMSContext.AUTO_ACKNOWLEDGE);
+        JMSConsumer consumer = client.createConsumer(client.createTopic("news"));
+        publish();
+        List<String> got = new ArrayList<>();
+        while (got.size() < MESSAGES) {
+            got.add(consumer.receiveBody(String.class, 30_000));
+            if (got.size() % 100 == 0) {
+                relay.cut();
+            }
+        }
+        assertThat(got).doesNotContainNull().doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aRefusedSendAheadShowsInItsDialogAndLaterOnesFailAtOnce() {
+        served.broker.execute("ALTER DATABASE parley SET TRANSMISSION QUOTA (MAX_MESSAGES = 1)");
+        JMSContext client = served.context(relay.url(), JMSContext.SESSION_TRANSACTED);
+        Message message = client.createMessage();
+        Runnable send = () -> client.createProducer().send(client.createQueue("service:Nowhere"), message);
+        send.run();
+        client.commit();
+        assertThatThrownBy(() -> {
+                    send.run();
+                    message.getStringProperty(Delivery.DIALOG);
+                })
+                .hasMessageContaining("quota");
+        catchThrowable(client::commit);
+        for (int i = 0; i < 3; i++) {
+            assertThatThrownBy(send::run).hasMessageContaining("quota");
+            client.commit();
+        }
     }
 
     private void publish() {

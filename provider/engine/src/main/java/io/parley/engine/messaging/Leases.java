@@ -127,6 +127,7 @@ public final class Leases {
                                 instanceof Definition.Subscription subscription
                         && subscription.label() == null;
             }
+            lease.priority = run.isEmpty() ? row.priority() : Math.min(lease.priority, row.priority());
             Transaction held = lease.transaction;
             if (!group.info.shared()) {
                 locks.pin(group, held);

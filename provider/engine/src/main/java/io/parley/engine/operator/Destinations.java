@@ -1,5 +1,4 @@
 package io.parley.engine.operator;
-import io.parley.protocol.catalog.Definition.Contract;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,5 +1,6 @@
 package io.parley.engine.queue;
 
+import io.parley.engine.state.Group;
 import io.parley.engine.state.Lease;
 import io.parley.engine.state.QueueState;
 import io.parley.engine.state.Transaction;
@@ -50,6 +51,17 @@ public final class LeaseRecalls {
             if (!lease.wanted && !lease.recalled && !lease.isEmpty()) {
                 lease.wanted = true;
                 lease.alarm.ringBy(lease.filledMillis + PATIENCE_MILLIS);
+            }
+        }
+    }
+
+    /** A group has something to receive, which must not wait behind leased messages of a lower priority. */
+    public void outranked(Group group) {
+        if (!group.queue.leases.isEmpty()) {
+            for (Lease lease : group.queue.leases) {
+                if (lease.priority < group.rankPriority && !lease.recalled && !lease.isEmpty()) {
+                    recall(lease);
+                }
             }
         }
     }

@@ -24,6 +24,9 @@ public final class Lease {
 
     public boolean recalled;
 
+    /** The lowest priority among its messages. */
+    public int priority;
+
     /** Whether its queue is a subscription that ends with this reader. */
     public boolean solitary;
 

@@ -128,6 +128,17 @@ class ConnectionsTest extends Rules {
     }
 
     @Test
+    void aHigherPriorityRecallsALease() {
+        put(null, "1", "2");
+        Answer<?> recall =
+                node.start(new Request.AwaitRecall(prefetch(node.begin()).lease()));
+        for (int priority : List.of(4, 5)) {
+            node.run(tx -> node.call(tx.sending(new Target.ToQueue("P", null, priority, true), "DEFAULT", "3")));
+            assertThat(recall.isDone()).isEqualTo(priority == 5);
+        }
+    }
+
+    @Test
     void takingMoreThanALeaseHasRollsBack() {
         put(null, "1", "2");
         Tx tx = node.begin();

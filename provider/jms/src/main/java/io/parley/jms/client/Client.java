@@ -39,7 +39,8 @@ public record Client(
         @Nullable String clientId)
         implements AutoCloseable {
     private static final Pattern PASSWORD = Pattern.compile("(?i)://[^?]*@|[?&;][\\w.]*password=");
-    private static final List<String> COMMON = List.of("database", "autoCreate", "allowClasses", "clientId");
+    private static final List<String> COMMON =
+            List.of("database", "autoCreate", "allowClasses", "clientId", "prefetch");
     private static final List<String> EMBEDDED = List.of(
             "listen",
             "anonymous",
@@ -52,7 +53,7 @@ public record Client(
             "control",
             "idleTimeout",
             "closedRetention");
-    private static final List<String> REMOTE = List.of("trust", "reconnectTimeout", "prefetch", "sendAhead");
+    private static final List<String> REMOTE = List.of("trust", "reconnectTimeout", "sendAhead");
 
     public static Client open(String url) {
         return open(url, null, null);

@@ -7,6 +7,7 @@ import io.parley.api.spi.DialogsSource;
 import io.parley.jms.Failures;
 import io.parley.jms.ParleyQueue;
 import io.parley.protocol.Delivery;
+import io.parley.protocol.error.BrokerException;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -52,7 +53,7 @@ public class ParleyMessage implements Message, DialogsSource {
     private boolean redelivered;
 
     /** A property's value that is fetched when it is first read. */
-    private record Later(Supplier<@Nullable String> value) {}
+    private record Later(Supplier<String> value) {}
 
     public ParleyMessage(@Nullable MessageOwner session) {
         this.session = session;
@@ -131,13 +132,17 @@ public class ParleyMessage implements Message, DialogsSource {
     }
 
     @Override
-    public @Nullable Object getObjectProperty(String name) {
+    public @Nullable Object getObjectProperty(String name) throws JMSException {
         Object value = properties.get(name);
-        return value instanceof Later later ? later.value.get() : value;
+        try {
+            return value instanceof Later later ? later.value.get() : value;
+        } catch (BrokerException refusal) {
+            throw Failures.checked(refusal);
+        }
     }
 
     /** Names the dialog that it was sent on. A received message keeps its own. */
-    public void sentOn(Supplier<@Nullable String> handle) {
+    public void sentOn(Supplier<String> handle) {
         if (!propertiesReadOnly) {
             properties.put(Delivery.DIALOG, new Later(handle));
         }
@@ -310,7 +315,7 @@ public class ParleyMessage implements Message, DialogsSource {
     }
 
     @Override
-    public @Nullable String getStringProperty(String name) {
+    public @Nullable String getStringProperty(String name) throws JMSException {
         return PropertyValues.toText(getObjectProperty(name));
     }
 

@@ -273,12 +273,13 @@ final class ContextProducer implements JMSProducer {
 
     @Override
     public @Nullable String getStringProperty(String name) {
-        return template.getStringProperty(name);
+        Object value = getObjectProperty(name);
+        return value == null ? null : value.toString();
     }
 
     @Override
     public @Nullable Object getObjectProperty(String name) {
-        return template.getObjectProperty(name);
+        return template.properties.get(name);
     }
 
     @Override

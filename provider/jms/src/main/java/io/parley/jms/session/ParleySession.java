@@ -132,6 +132,7 @@ public class ParleySession implements SessionOverloads, MessageOwner {
         listenersChanged(false);
         receiver.quiesce();
         ownSubscriptions.remove(consumer.source());
+        work.prefetched.forget(consumer.source());
         connection.release(consumer.claim());
     }
 

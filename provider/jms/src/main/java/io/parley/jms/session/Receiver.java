@@ -1,5 +1,7 @@
 package io.parley.jms.session;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.jms.Waits;
 import io.parley.jms.client.Client;
 import io.parley.jms.message.Messages;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -109,7 +112,16 @@ final class Receiver {
                     return null;
                 }
                 AtomicReference<@Nullable T> taken = new AtomicReference<>();
-                if (deliver(asked, generation, got -> taken.getAndSet(taker.take(got)))) {
+                AtomicBoolean repeated = new AtomicBoolean();
+                boolean delivered = deliver(asked, generation, got -> {
+                    repeated.set(demand.consumer
+                            && work.prefetched.hasPassed(
+                                    demand.sources.get(got.source), requireNonNull(got.messages.get(0).delivery)));
+                    return repeated.get() ? null : taken.getAndSet(taker.take(got));
+                });
+                if (repeated.get()) {
+                    continue;
+                } else if (delivered) {
                     return taken.get();
                 }
                 if (asked.answer.join().equals(Request.Received.COMMIT_FIRST)) {

@@ -99,6 +99,10 @@ final class Sender {
         Sending sending = ends
                 ? sendAndEnd(target, type, message, options, reply)
                 : prepare(target, type, message, options, reply);
+        if (work.isRetrying()) {
+            // A retry must learn its exact error.
+            acceptedNanos.clear();
+        }
         if (listener == null && mayGoAhead(target, reply)) {
             runAhead(
                     sending,
@@ -183,18 +187,16 @@ final class Sender {
         };
     }
 
-    /** Sends ahead. Its dialog's handle, at which the sender can wait for a reply, is null if the send is refused. */
-    private Supplier<@Nullable String> sendForHandle(Request.Send send) {
+    /** Sends ahead. What it returns gives the dialog's handle, at which the sender can wait for a reply, or throws the refusal. */
+    private Supplier<String> sendForHandle(Request.Send send) {
         CompletableFuture<List<UUID>> answer = client.port().submitLazily(send);
-        Supplier<@Nullable String> handle = () -> {
-            try {
-                return Port.join(answer).get(0).toString();
-            } catch (BrokerException failsTheCommit) {
-                return null;
-            }
-        };
+        Supplier<String> handle = () -> Port.join(answer).get(0).toString();
         if (unread.incrementAndGet() % MAX_UNREAD == 0) {
-            var unused = handle.get();
+            try {
+                Port.join(answer);
+            } catch (BrokerException failsTheCommit) {
+                return handle;
+            }
         }
         return handle;
     }
@@ -281,8 +283,7 @@ final class Sender {
 
     /**
      * Whether a send may return before the broker has answered. It may not in an XA branch, which another connection
-     * could prepare before the send has arrived; nor to a temporary destination, which may go at any time; nor in a
-     * retry, which must learn its exact error.
+     * could prepare before the send has arrived; nor to a temporary destination, which may go at any time.
      */
     private boolean mayGoAhead(Target target, boolean reply) {
         String name = target instanceof Target.ToQueue queue
@@ -290,7 +291,6 @@ final class Sender {
                 : target instanceof Target.ToTopic topic ? topic.topic() : null;
         return client.sendAhead()
                 && (name == null ? target instanceof Target.ToService && !reply : !Names.isHidden(name))
-                && !work.isEnlisted()
-                && !work.isRetrying();
+                && !work.isEnlisted();
     }
 }

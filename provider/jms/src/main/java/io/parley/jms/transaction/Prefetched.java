@@ -9,7 +9,9 @@ import io.parley.protocol.Port;
 import io.parley.protocol.Request;
 import io.parley.protocol.Source;
 import java.util.ArrayDeque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +24,14 @@ public final class Prefetched {
     /** How long a lease is used, which is well short of the time after which the broker takes it back by force. */
     private static final long TRUSTED_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+    /** A lease has no more, and the answer that brings the next shows that the broker has heard of these. */
+    private static final int MAX_UNCONFIRMED = 256;
+
     private final Port port;
+
+    /** What solitary readers acknowledged last. A subscription outlives a lost connection, which may lose the report. */
+    private final Map<Source, ArrayDeque<Seen>> unconfirmed = new HashMap<>();
+
     private final ArrayDeque<Delivery> messages = new ArrayDeque<>();
 
     /** What the session last received from, while it may prefetch there. */
@@ -43,6 +52,8 @@ public final class Prefetched {
     /** The transaction of a solitary reader's current message, while the broker has not been told of it. */
     private long inHand;
 
+    private @Nullable Seen held;
+
     /** How many messages it has acknowledged before that one, of which the broker has not been told either. */
     private int passed;
 
@@ -52,6 +63,13 @@ public final class Prefetched {
      *     could ever get the messages, so the lease is only a cursor, and the broker hears once how far it has come.
      */
     public record Interest(String database, Source source, int limit, boolean solitary) {}
+
+    /** With its time, since a crash may give a number again. */
+    private record Seen(long order, long atMillis) {
+        Seen(Delivery delivery) {
+            this(delivery.queuingOrder(), delivery.enqueuedAtMillis());
+        }
+    }
 
     Prefetched(Port port) {
         this.port = port;
@@ -76,6 +94,7 @@ public final class Prefetched {
         }
         if (requireNonNull(wanted).solitary) {
             inHand = transaction;
+            held = new Seen(next);
         } else {
             port.tell(new Request.TakeLeased(lease, transaction, 0));
         }
@@ -116,12 +135,28 @@ public final class Prefetched {
         if (passes) {
             passed++;
             received = 0;
+            ArrayDeque<Seen> recent =
+                    unconfirmed.computeIfAbsent(requireNonNull(interest).source, any -> new ArrayDeque<>());
+            recent.add(requireNonNull(held));
+            if (recent.size() > MAX_UNCONFIRMED) {
+                recent.remove();
+            }
         } else {
             port.tell(new Request.TakeLeased(lease, inHand, passed));
             passed = 0;
         }
         inHand = Request.NO_TRANSACTION;
         return passes;
+    }
+
+    /** Whether the application has acknowledged this message, and only the broker does not know. */
+    public synchronized boolean hasPassed(Source source, Delivery delivery) {
+        ArrayDeque<Seen> recent = delivery.deliveries() == 0 ? null : unconfirmed.get(source);
+        return recent != null && recent.contains(new Seen(delivery));
+    }
+
+    public synchronized void forget(Source source) {
+        unconfirmed.remove(source);
     }
 
     private static int wanted(Interest interest, int used) {
@@ -133,7 +168,7 @@ public final class Prefetched {
         CompletableFuture<Long> begun = passed == 0 || generation != port.generation()
                 ? null
                 : port.submit(new Request.Begin(Request.NO_TRANSACTION, false));
-        // If it fails, the connection is lost, and the subscription with it.
+        // If it fails, the connection is lost, and they come again to be passed over.
         if (begun != null && !begun.isCompletedExceptionally()) {
             port.tell(new Request.TakeLeased(lease, begun.join(), passed - 1));
             port.tell(new Request.Commit(begun.join()));
