@@ -120,6 +120,11 @@ final class EmbeddedPort implements Port {
                 broker, new Logins(running(), false).admit(0, user, password), () -> as(user, password), () -> {});
     }
 
+    @Override
+    public Port from(String host) {
+        return new EmbeddedPort(broker, caller.from(host), () -> from(host), () -> {});
+    }
+
     /** For an owner of the broker that closes it itself. */
     static Port lent(Broker broker) {
         return new EmbeddedPort(broker, () -> lent(broker), () -> {});

@@ -284,7 +284,7 @@ public final class Sample {
                 "CREATE QUEUE Held; SEND TO QUEUE Held (N'set aside'); ALTER QUEUE Held PAUSE; MOVE MESSAGES FROM QUEUE Held TO QUEUE ParleyDeadLetters");
         try (Port port = Directories.reach(directory)) {
             long transaction = port.call(new Request.Begin(Request.NO_TRANSACTION, false));
-            port.call(new OperatorRequest.MarkImport(transaction, "parley", HELD, new UUID(1, 2), 0, 7));
+            port.call(new OperatorRequest.MarkImport(transaction, "parley", HELD, new UUID(1, 2), 0, 7, null));
             port.call(new Request.Commit(transaction));
         }
     }

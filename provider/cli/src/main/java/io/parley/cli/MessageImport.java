@@ -1,5 +1,10 @@
 package io.parley.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.List;
+
 import io.parley.broker.lines.Line;
 import io.parley.broker.lines.LineReader;
 import io.parley.broker.lines.LineSender;
@@ -20,7 +25,10 @@ import java.security.NoSuchAlgorithmException;
 import java.time.Instant;
 import java.util.UUID;
 
-/** Checks a whole file, and then sends it in batches. Each commits with the number of its last line (OPS-3). */
+/**
+ * Checks a whole file, and then sends it in batches. Each commits with the number of its last line, under the file's digest
+ * (OPS-3). Until the end that is also kept under the file's name, so that an edit between two runs is noticed.
+ */
 final class MessageImport {
     private static final int BATCH_MESSAGES = 1000;
     private static final int BATCH_BYTES = 4 << 20;
@@ -29,57 +37,68 @@ final class MessageImport {
     private final String database;
     private final Place to;
     private final Path file;
+    private final UUID name;
     private final LineSender sender;
     private final ProgressMeter meter = new ProgressMeter();
     private UUID digest = new UUID(0, 0);
-    private long marked;
+    private long byDigest;
+    private long byName;
     private long lastLine;
     private long sent;
     private long expired;
+
+    private record Numbered(long number, Line line) {}
 
     MessageImport(Port port, String database, Place to, Path file) {
         this.port = port;
         this.database = database;
         this.to = to;
         this.file = file;
+        this.name = UUID.nameUUIDFromBytes(String.valueOf(file.getFileName()).getBytes(UTF_8));
         this.sender = new LineSender(port::submitLazily, database, to);
     }
 
-    /** Returns what it did, as sentences. */
-    String run(boolean again) {
+    /**
+     * Returns what it did, as sentences.
+     *
+     * @param after the line after which to begin, if the operator says so
+     */
+    String run(boolean again, @Nullable Long after) {
         if (!Files.isRegularFile(file)) {
-            throw new BrokerException(
-                    Errors.BAD_ARGUMENT,
-                    file + " is not a file. An import reads it twice, so save a pipe's output first.");
+            throw new BrokerException(Errors.BAD_ARGUMENT, file + " is not a file. An import reads it twice, so save a pipe's output first.");
         }
         try {
-            long count = check();
+            check();
             OperatorRequest.ImportPoint point = port.call(new OperatorRequest.GetImport(database, to, digest));
-            marked = point.lines();
-            if (count > 0 && marked >= lastLine && !again) {
-                return "This file was imported to " + to + " at " + Instant.ofEpochMilli(point.atMillis())
-                        + ", so nothing was sent. To send it once more, give --again.";
+            byDigest = point.lines();
+            byName = port.call(new OperatorRequest.GetImport(database, to, name)).lines();
+            boolean finished = byDigest > 0 && byDigest >= lastLine;
+            if (finished && !again) {
+                return "This file was imported to " + to + " at " + Instant.ofEpochMilli(point.atMillis()) + ", so nothing was sent. To send it once more, give --again.";
+            } else if (byDigest == 0 && byName > 0 && !again && after == null) {
+                throw new BrokerException(
+                        Errors.BAD_ARGUMENT,
+                        "An import of " + file.getFileName() + " stopped after line " + byName + ", and the file has changed since. To go on from there give --after "
+                                + byName + ", and to send all of it --again.");
             }
-            long passed = again && marked >= lastLine ? 0 : marked;
+            long passed = Math.max(finished ? 0 : byDigest, requireNonNullElse(after, 0L));
             send(passed);
             return "Imported " + Plural.of(sent, "message") + " to " + to + "."
-                    + (passed == 0 ? "" : " An earlier run had come to line " + passed + ".")
+                    + (passed == 0 ? "" : " It began after line " + passed + ".")
                     + (expired == 0 ? "" : " Left out, since expired: " + expired + ".");
         } catch (IOException | NoSuchAlgorithmException e) {
             throw new BrokerException(Errors.BAD_ARGUMENT, "Cannot read " + file + ": " + e + ".", e);
         }
     }
 
-    private long check() throws IOException, NoSuchAlgorithmException {
-        try (DigestInputStream in =
-                new DigestInputStream(Files.newInputStream(file), MessageDigest.getInstance("SHA-256"))) {
+    private void check() throws IOException, NoSuchAlgorithmException {
+        try (DigestInputStream in = new DigestInputStream(Files.newInputStream(file), MessageDigest.getInstance("SHA-256"))) {
             LineReader lines = new LineReader(file.toString(), in);
-            long count = sender.check(lines, () -> {
+            sender.check(lines, () -> {
                 lastLine = lines.number();
                 meter.count(lastLine, "checked");
             });
             digest = UUID.nameUUIDFromBytes(in.getMessageDigest().digest());
-            return count;
         } catch (BrokerException e) {
             throw new BrokerException(e.number(), e.getMessage() + " Nothing was sent.", e);
         }
@@ -88,45 +107,58 @@ final class MessageImport {
     private void send(long passed) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
             LineReader lines = new LineReader(file.toString(), in);
-            while (lines.number() < passed && lines.next() != null) {
-                meter.count(lines.number(), "passed over");
-            }
-            while (lines.number() < lastLine && sendBatch(lines)) {
+            List<Numbered> batch = new ArrayList<>();
+            long bytes = 0;
+            for (Line line = lines.next(); line != null && lines.number() <= lastLine; line = lines.next()) {
+                if (lines.number() > passed) {
+                    batch.add(new Numbered(lines.number(), line));
+                    bytes += line.content().lengthBytes();
+                }
+                if (!batch.isEmpty() && (batch.size() == BATCH_MESSAGES || bytes >= BATCH_BYTES || lines.number() == lastLine)) {
+                    sendWhatFits(batch);
+                    batch.clear();
+                    bytes = 0;
+                }
                 meter.count(sent, "imported");
             }
         } catch (BrokerException e) {
-            throw new BrokerException(
-                    e.number(),
-                    e.getMessage() + " The import stopped after " + Plural.of(sent, "message")
-                            + ". Run it again to go on.",
-                    e);
+            throw new BrokerException(e.number(), e.getMessage() + " The import stopped after " + Plural.of(sent, "message") + ". Run it again to go on.", e);
         }
     }
 
-    /** False at the end of the file. */
-    private boolean sendBatch(LineReader lines) throws IOException {
-        long transaction = port.call(new Request.Begin(Request.NO_TRANSACTION, false));
-        int count = 0;
-        int read = 0;
+    private void sendWhatFits(List<Numbered> batch) {
         try {
-            for (long bytes = 0; read < BATCH_MESSAGES && bytes < BATCH_BYTES && lines.number() < lastLine; read++) {
-                Line line = lines.next();
-                if (line == null) {
-                    break;
-                }
-                count += sender.send(line, transaction) ? 1 : 0;
-                bytes += line.content().lengthBytes();
+            commit(batch);
+        } catch (BrokerException e) {
+            if (e.number() != Errors.LIMIT || batch.size() == 1) {
+                throw e;
             }
+            sendWhatFits(batch.subList(0, batch.size() / 2));
+            sendWhatFits(batch.subList(batch.size() / 2, batch.size()));
+        }
+    }
+
+    private void commit(List<Numbered> batch) {
+        long transaction = port.call(new Request.Begin(Request.NO_TRANSACTION, false));
+        long through = batch.get(batch.size() - 1).number;
+        long unfinished = through == lastLine ? 0 : through;
+        String what = " '" + file.getFileName() + "' to " + to;
+        long count;
+        try {
+            count = batch.stream().filter(each -> sender.send(each.line, transaction)).count();
             sender.await();
-            port.call(new OperatorRequest.MarkImport(transaction, database, to, digest, marked, lines.number()));
-        } catch (BrokerException | IOException e) {
+            port.call(new OperatorRequest.MarkImport(
+                    transaction, database, to, digest, byDigest, through, sent + expired > 0 ? null : "began to import" + what + ", at line " + batch.get(0).number + "."));
+            port.call(new OperatorRequest.MarkImport(
+                    transaction, database, to, name, byName, unfinished, unfinished > 0 ? null : "imported " + Plural.of(sent + count, "message") + " from" + what + "."));
+        } catch (BrokerException e) {
             port.tell(new Request.Rollback(transaction, Request.Blame.UNSEEN));
             throw e;
         }
         port.call(new Request.Commit(transaction));
-        marked = lines.number();
+        byDigest = through;
+        byName = unfinished;
         sent += count;
-        expired += read - count;
-        return read > 0;
+        expired += batch.size() - count;
     }
 }

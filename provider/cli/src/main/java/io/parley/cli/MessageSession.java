@@ -1,4 +1,6 @@
 package io.parley.cli;
+import io.parley.protocol.Place;
+import io.parley.protocol.catalog.Quoting;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -25,6 +27,15 @@ final class MessageSession {
     MessageSession(Port port, BrokerTarget target, MessageChoice choice) {
         this.port = port;
         this.database = requireNonNullElse(choice.database, target.database);
+    }
+
+    /** A send to a mistyped service succeeds, so this says when a service is not here. */
+    void remarkOn(Place to) {
+        if (to.sort() == Place.Sort.SERVICE
+                && numbers("SELECT COUNT(*) FROM sys.services WHERE name = " + Quoting.text(to.name())).get(0) == 0) {
+            System.err.println(Printer.visible(
+                    "This database has no " + to + ". Unless a route leads to it, its messages wait in the transmission queue.", false));
+        }
     }
 
     /** The one row of a statement that counts or acts. */

@@ -66,9 +66,10 @@ final class MessagesCommand {
     @Command(name = "send", description = "Sends one message.", sortOptions = false, sortSynopsis = false)
     int send(@Mixin BrokerTarget target, @Mixin MessageChoice choice, @Mixin MessageDraft draft) throws IOException {
         Place to = choice.requirePlace();
-        refuseChoice(choice.narrows(), "send");
+        refuseChoice(choice.narrows() || choice.after != null, "send");
         try (Port port = target.open(false)) {
-            draft.send(port, requireNonNullElse(choice.database, target.database), to, choice.key);
+            new MessageSession(port, target, choice).remarkOn(to);
+ draft.send(port, requireNonNullElse(choice.database, target.database), to, choice.key);
         }
         System.out.println("Sent 1 message to " + to + ".");
         return 0;
@@ -84,7 +85,7 @@ final class MessagesCommand {
                     boolean yes)
             throws IOException {
         Place from = choice.requirePlace();
-        return shift(target, choice, yes, "PURGE MESSAGES FROM " + from.written(), "Purge", "Purged", " from " + from);
+        return shift(target, choice, yes, null, "PURGE MESSAGES FROM " + from.written(), "Purge", "Purged", " from " + from);
     }
 
     @Command(
@@ -114,8 +115,7 @@ final class MessagesCommand {
         return shift(
                 target,
                 choice,
-                yes,
-                "MOVE MESSAGES FROM " + from.written() + " TO " + to.written(),
+                yes, to, "MOVE MESSAGES FROM " + from.written() + " TO " + to.written(),
                 "Move",
                 "Moved",
                 " from " + from + " to " + to);
@@ -141,8 +141,7 @@ final class MessagesCommand {
         return shift(
                 target,
                 choice,
-                yes,
-                "REPLAY MESSAGES" + (all ? "" : " FOR " + requireNonNull(place).written()),
+                yes, null, "REPLAY MESSAGES" + (all ? "" : " FOR " + requireNonNull(place).written()),
                 "Replay",
                 "Replayed",
                 " from the dead letters" + (all ? "" : " to " + place));
@@ -190,8 +189,8 @@ final class MessagesCommand {
         Place to = choice.requirePlace();
         refuseChoice(choice.narrows() || choice.key != null, "import");
         try (Port port = target.open(false)) {
-            System.out.println(
-                    new MessageImport(port, requireNonNullElse(choice.database, target.database), to, file).run(again));
+            new MessageSession(port, target, choice).remarkOn(to);
+ System.out.println(new MessageImport(port, requireNonNullElse(choice.database, target.database), to, file).run(again, choice.after));
             return 0;
         }
     }
@@ -200,16 +199,17 @@ final class MessagesCommand {
     private static int shift(
             BrokerTarget target,
             MessageChoice choice,
-            boolean yes,
-            String statement,
-            String verb,
+            boolean yes, @Nullable Place to, String statement, String verb,
             String did,
             String where)
             throws IOException {
         try (Port port = target.open(false)) {
             MessageSession session = new MessageSession(port, target, choice);
-            List<String> bound = new ArrayList<>();
-            if (!yes) {
+            
+            if (to != null) {
+ session.remarkOn(to);
+ }
+ if (!yes) {
                 List<Long> preview = session.numbers(statement + choice.clause("PREVIEW = ON"));
                 if (preview.get(0) > 0) {
                     System.err.print(verb + " " + Plural.of(preview.get(0), "message") + where + "? [y/N] ");
@@ -220,9 +220,9 @@ final class MessagesCommand {
                         return 1;
                     }
                 }
-                bound.add("THROUGH = " + preview.get(1));
+                choice.through = preview.get(1);
             }
-            List<Long> result = session.numbers(statement + choice.clause(bound.toArray(String[]::new)));
+            List<Long> result = session.numbers(statement + choice.clause());
             System.out.println(did + " " + Plural.of(result.get(0), "message") + where + ".");
             return result.get(1) == 0 ? 0 : 1;
         }

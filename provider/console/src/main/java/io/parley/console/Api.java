@@ -40,12 +40,12 @@ final class Api {
     }
 
     @Nullable
-    Object answer(String route, String token, Map<String, String> form) {
+    Object answer(String route, String token, String host, Map<String, String> form) {
         UnaryOperator<String> field = name -> form.getOrDefault(name, "");
         if (route.equals("login")) {
             return form.containsKey("key")
-                    ? visitors.enter(field.apply("key"))
-                    : visitors.enter(field.apply("user"), field.apply("password"));
+                    ? visitors.enter(field.apply("key"), host)
+                    : visitors.enter(field.apply("user"), field.apply("password"), host);
         }
         if (route.equals("logout")) {
             visitors.leave(token);

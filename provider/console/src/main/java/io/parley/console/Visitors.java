@@ -45,25 +45,25 @@ final class Visitors {
         return key;
     }
 
-    synchronized String enter(String given) {
+    synchronized String enter(String given, String host) {
         if (key == null || !MessageDigest.isEqual(key.getBytes(UTF_8), given.getBytes(UTF_8))) {
             throw new BrokerException(
                     Errors.LOGIN_FAILED,
                     "This link has been used, or is from an earlier start. Log in with a name and password, or get a new link with parley console --data DIR.");
         }
         newKey();
-        return admit(own, List.of());
+        return admit(own.from(host), List.of());
     }
 
     /** Guessing passwords may keep one core busy, and no more. */
-    String enter(String user, String password) {
+    String enter(String user, String password, String host) {
         if (!checking.tryAcquire()) {
             throw new BrokerException(Errors.LIMIT, "Another login is being checked. Try again.");
         }
         try {
             // Read first, so that a change of password during the check ends the visit too.
             List<Object> login = loginOf(user);
-            return admit(own.as(user, password), login);
+            return admit(own.as(user, password).from(host), login);
         } finally {
             checking.release();
         }

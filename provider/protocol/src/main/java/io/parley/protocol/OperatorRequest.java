@@ -49,6 +49,9 @@ public sealed interface OperatorRequest<R> extends Request.Operating<R> {
         PARKED,
         /** It waits behind one that is failing or parked. */
         BLOCKED,
+        /** Its queue is. */
+        PAUSED,
+        DISABLED,
         OUTBOUND,
         EARLY,
         RETAINED,
@@ -73,6 +76,7 @@ public sealed interface OperatorRequest<R> extends Request.Operating<R> {
      *
      * @param dialog a handle or a conversation id
      * @param goingTo only the dead letters that were going there
+     * @param destination only the dead letters or outbound messages for a queue or service of this name
      * @param after with {@code through}, the range of their numbers
      */
     record Find(
@@ -81,6 +85,7 @@ public sealed interface OperatorRequest<R> extends Request.Operating<R> {
             @Nullable String key,
             @Nullable UUID dialog,
             @Nullable Place goingTo,
+            @Nullable String destination,
             long after,
             long through)
             implements OperatorRequest<Listing.Page<Found>> {}
@@ -152,16 +157,22 @@ public sealed interface OperatorRequest<R> extends Request.Operating<R> {
     @Tag(67)
     record GetImport(String database, Place to, UUID digest) implements OperatorRequest<ImportPoint> {}
 
-    /** Notes, if the transaction commits, that an import has come from one line to another. */
+    /** Notes, if the transaction commits, that an import has come from one line to another. A deed is recorded as by {@link Audit}. */
     @Tag(68)
-    record MarkImport(long transaction, String database, Place to, UUID digest, long from, long through)
-            implements OperatorRequest<Done> {}
+    record MarkImport(
+            long transaction,
+            String database,
+            Place to,
+            UUID digest,
+            long from,
+            long through,
+            @Nullable String deed) implements OperatorRequest<Done> {}
 
     /** Stops or resumes the deliveries from a queue or subscription. */
     record Pause(String database, Place place, boolean paused) implements OperatorRequest<Done> {}
 
-    /** Mends every failing group of a queue or subscription that is not being delivered, and answers with how many. */
-    record MendAll(String database, Place place, Remedy remedy) implements OperatorRequest<Long> {}
+    /** Mends the groups of a queue or subscription that have failed longest, unless they are being delivered. Answers with how many. */
+    record MendAll(String database, Place place, Remedy remedy, long limit) implements OperatorRequest<Long> {}
 
     /** Records what the caller does, in words that follow its name. */
     record Audit(String database, String deed) implements OperatorRequest<Done> {}

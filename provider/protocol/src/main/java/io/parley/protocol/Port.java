@@ -65,6 +65,11 @@ public interface Port extends AutoCloseable {
                 Errors.UNSUPPORTED, "Only the broker's own process can check a login for somebody else.");
     }
 
+    /** The same rights, for somebody whom the views and the audit show at this address. It needs no closing. */
+    default Port from(String host) {
+        return this;
+    }
+
     /** What the broker's own process has at hand. */
     interface Home {
         Path directory();

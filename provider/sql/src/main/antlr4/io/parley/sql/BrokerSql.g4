@@ -85,7 +85,7 @@ operation
     | MOVE_MESSAGES FROM place TO place choices?  # moveMessages
     | REPLAY_MESSAGES (FOR place)? choices?  # replayMessages
     | IMPORT_MESSAGES '(' expression ')' TO place  # importMessages
-    | ALTER place (verb=(PAUSE | RESUME) | verb=(RETRY | SKIP_ | DEAD_LETTER) FAILING_GROUPS)  # controlQueue
+    | ALTER place (verb=(PAUSE | RESUME) | verb=(RETRY | SKIP_ | DEAD_LETTER) FAILING_GROUPS choices?)  # controlQueue
     ;
 place : (QUEUE | TOPIC) qualified | SUBSCRIPTION name ON TOPIC name | TRANSMISSION QUEUE | SERVICE STRING ;
 choices : WITH choice (',' choice)* ;

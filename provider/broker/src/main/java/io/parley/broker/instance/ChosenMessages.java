@@ -49,6 +49,7 @@ final class ChosenMessages {
                 statement.key(),
                 statement.dialog(),
                 statement.verb() == MessageStatement.Verb.REPLAY ? statement.to() : null,
+                statement.destination(),
                 after,
                 through));
         long toPass = after == statement.after() ? statement.offset() : 0;
@@ -76,10 +77,12 @@ final class ChosenMessages {
         }
     }
 
-    /** Only a list shows a dialog's own messages, such as its end, and those that are kept or incomplete. */
+    /** Only a list shows a dialog's own messages, such as its end, and those that are kept or incomplete.
+     * An Error among the dead letters is a report, and is not replayed. */
     private boolean isChosen(Found found) {
         Delivery delivery = found.delivery();
-        boolean shownOnly = (delivery.dialog() != null && BuiltIns.isSystemType(delivery.type()))
+        boolean shownOnly = ((delivery.dialog() != null || statement.verb() == MessageStatement.Verb.REPLAY)
+                        && BuiltIns.isSystemType(delivery.type()))
                 || found.standing() == Standing.EARLY
                 || found.standing() == Standing.RETAINED
                 || found.standing() == Standing.SENT;

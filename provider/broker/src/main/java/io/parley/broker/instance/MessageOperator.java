@@ -11,6 +11,7 @@ import io.parley.broker.lines.LineWriter;
 import io.parley.jms.message.Header;
 import io.parley.protocol.Content;
 import io.parley.protocol.EndpointView;
+import io.parley.protocol.OperatorRequest;
 import io.parley.protocol.OperatorRequest.Found;
 import io.parley.protocol.Output;
 import io.parley.protocol.Output.Form;
@@ -162,6 +163,8 @@ final class MessageOperator {
             long count = sender.check(new LineReader("The text", new ByteArrayInputStream(text)), runner::pulse);
             long sent = runner.within(transaction ->
                     send(sender, new LineReader("The text", new ByteArrayInputStream(text)), transaction));
+            backend.call(new OperatorRequest.Audit(
+                    statement.database(), "sent " + Plural.of(sent, "message") + " to " + to + " by IMPORT."));
             return summary("expired", count - sent, sent);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -75,7 +75,7 @@ final class MessageShifter {
                         || statement.limit() != Long.MAX_VALUE)) {
             throw new BrokerException(
                     Errors.BAD_ARGUMENT,
-                    "A dialog's messages leave the transmission queue together. Choose them by key or by dialog, or take all.");
+                    "A dialog's messages leave the transmission queue together. Choose them by key, dialog or destination, or take all.");
         }
         backend.call(new OperatorRequest.Shift(statement.database(), action, statement.from(), to, 0, List.of()));
         toService = to != null
@@ -201,6 +201,7 @@ final class MessageShifter {
                 + (statement.to() == null ? "" : " to " + statement.to())
                 + (statement.key() == null ? "" : ", with key '" + statement.key() + "'")
                 + (statement.dialog() == null ? "" : ", of dialog " + statement.dialog())
+                + (statement.destination() == null ? "" : ", that were for '" + statement.destination() + "'")
                 + (statement.selector() == null ? "" : ", where " + statement.selector())
                 + (statement.after() + 1 == statement.through() ? ", number " + statement.through() : "");
     }

@@ -166,9 +166,7 @@ final class LineParser {
 
     private Header header(
             Header.BodyType kind, boolean hasBody, @Nullable String key, @Nullable String type, int priority) {
-        if (key != null
-                && (properties.has(Delivery.KEY) || !line.has("headers"))
-                && !key.equals(textOf(properties, Delivery.KEY))) {
+        if (key != null && !properties.has(Delivery.KEY)) {
             properties.addProperty(Delivery.KEY, key);
         }
         String mode = requireNonNullElse(textOf(headers, "JMSDeliveryMode"), "PERSISTENT");

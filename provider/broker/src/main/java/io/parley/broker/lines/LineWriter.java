@@ -154,8 +154,17 @@ public final class LineWriter {
             line.add("deadLetter", letter);
         }
         if (header != null) {
-            line.add("headers", headersOf(header));
-            line.add("properties", objectOf(header.properties()));
+            JsonObject headers = headersOf(header);
+            JsonObject properties = objectOf(header.properties());
+            // What stands twice would be edited in one place only.
+            if (line.has("type") && line.get("type").equals(headers.get("JMSType"))) {
+                headers.remove("JMSType");
+            }
+            if (line.has("key") && line.get("key").equals(properties.get(Delivery.KEY))) {
+                properties.remove(Delivery.KEY);
+            }
+            line.add("headers", headers);
+            line.add("properties", properties);
         }
         return line;
     }

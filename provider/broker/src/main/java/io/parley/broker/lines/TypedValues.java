@@ -50,7 +50,8 @@ final class TypedValues {
             }
         } catch (IllegalArgumentException e) {
             throw new BadLine(
-                    "The value of '" + name + "' is not of its type, or that is no type. Write it as in {\"long\": 5}.",
+                    "The value of '" + name + "' is out of its type's range, or that is no type: "
+                            + given.toString().replaceFirst("(?s)(.{80}).+", "$1…") + ". Give another type, or text.",
                     e);
         }
         throw new BadLine(

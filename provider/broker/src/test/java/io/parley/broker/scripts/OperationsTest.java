@@ -341,7 +341,7 @@ class OperationsTest {
                 "{\"txet\": \"a\"}; no field 'txet'",
                 "{\"text\": \"a\", \"bytes\": \"AA==\"}; Give one body",
                 "{\"bytes\": \"*\"}; not Base64",
-                "{\"properties\": {\"n\": {\"byte\": 300}}}; not of its type",
+                "{\"properties\": {\"n\": {\"byte\": 300}}}; is out of its type",
                 "{\"properties\": {\"a b\": 1}}; Java identifier",
                 "{\"due\": \"2030-01-01\"}; with its zone",
                 "{\"type\": \"Receipt\"}; accepts no contract"
@@ -388,6 +388,24 @@ class OperationsTest {
         assertThat(run("ALTER QUEUE A " + remedy + " FAILING GROUPS")).containsExactly("2");
         assertThat(drain(context, "A")).containsExactly(left.split(" "));
         assertThat(drain(context, "ParleyDeadLetters")).hasSize(dead);
+    }
+
+    @Test
+    void mendsNoMoreGroupsThanItsLimitAndChoosesByDestination() {
+        define("ALTER QUEUE A WITH POISON_MESSAGE_HANDLING (ACTION = PARK, MAX_ATTEMPTS = 1)");
+        for (String key : List.of("counted", "since")) {
+            send(context, "A", key, key);
+            fail("A");
+        }
+        assertThat(run("ALTER QUEUE A DEAD_LETTER FAILING GROUPS WITH LIMIT = 1"))
+                .containsExactly("1");
+        assertThat(column("LIST MESSAGES FROM QUEUE ParleyDeadLetters WITH DESTINATION = 'a'", 8))
+                .containsExactly("counted");
+        assertThat(run("REPLAY MESSAGES WITH DESTINATION = 'B'")).containsExactly("0|0");
+        send(context, "service:Shpo", "k", "mistyped");
+        send(context, "service:Far", "k", "waiting");
+        run("ALTER QUEUE B PAUSE; MOVE MESSAGES FROM TRANSMISSION QUEUE TO QUEUE B WITH DESTINATION = 'Shpo'");
+        assertThat(run("LIST MESSAGES FROM QUEUE B")).singleElement().asString().contains("PAUSED", "mistyped");
     }
 
     @Test

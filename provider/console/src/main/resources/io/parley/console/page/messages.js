@@ -9,15 +9,16 @@ export const DEAD_LETTERS = "ParleyDeadLetters";
 
 // A browser holds a whole download in memory.
 const MAX_EXPORT = 900;
-const STATES = { READY: "soft", OUTBOUND: "soft", PARKED: "bad", FAILING: "bad", BLOCKED: "WARNING", DELAYED: "WARNING" };
-const FIELDS = { key: "Key", selector: "Selector", dialog: "Dialog", message: "Message" };
+const STATES = { READY: "soft", OUTBOUND: "soft", PARKED: "bad", FAILING: "bad", BLOCKED: "WARNING", PAUSED: "WARNING", DISABLED: "bad", DELAYED: "WARNING" };
+const FIELDS = { key: "Key", selector: "Selector", dialog: "Dialog", message: "Message", destination: "Destination" };
 
 const placeOf = (queue) => (queue ? "QUEUE " + name(queue) : "TRANSMISSION QUEUE");
 const field = (label, input) => html("label", {}, label, input);
 const sorts = (...offered) => html("select", { "aria-label": "Kind" }, offered.map((each) => html("option", {}, each)));
 const written = (sort, text) => (sort === "service" ? "SERVICE " + literal(text) : "QUEUE " + name(text));
 
-const optionsOf = ({ key, selector, dialog, message }) => [
+const optionsOf = ({ key, selector, dialog, message, destination }) => [
+  destination && `DESTINATION = ${literal(destination)}`,
   key && `KEY = ${literal(key)}`, selector && `SELECTOR = ${literal(selector)}`,
   dialog && `CONVERSATION = ${literal(dialog.trim())}`, message && `MESSAGE = ${literal(message.trim())}`].filter(Boolean);
 
@@ -43,13 +44,13 @@ async function exportTo(box, queue, options) {
   box.say(html("p", {}, `Exported ${plural(parts.filter((part) => part.ends_line === "1").length, "message")}.`));
 }
 
-// The buttons that act on what a query chooses. open(label) gives the window to do it in.
+// The buttons that act on what query() chooses when they are pressed. open(label) gives the window to do it in.
 function operations(queue, title, query, open) {
-  const chosen = { options: optionsOf(query), what: `from ${title}${wordsOf(query)}` };
+  const chosen = () => ({ options: optionsOf(query()), what: `from ${title}${wordsOf(query()) || ", all that it holds"}` });
   function move(box) {
     const [sort, to] = [sorts("queue", "service"), html("input", { "aria-label": "Name", required: "" })];
     const next = () => to.reportValidity() && shift(box, {
-      ...chosen, verb: "Move", done: "Moved", what: `${chosen.what} to ${sort.value} ${to.value}`,
+      ...chosen(), verb: "Move", done: "Moved", what: `${chosen().what}, to ${sort.value} ${to.value}`,
       head: `MOVE MESSAGES FROM ${placeOf(queue)} TO ${written(sort.value, to.value)}`,
     });
     box.say(html("div", { class: "filters" }, field("To the", sort), field("Named", to)));
@@ -59,14 +60,14 @@ function operations(queue, title, query, open) {
   function save(box) {
     box.say(note("Exporting…"));
     box.offer(box.closer());
-    exportTo(box, queue, chosen.options).catch((error) => box.say(html("p", { class: "bad" }, error.message)));
+    exportTo(box, queue, chosen().options).catch((error) => box.say(html("p", { class: "bad" }, error.message)));
   }
   return [
     queue?.toLowerCase() === DEAD_LETTERS.toLowerCase() &&
-      button("Replay", () => shift(open("Replay"), { ...chosen, verb: "Replay", done: "Replayed", head: "REPLAY MESSAGES" })),
+      button("Replay", () => shift(open("Replay"), { ...chosen(), verb: "Replay", done: "Replayed", head: "REPLAY MESSAGES" })),
     button("Move", () => move(open("Move"))),
     button("Export", () => save(open("Export"))),
-    button("Purge", () => shift(open("Purge"), { ...chosen, verb: "Purge", done: "Purged", head: `PURGE MESSAGES FROM ${placeOf(queue)}` }))];
+    button("Purge", () => shift(open("Purge"), { ...chosen(), verb: "Purge", done: "Purged", head: `PURGE MESSAGES FROM ${placeOf(queue)}` }))];
 }
 
 // The buttons that put messages into a place, which is given as it stands in a statement.
@@ -103,7 +104,7 @@ async function inspect(queue, title, message) {
   try {
     const line = await ask("message", { database: session.database, queue: queue ?? "", message });
     box.say(line ? details(line) : note("It has been received or removed meanwhile."));
-    if (line && queue) box.offer(...operations(queue, title, { message }, () => box).filter(Boolean), box.closer());
+    if (line && queue) box.offer(...operations(queue, title, () => ({ message }), () => box).filter(Boolean), box.closer());
   } catch (error) {
     box.say(html("p", { class: "bad" }, error.message));
   }
@@ -126,5 +127,8 @@ export async function messages(queue, title, query, ...more) {
       : dead ? [row.destination, row.reason] : [])]),
   optionsOf(query).length ? "No message matches." : queue ? "The queue is empty." : "Nothing waits to be sent.",
   async () => (await list("PREVIEW = ON"))[0].messages);
-  return [filters(FIELDS, query, address), html("p", {}, operations(queue, title, query, modal), more), shown];
+  const { destination, ...usual } = FIELDS;
+  const form = filters(!queue || dead ? FIELDS : usual, query, address);
+  // What is typed counts, whether or not it has been searched for.
+  return [form, html("p", {}, operations(queue, title, () => Object.fromEntries(new FormData(form)), modal), more), shown];
 }

@@ -110,13 +110,14 @@ async function charts(queueName) {
   return html("div", { class: "row" }, card("Depth (UTC)", depth), card("Rate (UTC)", flow));
 }
 
-function mendAll(label, remedy, question, queueName, title) {
+function mendAll(label, remedy, question, done, queueName, title) {
   const { database } = session;
   return button(label, async () => {
     const box = modal(label, note("Counting…"));
     const [row] = await rows(`SELECT failing_groups FROM sys.dm_broker_queue_stats WHERE name = ${literal(queueName)}`);
     box.say(html("p", {}, `${question} ${plural(row.failing_groups, "failing group")} on ${title}?`));
-    confirmed(box, label, () => `ALTER QUEUE ${name(queueName)} ${remedy} FAILING GROUPS`, database, (number) => `Mended ${plural(number, "group")}.`);
+    confirmed(box, label, () => `ALTER QUEUE ${name(queueName)} ${remedy} FAILING GROUPS WITH LIMIT = ${row.failing_groups}`, database,
+      (number) => `${done} ${plural(number, "group")}.`);
   });
 }
 
@@ -129,9 +130,9 @@ export async function queue(queueName, query) {
     if (!row) return note(`Database ${session.database} has no such queue${session.controls ? "" : " that your login may see"}.`);
     return [html("p", {}, stateOf(row), `; ${plural(row.messages, "message")}, ${plural(row.readers, "reader")}.`),
       switchOf(queueName, row) ?? (row.built_in !== "1" && action("Pause", `ALTER QUEUE ${name(queueName)} PAUSE`, `Stop the deliveries from ${title}?`)),
-      row.failing_groups > 0 && [mendAll("Retry all", "RETRY", "Retry", queueName, title),
-        mendAll("Dead-letter all", "DEAD_LETTER", "Make dead letters of the first messages of", queueName, title),
-        mendAll("Skip all", "SKIP", "Delete the first messages of", queueName, title)]];
+      row.failing_groups > 0 && [mendAll("Retry all", "RETRY", "Retry", "Retried", queueName, title),
+        mendAll("Dead-letter all", "DEAD_LETTER", "Make dead letters of the first messages of", "Made dead letters of the first messages of", queueName, title),
+        mendAll("Skip all", "SKIP", "Delete the first messages of", "Deleted the first messages of", queueName, title)]];
   });
   const list = await messages(queueName, hidden ? title : "queue " + title, query, !hidden && senders("QUEUE " + name(queueName)))
     .catch((error) => (/does not exist/.test(error.message) ? note(error.message) : Promise.reject(error)));

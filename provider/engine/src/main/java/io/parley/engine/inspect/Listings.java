@@ -22,6 +22,7 @@ import io.parley.engine.table.Ids;
 import io.parley.engine.table.Tally;
 import io.parley.engine.transaction.Transactions;
 import io.parley.protocol.Delivery;
+import io.parley.protocol.Health;
 import io.parley.protocol.Listing;
 import io.parley.protocol.Request;
 import io.parley.protocol.catalog.BuiltIns;
@@ -268,7 +269,15 @@ public final class Listings {
                 state.tasks.stream().map(activations::sessionOf).toList(),
                 this.state.isPaused(state),
                 state.troubled,
-                state.offers.isEmpty() ? 0 : oldestOf(state.offers.first()));
+                Stream.concat(
+                                state.offers.stream().limit(1),
+                                this.state.troubled.stream()
+                                        .limit(state.troubled == 0 ? 0 : Health.MAX_ROWS)
+                                        .filter(group -> group.queue == state))
+                        .mapToLong(Listings::oldestOf)
+                        .filter(millis -> millis != Long.MAX_VALUE)
+                        .min()
+                        .orElse(0));
     }
 
     Listing.LinkRow rowOf(Link link) {

@@ -18,6 +18,7 @@ import io.parley.protocol.Request;
 import io.parley.protocol.catalog.Kind;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
+import io.parley.protocol.error.Limits;
 import java.util.UUID;
 
 /** Remembers how far the import of a file has come, in the commits of its messages, so that it can go on from there (OPS-3). */
@@ -64,11 +65,13 @@ public final class Imports {
         if ((known == null ? 0 : known.lines()) != request.from()) {
             throw new BrokerException(
                     Errors.IN_USE,
-                    "Another import of the same file to " + request.to() + " is running. Let that one finish.");
+                    "Another import of this file, or of one with its name, to " + request.to()
+                            + " is running. Let that one finish.");
         }
         staging.stage(transaction, new Operation.MarkImport(id, request.through()));
-        if (request.from() == 0) {
-            trace.operated(Kind.DATABASE.key(request.database()), "began to import a file to " + request.to() + ".");
+        if (request.deed() != null) {
+            Limits.check("The deed", request.deed().length(), Limits.DESCRIPTION_CHARS, "characters", Errors.LIMIT);
+            trace.operated(Kind.DATABASE.key(request.database()), request.deed());
         }
         return Request.Done.DONE;
     }

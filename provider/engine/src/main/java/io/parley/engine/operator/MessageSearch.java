@@ -61,7 +61,8 @@ public final class MessageSearch {
         } else {
             access.browse(database, queue);
         }
-        String name = queue == null ? "" : places.require(database, queue).name();
+        String name =
+                queue == null ? "" : places.require(database, request.from()).name();
         Predicate<Origin> going = request.goingTo() == null ? null : goingTo(database, request.goingTo());
         return new MessageWalk<>(
                         state,
@@ -70,6 +71,8 @@ public final class MessageSearch {
                         queue,
                         subqueue -> (request.key() == null || request.key().equals(subqueue.group.info.key()))
                                 && (request.dialog() == null || isOf(request.dialog(), subqueue))
+                                && (request.destination() == null
+                                        || isFor(request.destination(), subqueue, queue == null))
                                 && (going == null
                                         || (subqueue.group.info.origin() != null
                                                 && going.test(subqueue.group.info.origin()))),
@@ -90,13 +93,23 @@ public final class MessageSearch {
             return origin -> origin.dialog() != null && origin.dialog().to().equals(place.name());
         }
         String key = places.keyOf(database, place);
-        places.require(database, key);
+        places.require(database, place);
         return origin -> {
             Definition.Service service = origin.dialog() == null
                     ? null
                     : state.catalog.service(database, origin.dialog().to());
             return key.equals(origin.queue()) || (service != null && key.equals(Kind.QUEUE.key(service.queue())));
         };
+    }
+
+    private static boolean isFor(String name, Subqueue subqueue, boolean outbound) {
+        Origin origin = subqueue.group.info.origin();
+        return outbound
+                ? name.equals(requireNonNull(subqueue.endpoint).info.farService())
+                : origin != null
+                        && (Kind.QUEUE.key(name).equals(origin.queue())
+                                || (origin.dialog() != null
+                                        && name.equals(origin.dialog().to())));
     }
 
     private static boolean isOf(UUID dialog, Subqueue subqueue) {
@@ -129,6 +142,12 @@ public final class MessageSearch {
         } else if (row.payload().dueAtMillis() > turn.nowMillis) {
             return Standing.DELAYED;
         }
-        return trouble == null || subqueue.group.info.shared() ? Standing.READY : Standing.BLOCKED;
+        if (trouble != null && !subqueue.group.info.shared()) {
+            return Standing.BLOCKED;
+        }
+        Definition.Queue queue = state.queueOf(subqueue.group);
+        return queue != null && !queue.enabled()
+                ? Standing.DISABLED
+                : state.isPaused(subqueue.group.queue) ? Standing.PAUSED : Standing.READY;
     }
 }

@@ -50,9 +50,10 @@ public final class Places {
         return named.get(0).name();
     }
 
-    Definition.Queue require(String database, String key) {
+    Definition.Queue require(String database, Place place) {
+        String name = place.sort() == Place.Sort.QUEUE ? place.name() : keyOf(database, place);
         return (Definition.Queue) state.catalog
-                .require(database, Kind.QUEUE, key, Errors.OBJECT_NOT_FOUND)
+                .require(database, Kind.QUEUE, name, Errors.OBJECT_NOT_FOUND)
                 .definition();
     }
 

@@ -58,7 +58,7 @@ public final class QueueControls {
         String database = state.catalog.requireDatabase(request.database());
         String key = places.keyOf(database, request.place());
         access.alter(database, key);
-        places.require(database, key);
+        places.require(database, request.place());
         if (BuiltIns.of(Kind.QUEUE).containsKey(key)) {
             throw new BrokerException(
                     Errors.BUILT_IN, "The " + request.place() + " is built in, and cannot be paused.");
@@ -79,10 +79,12 @@ public final class QueueControls {
         String key = places.keyOf(database, request.place());
         access.browse(database, key);
         access.receive(database, key);
-        places.require(database, key);
+        places.require(database, request.place());
         QueueState queue = state.queue(database, key);
         List<Group> failing = state.troubled.stream()
-                .filter(group -> group.queue == queue && group.owner == null && !group.info.shared())
+                .filter(group -> group.queue == queue)
+                .limit(request.limit())
+                .filter(group -> group.owner == null && !group.info.shared())
                 .toList();
         failing.forEach(group -> poisonMessages.remedy(new Operation.Mend(group.id, request.remedy())));
         queue.pacing.reset();

@@ -127,18 +127,15 @@ public final class Relocations {
             recorder.addRow(endpoint, RowKind.READY, row.payload(), row.sequence());
             return;
         }
-        Target target = aim(from, RowKind.READY, row, step, placeOf(origin, row, step), call);
+        Target target = aim(from, RowKind.READY, row, step, placeOf(origin, step), call);
         if (target == null) {
             throw cannot("It was sent to the dead letters themselves. Move it to a place that you name.");
         }
         move(from, RowKind.READY, row, step.type(), target, call);
     }
 
-    private static Place placeOf(@Nullable Origin origin, Row row, OperatorRequest.Step step) {
-        if (BuiltIns.isSystemType(row.payload().type())) {
-            throw cannot(
-                    "It is the broker's own report of a failure, and was going nowhere. Purge it once it is read.");
-        } else if (origin == null && step.to() != null) {
+    private static Place placeOf(@Nullable Origin origin, OperatorRequest.Step step) {
+        if (origin == null && step.to() != null) {
             return step.to();
         } else if (origin == null) {
             throw cannot("It has no destination that still takes it. Move it to a place that you name.");

@@ -24,6 +24,7 @@ public record MessageStatement(
         @Nullable String key,
         @Nullable String selector,
         @Nullable UUID dialog,
+        @Nullable String destination,
         long after,
         long through,
         long offset,

@@ -30,8 +30,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The statements by which an operator finds messages and puts them right. Each gives its {@code @@ROWCOUNT}. */
 final class OperatorCommands extends BrokerSqlBaseVisitor<Long> implements MessageStatement.Runner {
-    private static final List<String> OPTIONS =
-            List.of("KEY", "SELECTOR", "CONVERSATION", "MESSAGE", "AFTER", "THROUGH", "OFFSET", "LIMIT", "PREVIEW");
+    private static final List<String> OPTIONS = List.of(
+            "KEY",
+            "SELECTOR",
+            "CONVERSATION",
+            "DESTINATION",
+            "MESSAGE",
+            "AFTER",
+            "THROUGH",
+            "OFFSET",
+            "LIMIT",
+            "PREVIEW");
     private static final long LISTED = 100;
 
     private final Variables frame;
@@ -95,10 +104,15 @@ final class OperatorCommands extends BrokerSqlBaseVisitor<Long> implements Messa
             session.work.call(new OperatorRequest.Pause(session.database, place, context.PAUSE() != null));
             return 0L;
         }
+        read(context.choices());
+        if (!Set.of("LIMIT").containsAll(options.keySet())) {
+            throw new BrokerException(Errors.SYNTAX, "FAILING GROUPS takes only the option LIMIT.");
+        }
         long count = session.work.call(new OperatorRequest.MendAll(
                 session.database,
                 place,
-                Request.Remedy.valueOf(context.verb.getText().toUpperCase(Locale.ROOT))));
+                Request.Remedy.valueOf(context.verb.getText().toUpperCase(Locale.ROOT)),
+                number("LIMIT", Long.MAX_VALUE)));
         return ResultRows.send(
                         List.of(new RowSource.Column("groups", Type.BIGINT)),
                         row -> row.accept(List.of(count)),
@@ -136,9 +150,7 @@ final class OperatorCommands extends BrokerSqlBaseVisitor<Long> implements Messa
             BrokerSqlParser.@Nullable ChoicesContext choices,
             String lines) {
         Verb verb = Verb.valueOf(word.getText().toUpperCase(Locale.ROOT).split("[^A-Z]", -1)[0]);
-        if (choices != null) {
-            choices.choice().forEach(choice -> options.put(nameOf(choice), choice));
-        }
+        read(choices);
         boolean preview = options.containsKey("PREVIEW")
                 && Identifiers.isOn(options.get("PREVIEW").onOff());
         if (!preview && (verb == Verb.PURGE || verb == Verb.MOVE || verb == Verb.REPLAY)) {
@@ -154,6 +166,7 @@ final class OperatorCommands extends BrokerSqlBaseVisitor<Long> implements Messa
                         (String) option("KEY", Type.NVARCHAR),
                         (String) option("SELECTOR", Type.NVARCHAR),
                         (UUID) option("CONVERSATION", Type.GUID),
+                        (String) option("DESTINATION", Type.NVARCHAR),
                         Math.max(message - 1, number("AFTER", 0)),
                         Math.min(message < 0 ? Long.MAX_VALUE : message, number("THROUGH", Long.MAX_VALUE)),
                         number("OFFSET", 0),
@@ -161,6 +174,12 @@ final class OperatorCommands extends BrokerSqlBaseVisitor<Long> implements Messa
                         preview,
                         lines),
                 this);
+    }
+
+    private void read(BrokerSqlParser.@Nullable ChoicesContext choices) {
+        if (choices != null) {
+            choices.choice().forEach(choice -> options.put(nameOf(choice), choice));
+        }
     }
 
     private void requireNoTransaction(String what) {
