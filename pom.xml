@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>provider</module>
     <module>rar</module>
     <module>examples</module>
@@ -33,9 +34,14 @@
     <antlr.version>4.13.2</antlr.version>
     <artemis.version>2.57.0</artemis.version>
     <jline.version>4.6.0</jline.version>
+    <micrometer.version>1.18.0</micrometer.version>
+    <payara-micro.version>6.2025.10</payara-micro.version>
     <payara.version>6.2025.9</payara.version>
     <ratis.version>3.3.0</ratis.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <spring-boot-3.version>3.5.16</spring-boot-3.version>
+    <spring-boot-4.version>4.2.0</spring-boot-4.version>
+    <wildfly.artifact>wildfly-dist</wildfly.artifact>
     <wildfly.version>39.0.1.Final</wildfly.version>
   </properties>
 
@@ -129,6 +135,16 @@
       <dependency>
         <groupId>io.parley</groupId>
         <artifactId>parley-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.parley</groupId>
+        <artifactId>parley-metrics</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.parley</groupId>
+        <artifactId>parley-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -288,6 +304,10 @@
           <version>3.6.2</version>
         </plugin>
         <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
         </plugin>
@@ -362,6 +382,15 @@
   </build>
 
   <profiles>
+    <!-- The servers of Jakarta EE 11, which need JDK 21 or later. Run mvn clean before and after. -->
+    <profile>
+      <id>ee11</id>
+      <properties>
+        <payara-micro.version>7.2026.11</payara-micro.version>
+        <payara.version>7.2025.1</payara.version>
+        <wildfly.artifact>wildfly-preview-dist</wildfly.artifact>
+      </properties>
+    </profile>
     <!-- Error Prone and NullAway on the source alone; see .ci/lint. -->
     <profile>
       <id>types</id>

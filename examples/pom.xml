@@ -12,6 +12,10 @@
   <artifactId>parley-examples</artifactId>
   <packaging>pom</packaging>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <modules>
     <module>table-sync</module>
     <module>tax-filing</module>

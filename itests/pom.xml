@@ -17,6 +17,7 @@
     <kafka.version>4.3.1</kafka.version>
     <leftOut>long</leftOut>
     <redeployments>5</redeployments>
+    <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
   <dependencyManagement>
@@ -94,6 +95,12 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>io.opentelemetry.proto</groupId>
+      <artifactId>opentelemetry-proto</artifactId>
+      <version>1.11.0-alpha</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>
       <version>2.2.2</version>
@@ -119,6 +126,20 @@
       <artifactId>parley-cli</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
+    </dependency>
+    <!-- Only so that the starter is built first. -->
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-spring-boot-starter</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.activemq.tooling</groupId>
@@ -232,7 +253,12 @@
                 <artifactItem>
                   <groupId>fish.payara.extras</groupId>
                   <artifactId>payara-micro</artifactId>
-                  <version>6.2025.10</version>
+                  <version>${payara-micro.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.opentelemetry.javaagent</groupId>
+                  <artifactId>opentelemetry-javaagent</artifactId>
+                  <version>2.34.0</version>
                 </artifactItem>
               </artifactItems>
               <stripVersion>true</stripVersion>
@@ -249,6 +275,7 @@
           <excludedGroups>${leftOut}</excludedGroups>
           <systemPropertyVariables>
             <redeployments>${redeployments}</redeployments>
+            <payara.version>${payara.version}</payara.version>
             <parley.version>${project.version}</parley.version>
             <!-- The example's build unpacks the servers and collects the deployments; all server tests share them. -->
             <tableSync.dir>${project.basedir}/../examples/table-sync</tableSync.dir>

@@ -26,8 +26,11 @@
     <module>jms</module>
     <module>postgres</module>
     <module>broker</module>
+    <module>metrics</module>
     <module>console</module>
     <module>cli</module>
+    <module>spring-boot</module>
+    <module>spring-boot-4</module>
   </modules>
 
   <build>

@@ -16,17 +16,25 @@
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>
+      <artifactId>parley-api</artifactId>
+    </dependency>
+    <!-- The optional ones are packed into one jar below, and so left out of the archive. -->
+    <dependency>
+      <groupId>io.parley</groupId>
       <artifactId>parley-broker</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>io.parley</groupId>
       <artifactId>parley-console</artifactId>
+      <optional>true</optional>
     </dependency>
-    <!-- For servers that bring no SLF4J provider of their own. -->
+    <!-- Both servers take the JDK's log into their own. -->
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-jdk14</artifactId>
       <scope>runtime</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>jakarta.jms</groupId>
@@ -53,7 +61,6 @@
   <build>
     <finalName>parley</finalName>
     <plugins>
-      <!-- The rar plugin packs the adapter's own classes only as a jar. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
@@ -65,9 +72,133 @@
           </execution>
         </executions>
       </plugin>
+      <!-- Payara shows an adapter's classes to its applications, before their own. So no library keeps its names. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/archive/parley-adapter.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <excludes>
+                  <exclude>io.parley:parley-api</exclude>
+                  <exclude>org.checkerframework:*</exclude>
+                  <exclude>org.jspecify:*</exclude>
+                  <exclude>com.google.errorprone:*</exclude>
+                </excludes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>module-info.class</exclude>
+                    <exclude>META-INF/*.MF</exclude>
+                    <exclude>META-INF/*.SF</exclude>
+                    <exclude>META-INF/*.RSA</exclude>
+                    <exclude>META-INF/*.DSA</exclude>
+                    <exclude>META-INF/*.LIST</exclude>
+                    <exclude>META-INF/*.properties</exclude>
+                    <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
+                    <exclude>META-INF/versions/**</exclude>
+                    <exclude>META-INF/services/java.*</exclude>
+                    <exclude>META-INF/services/reactor.*</exclude>
+                    <exclude>META-INF/services/io.micrometer.context.*</exclude>
+                    <exclude>lib/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.md</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
+                </transformer>
+              </transformers>
+              <relocations>
+                <relocation>
+                  <pattern>com.carrotsearch.</pattern>
+                  <shadedPattern>io.parley.shaded.com.carrotsearch.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.codahale.</pattern>
+                  <shadedPattern>io.parley.shaded.com.codahale.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.</pattern>
+                  <shadedPattern>io.parley.shaded.com.google.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.micrometer.</pattern>
+                  <shadedPattern>io.parley.shaded.io.micrometer.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.netty.</pattern>
+                  <shadedPattern>io.parley.shaded.io.netty.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.prometheus.</pattern>
+                  <shadedPattern>io.parley.shaded.io.prometheus.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.HdrHistogram.</pattern>
+                  <shadedPattern>io.parley.shaded.org.HdrHistogram.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.antlr.</pattern>
+                  <shadedPattern>io.parley.shaded.org.antlr.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.activemq.</pattern>
+                  <shadedPattern>io.parley.shaded.org.apache.activemq.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.</pattern>
+                  <shadedPattern>io.parley.shaded.org.apache.commons.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.bouncycastle.</pattern>
+                  <shadedPattern>io.parley.shaded.org.bouncycastle.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.jctools.</pattern>
+                  <shadedPattern>io.parley.shaded.org.jctools.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.postgresql.</pattern>
+                  <shadedPattern>io.parley.shaded.org.postgresql.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.slf4j.</pattern>
+                  <shadedPattern>io.parley.shaded.org.slf4j.</shadedPattern>
+                </relocation>
+              </relocations>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-rar-plugin</artifactId>
         <configuration>
+          <workDirectory>${project.build.directory}/archive</workDirectory>
+          <includeJar>false</includeJar>
           <archive>
             <manifestEntries>
               <!-- WildFly hides sun.misc.Unsafe from the journal and Netty, Kerberos and the HTTP server without this. -->

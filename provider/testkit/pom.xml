@@ -13,6 +13,7 @@
   <description>Fixtures that the tests of several modules share. Never shipped.</description>
 
   <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <module.name>testkit</module.name>
   </properties>
 

@@ -110,7 +110,7 @@
               <artifactItems>
                 <artifactItem>
                   <groupId>org.wildfly</groupId>
-                  <artifactId>wildfly-dist</artifactId>
+                  <artifactId>${wildfly.artifact}</artifactId>
                   <version>${wildfly.version}</version>
                   <type>zip</type>
                   <outputDirectory>${project.build.directory}</outputDirectory>
@@ -141,7 +141,7 @@
                   <outputDirectory>${project.build.directory}</outputDirectory>
                   <fileMappers>
                     <org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
-                      <pattern>^payara6</pattern>
+                      <pattern>^payara[0-9]+</pattern>
                       <replacement>payara</replacement>
                     </org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
                   </fileMappers>

@@ -36,6 +36,9 @@
       <source>src/dist/parley-alerts.yml</source>
     </file>
     <file>
+      <source>src/dist/parley.service</source>
+    </file>
+    <file>
       <source>../../LICENSE</source>
     </file>
     <file>

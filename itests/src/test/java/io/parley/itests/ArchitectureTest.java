@@ -31,10 +31,11 @@ class ArchitectureTest {
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
 
-            // The adapter is packaged as a .rar, which is on no class path.
+            // The adapter and the starter are not on this class path.
             .importLocations(Stream.concat(
                             Locations.ofPackage("io.parley").stream(),
-                            Stream.of(Location.of(Path.of("../rar/target/classes"))))
+                            Stream.of("rar", "provider/spring-boot")
+                                    .map(module -> Location.of(Path.of("..", module, "target/classes"))))
                     .toList())
             .that(resideOutsideOfPackages("io.parley.examples..", "io.parley.shaded.."));
 
@@ -70,7 +71,9 @@ class ArchitectureTest {
         "engine, protocol",
         "database, protocol",
         "sql, protocol shaded",
-        "console, protocol",
+        "metrics, protocol",
+        "console, protocol metrics",
+        "spring, api protocol database jms metrics",
         "cluster, store",
         "content, protocol sql wire",
         "jms, api protocol database",

@@ -62,9 +62,10 @@ class ManualTest {
     void theCodeRuns(String block, @TempDir Path directory) throws Exception {
         String classPath = System.getProperty("java.class.path");
         if (block.startsWith("@")) {
-            assertThat(Files.readString(Path.of(
-                            "../examples/spring-boot/src/main/java/io/parley/examples/spring/ShopApplication.java")))
-                    .as("the example that ShopTest runs")
+            Path example = Path.of("../examples/spring-boot/src/main/java/io/parley/examples/spring");
+            assertThat(Files.readString(example.resolve("Checkout.java"))
+                            + Files.readString(example.resolve("Warehouse.java")))
+                    .as("the example that ShopIT runs")
                     .containsIgnoringWhitespaces(block.split("\n\n"));
         } else if (block.contains("void main")) {
             Process run = new ProcessBuilder(

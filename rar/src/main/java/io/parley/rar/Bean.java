@@ -8,6 +8,7 @@ import io.parley.jms.ParleyQueue;
 import io.parley.jms.ParleyTopic;
 import io.parley.jms.activation.Feed;
 import io.parley.jms.activation.Handler;
+import io.parley.jms.activation.ListenerCall;
 import io.parley.jms.activation.Monitor;
 import io.parley.jms.client.Client;
 import io.parley.protocol.Port;
@@ -197,7 +198,7 @@ final class Bean implements Handler {
     private boolean call(MessageEndpoint endpoint, List<Message> messages, Port port, long hold) {
         try {
             if (batches) {
-                ((BatchListener) endpoint).onMessages(messages);
+                ListenerCall.run(messages.get(0), () -> ((BatchListener) endpoint).onMessages(messages));
             } else {
                 ((MessageListener) endpoint).onMessage(messages.get(0));
             }

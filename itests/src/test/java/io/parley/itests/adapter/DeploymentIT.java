@@ -16,6 +16,7 @@ import io.parley.itests.adapter.app.MailboxServlet;
 import io.parley.itests.adapter.app.Mistyped;
 import io.parley.itests.adapter.app.Misvalued;
 import io.parley.itests.adapter.named.Readers;
+import io.parley.itests.adapter.visible.SightServlet;
 import io.parley.itests.server.ConsoleTour;
 import io.parley.testkit.Chromium;
 import java.io.File;
@@ -24,6 +25,7 @@ import java.net.http.HttpRequest;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.shrinkwrap.api.ShrinkWrap;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
@@ -35,7 +37,9 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** From a stock server that is running, through installation, to good and bad deployments. The last test stops the adapter. */
 @ParameterizedClass
@@ -93,6 +97,28 @@ class DeploymentIT {
                 .untilAsserted(() -> assertThat(sql("SELECT name, messages FROM sys.dm_broker_queue_stats"))
                         .contains("SeenByFirst,2", "SeenBySecond,2", "SeenByMapped,1"));
         server.undeploy("named-1.0.war");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anApplicationSeesTheApiAndNoLibraryOfTheAdapters(boolean withBean) throws Exception {
+        String name = "sight" + withBean;
+        WebArchive war = Deployments.war(name, Deployments.text("mailbox.sql")).addClass(SightServlet.class);
+        server.deploy(server.export(withBean ? war.addClass(IdleBean.class) : war));
+        // Payara shows a bean's application every class of its adapter, so there only the names keep them apart.
+        String classes = Stream.of(
+                        "io.parley.api.Dialogs",
+                        withBean ? "none" : "io.parley.jms.Failures",
+                        "io.netty.buffer.ByteBuf",
+                        "org.slf4j.Logger",
+                        "io.micrometer.core.instrument.Meter",
+                        "org.bouncycastle.asn1.ASN1Object",
+                        "org.postgresql.Driver")
+                .collect(Collectors.joining("&class="));
+        String seen = server.get("/" + name + "/sight?class=" + classes);
+        server.undeploy(name + ".war");
+
+        assertThat(seen).isEqualTo("[io.parley.api.Dialogs]");
     }
 
     private static String sql(String text) throws IOException {
@@ -173,6 +199,10 @@ class DeploymentIT {
                         .noneMatch(line -> line.startsWith("\"parley-") || line.contains("io.parley.")));
         assertThat(openFiles()).noneMatch(file -> file.startsWith(server.data().toString()));
         EmbeddedBroker.open(server.data()).close();
+
+        assertThat(server.installWith("--uninstall")).contains("Parley is uninstalled");
+        assertThat(server.configuration()).content().doesNotContain("parley.rar", "\"parley", "parley/", "io.parley");
+        assertThat(server.hasBooted()).isTrue();
     }
 
     /** Payara cannot reuse the name of a deployment that failed. */

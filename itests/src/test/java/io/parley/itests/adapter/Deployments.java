@@ -25,8 +25,11 @@ public final class Deployments {
     private Deployments() {}
 
     public static WebArchive suite() {
-        return war("suite", text("orders.sql"))
-                .addPackages(
+        WebArchive war = war("suite", text("orders.sql"));
+        if (System.getProperty("payara.version", "").startsWith("7")) {
+            war.addAsResource(new StringAsset(""), "ee11").setWebXML(new StringAsset(text("virtual-web.xml")));
+        }
+        return war.addPackages(
                         false,
                         path -> !path.get()
                                 .matches(

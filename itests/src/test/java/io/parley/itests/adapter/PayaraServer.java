@@ -52,8 +52,8 @@ final class PayaraServer extends ServerUnderTest {
         super.start();
         await().atMost(PATIENCE)
                 .until(() -> !installed || log().indexOf("Loading application parley done", before) > 0);
- // A request to an application that is still loading could leave its servlet unavailable.
- await().atMost(PATIENCE).until(() -> log().indexOf("startup time", before) > 0);
+        // A request to an application that is still loading could leave its servlet unavailable.
+        await().atMost(PATIENCE).until(() -> log().indexOf("startup time", before) > 0);
     }
 
     @Override
@@ -64,6 +64,11 @@ final class PayaraServer extends ServerUnderTest {
     @Override
     List<String> home() {
         return List.of("--payara", HOME.toString());
+    }
+
+    @Override
+    Path configuration() {
+        return base.resolve("config/domain.xml");
     }
 
     @Override

@@ -36,6 +36,9 @@ abstract class ServerUnderTest implements AutoCloseable {
     final int adminPort = Loopback.freePort();
     final int consolePort = Loopback.freePort();
 
+    /** More for its JVM. */
+    final List<String> options = new ArrayList<>();
+
     private final HttpClient http = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .proxy(HttpClient.Builder.NO_PROXY)
@@ -90,16 +93,26 @@ abstract class ServerUnderTest implements AutoCloseable {
 
     abstract void undeployEar() throws IOException, InterruptedException;
 
+    abstract Path configuration();
+
     String install(String... settings) throws IOException {
+        return installWith(Stream.of(settings)
+                .flatMap(setting -> Stream.of("--set", setting))
+                .toArray(String[]::new));
+    }
+
+    String installWith(String... flags) throws IOException {
         List<String> arguments = new ArrayList<>(List.of("install", "--server-dir", base.toString()));
         arguments.addAll(home());
-        Stream.of(settings).forEach(setting -> arguments.addAll(List.of("--set", setting)));
+        arguments.addAll(List.of(flags));
         return parley(arguments);
     }
 
     void start() throws IOException {
+        List<String> command = new ArrayList<>(command());
+        command.addAll(1, options);
         process = new ProcessBuilder(
-                        Stream.concat(launcher.stream(), command().stream()).toList())
+                        Stream.concat(launcher.stream(), command.stream()).toList())
                 .directory(base.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(

@@ -4,6 +4,8 @@ import io.parley.api.EmbeddedBroker;
 import io.parley.examples.tablesync.launcher.Platform;
 import io.parley.testkit.Loopback;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.jboss.arquillian.container.spi.ConfigurationException;
 import org.jboss.arquillian.container.spi.client.container.ContainerConfiguration;
 import org.jboss.arquillian.container.spi.client.container.DeployableContainer;
@@ -28,6 +30,7 @@ public class SuiteContainer implements DeployableContainer<SuiteContainer.Unconf
     private Database database;
     private EmbeddedBroker remote;
     private ServerUnderTest server;
+    private PayaraMicro micro;
 
     public static class Unconfigured implements ContainerConfiguration {
         @Override
@@ -59,6 +62,9 @@ public class SuiteContainer implements DeployableContainer<SuiteContainer.Unconf
     public void start() throws LifecycleException {
         try {
             database = new Database();
+            if (wanted.startsWith("Micro")) {
+                return;
+            }
             server = ServerUnderTest.of(wanted.startsWith("WildFly") ? Platform.WILDFLY : Platform.PAYARA, database);
             if (wanted.contains("Remote")) {
                 int port = Loopback.freePort();
@@ -82,7 +88,9 @@ public class SuiteContainer implements DeployableContainer<SuiteContainer.Unconf
     public void stop() throws LifecycleException {
         try (Database closedLast = database;
                 EmbeddedBroker closedNext = remote;
+                PayaraMicro either = micro;
                 ServerUnderTest closedFirst = server) {
+            micro = null;
             database = null;
             remote = null;
             server = null;
@@ -94,19 +102,37 @@ public class SuiteContainer implements DeployableContainer<SuiteContainer.Unconf
     @Override
     public ProtocolMetaData deploy(Archive<?> archive) throws DeploymentException {
         try {
-            server.deploy(server.export(archive));
-        } catch (IOException | InterruptedException e) {
+            if (server == null) {
+                startMicro(archive);
+            } else {
+                server.deploy(server.export(archive));
+            }
+        } catch (IOException | InterruptedException | RuntimeException e) {
             stopAfter(e);
             throw new DeploymentException(e.getMessage(), e);
         }
         return new ProtocolMetaData()
-                .addContext(new HTTPContext("127.0.0.1", server.httpPort)
+                .addContext(new HTTPContext("127.0.0.1", server == null ? micro.port : server.httpPort)
                         .add(new Servlet("ArquillianServletRunnerEE9", "/suite")));
     }
 
     @Override
     public void undeploy(Archive<?> archive) {
         // The server is about to be killed.
+    }
+
+    private void startMicro(Archive<?> archive) throws IOException {
+        Path base = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "micro-");
+        database.writeDriver(base.resolve("driver.jar"));
+        String commands = """
+            create-connector-resource --poolname parley-pool parley/ConnectionFactory
+            create-connector-resource --poolname parley-pool jms/__defaultConnectionFactory
+            create-admin-object --raname parley --restype jakarta.jms.Queue --property name=ParleyDeadLetters parley/DeadLetters
+            create-jdbc-connection-pool --datasourceclassname %s --restype javax.sql.XADataSource --maxpoolsize 64 --property user=sa:password=sa:URL=%s Default
+            set resources.jdbc-resource.jdbc/__default.pool-name=Default""".formatted(
+                        database.access.dataSource.getName(), database.url(base).replaceAll("[:=]", "\\\\$0"));
+        micro = new PayaraMicro(base, archive, commands, "--addlibs", "driver.jar");
+        micro.awaitReady();
     }
 
     private void stopAfter(Exception failure) {

@@ -102,6 +102,11 @@ final class WildFlyServer extends ServerUnderTest {
     }
 
     @Override
+    Path configuration() {
+        return base.resolve("configuration/standalone.xml");
+    }
+
+    @Override
     Path data() {
         return base.resolve("data/parley");
     }

@@ -1,9 +1,8 @@
 package io.parley.itests.benchmark;
-import java.util.concurrent.FutureTask;
-import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import io.parley.api.EmbeddedBroker;
 import io.parley.itests.server.ServerProcess;
@@ -18,6 +17,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 public final class Backlog {
     private static final int MESSAGES = Integer.getInteger("messages", 10_000_000);
     private static final int BYTES = Integer.getInteger("bytes", 1024);
- private static final int SHALLOW = 40_000;
+    private static final int SHALLOW = 40_000;
     private static final int THREADS = 4;
     private static final int KEYS = 1024;
     private static final int BATCH = 100;
@@ -94,11 +94,15 @@ public final class Backlog {
                     "purge --queue Other --yes",
                     "import --queue Deep --from some.jsonl")) {
                 long startNanos = System.nanoTime();
-                FutureTask<String> run = new FutureTask<>(() -> ServerProcess.run(directory, ("messages " + command + " --data data").split(" ")));
+                FutureTask<String> run = new FutureTask<>(
+                        () -> ServerProcess.run(directory, ("messages " + command + " --data data").split(" ")));
                 Stalls worst = stalls(broker, CompletableFuture.runAsync(run));
                 System.out.printf(
                         "%s: %s It took %.0f s, and the slowest commit meanwhile %d ms.%n",
-                        command, assertDoesNotThrow(() -> run.get()).strip(), (System.nanoTime() - startNanos) / 1e9, worst.millis);
+                        command,
+                        assertDoesNotThrow(() -> run.get()).strip(),
+                        (System.nanoTime() - startNanos) / 1e9,
+                        worst.millis);
             }
         }
     }

@@ -143,15 +143,16 @@ class RecipesIT {
     }
 
     @Test
- @DisplayName("OPS-3: an import sends what fits, and does not begin again because its file was edited")
+    @DisplayName("OPS-3: an import sends what fits, and does not begin again because its file was edited")
     void anEditedFileIsNoticed() throws IOException {
-        Files.write(directory.resolve("a.jsonl"), Stream.of("1", "2", "x").map("{\"text\": \"%s\"}"::formatted).toList());
+        Files.write(
+                directory.resolve("a.jsonl"),
+                Stream.of("1", "2", "x").map("{\"text\": \"%s\"}"::formatted).toList());
         assertThat(shell("""
                 parley sql --data data -Q "CREATE QUEUE A WITH QUOTA (MAX_MESSAGES = 2)"
                 parley messages import --data data --queue A --from a.jsonl || sed -i s/:..x/:\\"3/ a.jsonl
                 parley sql --data data -Q "ALTER QUEUE A WITH QUOTA (MAX_MESSAGES = NONE)"
-                parley messages import --data data --queue A --from a.jsonl || parley messages import --data data --queue A --from a.jsonl --after 2"""))
-                .containsSubsequence("stopped after 2 messages", "give --after 2", "Imported 1");
+                parley messages import --data data --queue A --from a.jsonl || parley messages import --data data --queue A --from a.jsonl --after 2""")).containsSubsequence("stopped after 2 messages", "give --after 2", "Imported 1");
         try (JMSContext context = connect(JMSContext.AUTO_ACKNOWLEDGE)) {
             assertThat(drain(context, "A")).containsExactly("1", "2", "3");
         }

@@ -45,7 +45,10 @@ final class MessageChoice {
     @Option(names = "--dialog", paramLabel = "ID", description = "Only those of this handle or conversation id.")
     private @Nullable UUID dialog;
 
-    @Option(names = "--destination", paramLabel = "NAME", description = "Only the dead letters or outbound messages for this queue or service.")
+    @Option(
+            names = "--destination",
+            paramLabel = "NAME",
+            description = "Only the dead letters or outbound messages for this queue or service.")
     private @Nullable String destination;
 
     @Option(names = "--through", paramLabel = "NUMBER", description = "Only those up to this number.")
@@ -55,8 +58,12 @@ final class MessageChoice {
     @Option(names = "--message", paramLabel = "NUMBER", description = "Only the one with this number.")
     private @Nullable Long message;
 
-    @Option(names = "--after", paramLabel = "NUMBER", description = "Only those after this number. For import, after this line.")
- @Nullable Long after;
+    @Option(
+            names = "--after",
+            paramLabel = "NUMBER",
+            description = "Only those after this number. For import, after this line.")
+    @Nullable
+    Long after;
 
     @Option(names = "--limit", paramLabel = "COUNT", description = "Only the first so many. For list, 100 by default.")
     @Nullable
@@ -92,7 +99,12 @@ final class MessageChoice {
 
     /** Whether it narrows the choice by anything but a key, or where it begins. */
     boolean narrows() {
-        return selector != null || dialog != null || message != null || destination != null || through != null || limit != null;
+        return selector != null
+                || dialog != null
+                || message != null
+                || destination != null
+                || through != null
+                || limit != null;
     }
 
     /** The WITH clause of a statement, with some more options. */
@@ -102,7 +114,9 @@ final class MessageChoice {
                                 key == null ? null : "KEY = " + Quoting.text(key),
                                 selector == null ? null : "SELECTOR = " + Quoting.text(selector),
                                 dialog == null ? null : "CONVERSATION = " + Quoting.text(dialog),
-                                destination == null ? null : "DESTINATION = " + Quoting.text(destination), through == null ? null : "THROUGH = " + through, message == null ? null : "MESSAGE = " + message,
+                                destination == null ? null : "DESTINATION = " + Quoting.text(destination),
+                                through == null ? null : "THROUGH = " + through,
+                                message == null ? null : "MESSAGE = " + message,
                                 after == null ? null : "AFTER = " + after,
                                 limit == null ? null : "LIMIT = " + limit),
                         Stream.of(more))

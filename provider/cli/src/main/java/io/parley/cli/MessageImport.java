@@ -1,9 +1,7 @@
 package io.parley.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import java.util.List;
+import static java.util.Objects.requireNonNullElse;
 
 import io.parley.broker.lines.Line;
 import io.parley.broker.lines.LineReader;
@@ -23,7 +21,10 @@ import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks a whole file, and then sends it in batches. Each commits with the number of its last line, under the file's digest
@@ -65,21 +66,26 @@ final class MessageImport {
      */
     String run(boolean again, @Nullable Long after) {
         if (!Files.isRegularFile(file)) {
-            throw new BrokerException(Errors.BAD_ARGUMENT, file + " is not a file. An import reads it twice, so save a pipe's output first.");
+            throw new BrokerException(
+                    Errors.BAD_ARGUMENT,
+                    file + " is not a file. An import reads it twice, so save a pipe's output first.");
         }
         try {
             check();
             OperatorRequest.ImportPoint point = port.call(new OperatorRequest.GetImport(database, to, digest));
             byDigest = point.lines();
-            byName = port.call(new OperatorRequest.GetImport(database, to, name)).lines();
+            byName =
+                    port.call(new OperatorRequest.GetImport(database, to, name)).lines();
             boolean finished = byDigest > 0 && byDigest >= lastLine;
             if (finished && !again) {
-                return "This file was imported to " + to + " at " + Instant.ofEpochMilli(point.atMillis()) + ", so nothing was sent. To send it once more, give --again.";
+                return "This file was imported to " + to + " at " + Instant.ofEpochMilli(point.atMillis())
+                        + ", so nothing was sent. To send it once more, give --again.";
             } else if (byDigest == 0 && byName > 0 && !again && after == null) {
                 throw new BrokerException(
                         Errors.BAD_ARGUMENT,
-                        "An import of " + file.getFileName() + " stopped after line " + byName + ", and the file has changed since. To go on from there give --after "
-                                + byName + ", and to send all of it --again.");
+                        "An import of " + file.getFileName() + " stopped after line " + byName
+                                + ", and the file has changed since. To go on from there give --after " + byName
+                                + ", and to send all of it --again.");
             }
             long passed = Math.max(finished ? 0 : byDigest, requireNonNullElse(after, 0L));
             send(passed);
@@ -92,7 +98,8 @@ final class MessageImport {
     }
 
     private void check() throws IOException, NoSuchAlgorithmException {
-        try (DigestInputStream in = new DigestInputStream(Files.newInputStream(file), MessageDigest.getInstance("SHA-256"))) {
+        try (DigestInputStream in =
+                new DigestInputStream(Files.newInputStream(file), MessageDigest.getInstance("SHA-256"))) {
             LineReader lines = new LineReader(file.toString(), in);
             sender.check(lines, () -> {
                 lastLine = lines.number();
@@ -114,7 +121,8 @@ final class MessageImport {
                     batch.add(new Numbered(lines.number(), line));
                     bytes += line.content().lengthBytes();
                 }
-                if (!batch.isEmpty() && (batch.size() == BATCH_MESSAGES || bytes >= BATCH_BYTES || lines.number() == lastLine)) {
+                if (!batch.isEmpty()
+                        && (batch.size() == BATCH_MESSAGES || bytes >= BATCH_BYTES || lines.number() == lastLine)) {
                     sendWhatFits(batch);
                     batch.clear();
                     bytes = 0;
@@ -122,7 +130,11 @@ final class MessageImport {
                 meter.count(sent, "imported");
             }
         } catch (BrokerException e) {
-            throw new BrokerException(e.number(), e.getMessage() + " The import stopped after " + Plural.of(sent, "message") + ". Run it again to go on.", e);
+            throw new BrokerException(
+                    e.number(),
+                    e.getMessage() + " The import stopped after " + Plural.of(sent, "message")
+                            + ". Run it again to go on.",
+                    e);
         }
     }
 
@@ -145,12 +157,26 @@ final class MessageImport {
         String what = " '" + file.getFileName() + "' to " + to;
         long count;
         try {
-            count = batch.stream().filter(each -> sender.send(each.line, transaction)).count();
+            count = batch.stream()
+                    .filter(each -> sender.send(each.line, transaction))
+                    .count();
             sender.await();
             port.call(new OperatorRequest.MarkImport(
-                    transaction, database, to, digest, byDigest, through, sent + expired > 0 ? null : "began to import" + what + ", at line " + batch.get(0).number + "."));
+                    transaction,
+                    database,
+                    to,
+                    digest,
+                    byDigest,
+                    through,
+                    sent + expired > 0 ? null : "began to import" + what + ", at line " + batch.get(0).number + "."));
             port.call(new OperatorRequest.MarkImport(
-                    transaction, database, to, name, byName, unfinished, unfinished > 0 ? null : "imported " + Plural.of(sent + count, "message") + " from" + what + "."));
+                    transaction,
+                    database,
+                    to,
+                    name,
+                    byName,
+                    unfinished,
+                    unfinished > 0 ? null : "imported " + Plural.of(sent + count, "message") + " from" + what + "."));
         } catch (BrokerException e) {
             port.tell(new Request.Rollback(transaction, Request.Blame.UNSEEN));
             throw e;

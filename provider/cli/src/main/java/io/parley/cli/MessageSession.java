@@ -1,13 +1,13 @@
 package io.parley.cli;
-import io.parley.protocol.Place;
-import io.parley.protocol.catalog.Quoting;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.parley.protocol.Execution;
 import io.parley.protocol.Output;
+import io.parley.protocol.Place;
 import io.parley.protocol.Port;
+import io.parley.protocol.catalog.Quoting;
 import io.parley.protocol.error.BrokerException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,9 +32,13 @@ final class MessageSession {
     /** A send to a mistyped service succeeds, so this says when a service is not here. */
     void remarkOn(Place to) {
         if (to.sort() == Place.Sort.SERVICE
-                && numbers("SELECT COUNT(*) FROM sys.services WHERE name = " + Quoting.text(to.name())).get(0) == 0) {
+                && numbers("SELECT COUNT(*) FROM sys.services WHERE name = " + Quoting.text(to.name()))
+                                .get(0)
+                        == 0) {
             System.err.println(Printer.visible(
-                    "This database has no " + to + ". Unless a route leads to it, its messages wait in the transmission queue.", false));
+                    "This database has no " + to
+                            + ". Unless a route leads to it, its messages wait in the transmission queue.",
+                    false));
         }
     }
 

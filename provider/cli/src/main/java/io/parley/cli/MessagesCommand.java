@@ -15,7 +15,6 @@ import java.io.FileDescriptor;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -69,7 +68,7 @@ final class MessagesCommand {
         refuseChoice(choice.narrows() || choice.after != null, "send");
         try (Port port = target.open(false)) {
             new MessageSession(port, target, choice).remarkOn(to);
- draft.send(port, requireNonNullElse(choice.database, target.database), to, choice.key);
+            draft.send(port, requireNonNullElse(choice.database, target.database), to, choice.key);
         }
         System.out.println("Sent 1 message to " + to + ".");
         return 0;
@@ -85,7 +84,8 @@ final class MessagesCommand {
                     boolean yes)
             throws IOException {
         Place from = choice.requirePlace();
-        return shift(target, choice, yes, null, "PURGE MESSAGES FROM " + from.written(), "Purge", "Purged", " from " + from);
+        return shift(
+                target, choice, yes, null, "PURGE MESSAGES FROM " + from.written(), "Purge", "Purged", " from " + from);
     }
 
     @Command(
@@ -115,7 +115,9 @@ final class MessagesCommand {
         return shift(
                 target,
                 choice,
-                yes, to, "MOVE MESSAGES FROM " + from.written() + " TO " + to.written(),
+                yes,
+                to,
+                "MOVE MESSAGES FROM " + from.written() + " TO " + to.written(),
                 "Move",
                 "Moved",
                 " from " + from + " to " + to);
@@ -141,7 +143,9 @@ final class MessagesCommand {
         return shift(
                 target,
                 choice,
-                yes, null, "REPLAY MESSAGES" + (all ? "" : " FOR " + requireNonNull(place).written()),
+                yes,
+                null,
+                "REPLAY MESSAGES" + (all ? "" : " FOR " + requireNonNull(place).written()),
                 "Replay",
                 "Replayed",
                 " from the dead letters" + (all ? "" : " to " + place));
@@ -190,7 +194,8 @@ final class MessagesCommand {
         refuseChoice(choice.narrows() || choice.key != null, "import");
         try (Port port = target.open(false)) {
             new MessageSession(port, target, choice).remarkOn(to);
- System.out.println(new MessageImport(port, requireNonNullElse(choice.database, target.database), to, file).run(again, choice.after));
+            System.out.println(new MessageImport(port, requireNonNullElse(choice.database, target.database), to, file)
+                    .run(again, choice.after));
             return 0;
         }
     }
@@ -199,17 +204,20 @@ final class MessagesCommand {
     private static int shift(
             BrokerTarget target,
             MessageChoice choice,
-            boolean yes, @Nullable Place to, String statement, String verb,
+            boolean yes,
+            @Nullable Place to,
+            String statement,
+            String verb,
             String did,
             String where)
             throws IOException {
         try (Port port = target.open(false)) {
             MessageSession session = new MessageSession(port, target, choice);
-            
+
             if (to != null) {
- session.remarkOn(to);
- }
- if (!yes) {
+                session.remarkOn(to);
+            }
+            if (!yes) {
                 List<Long> preview = session.numbers(statement + choice.clause("PREVIEW = ON"));
                 if (preview.get(0) > 0) {
                     System.err.print(verb + " " + Plural.of(preview.get(0), "message") + where + "? [y/N] ");

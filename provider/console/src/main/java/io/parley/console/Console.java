@@ -230,7 +230,14 @@ public final class Console implements AutoCloseable {
                         exchange,
                         200,
                         "application/json",
-                        Json.of(api.answer(path.substring("/api/".length()), token, "the console at " + exchange.getRemoteAddress().getAddress().getHostAddress(), form)));
+                        Json.of(api.answer(
+                                path.substring("/api/".length()),
+                                token,
+                                "the console at "
+                                        + exchange.getRemoteAddress()
+                                                .getAddress()
+                                                .getHostAddress(),
+                                form)));
             } finally {
                 calls.release();
             }

@@ -2,6 +2,7 @@ package io.parley.console;
 
 import io.parley.console.diagnose.Diagnosis;
 import io.parley.console.diagnose.Finding;
+import io.parley.metrics.BrokerMeters;
 import io.parley.protocol.Health;
 import io.parley.protocol.Port;
 import io.parley.protocol.Request;
@@ -65,11 +66,12 @@ final class Sampler implements Runnable {
     private synchronized void keep(Health health) {
         List<Health.Load> deepest = health.queues().stream()
                 .sorted(Comparator.comparingLong(row -> -row.load().messages()))
-                .limit(Metrics.MAX_QUEUES)
+                .limit(BrokerMeters.MAX_QUEUES)
                 .toList();
-        history.keySet().retainAll(deepest.stream().map(Metrics::keyOf).collect(Collectors.toSet()));
+        history.keySet().retainAll(deepest.stream().map(BrokerMeters::keyOf).collect(Collectors.toSet()));
         for (Health.Load row : deepest) {
-            ArrayDeque<List<Long>> samples = history.computeIfAbsent(Metrics.keyOf(row), any -> new ArrayDeque<>());
+            ArrayDeque<List<Long>> samples =
+                    history.computeIfAbsent(BrokerMeters.keyOf(row), any -> new ArrayDeque<>());
             samples.add(List.of(
                     health.nowMillis(),
                     row.load().messages(),

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.parley.metrics.BrokerMeters;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -97,7 +98,7 @@ class HttpTest {
                 "DECLARE @i int = 0 BEGIN TRAN WHILE @i < 300 BEGIN EXEC ('CREATE QUEUE q' + CAST(@i AS varchar)) SET @i += 1 END COMMIT");
         await().untilAsserted(() -> assertThat(
                         get("/metrics").lines().filter(line -> line.startsWith("parley_queue_messages{")))
-                .hasSize(Metrics.MAX_QUEUES + 1));
+                .hasSize(BrokerMeters.MAX_QUEUES + 1));
     }
 
     @Test

@@ -59,13 +59,15 @@ class OperatingTest extends InBrowser {
         page.fill("[name=key]", "k'1");
         press("Find");
         expect("[aria-label=Messages] tbody tr").hasCount(1);
- Path file = page.waitForDownload(() -> press("Export")).path();
+        Path file = page.waitForDownload(() -> press("Export")).path();
         answer("Close");
         press("Move");
         page.fill("dialog input", "Later");
         answer("Count");
         expect("dialog").containsText("Move 1 message from queue W, key k'1, to queue Later?");
         answer("Move");
+        expect("dialog").containsText("Moved 1 message.");
+        answer("Close");
         expect("main").containsText("No message matches.");
         page.fill("[name=key]", "typed and not searched");
         press("Purge");

@@ -138,6 +138,19 @@ public final class MaintenanceSession {
                 Errors.DATA_SOURCE, "Data source '" + source + "' failed: " + sentence(cause) + advice, cause);
     }
 
+    /** The error for a joined commit that the application's own connection has failed before its commit. */
+    public static BrokerException rolledBack(String source, SQLException cause) {
+        String state = String.valueOf(cause.getSQLState());
+        String advice = state.equals("25P02")
+                ? " An earlier statement failed: look for its SQLException."
+                : state.startsWith("23") ? " Correct the rows." : " Run the transaction again.";
+        return new BrokerException(
+                Errors.ROLLED_BACK,
+                "Rows and messages were rolled back, because data source '" + source + "' failed: " + sentence(cause)
+                        + advice,
+                cause);
+    }
+
     /** A driver's message as one line with one full stop. */
     public static String sentence(SQLException failure) {
         return String.valueOf(failure.getMessage())

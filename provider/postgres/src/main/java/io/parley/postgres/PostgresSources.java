@@ -6,6 +6,7 @@ import io.parley.protocol.JoinRequest;
 import io.parley.protocol.Port;
 import io.parley.protocol.catalog.Kind;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
 
 /** Keeps one {@link SourceRunner} for each external data source that may be PostgreSQL. Thread-safe. */
 public final class PostgresSources implements AutoCloseable {
+    private static final Driver DRIVER = driver();
     private static final long SET_UP_MILLIS = 10_000;
     private static final long CLOSE_MILLIS = 3000;
 
@@ -43,13 +45,27 @@ public final class PostgresSources implements AutoCloseable {
         return location.startsWith("jdbc:postgresql:");
     }
 
+    /** A copy of Parley's own must not answer for the application's driver in DriverManager. */
+    private static Driver driver() {
+        try {
+            if (org.postgresql.Driver.class.getName().startsWith("io.parley.")) {
+                org.postgresql.Driver.deregister();
+            }
+        } catch (SQLException e) {
+            throw new IllegalStateException("PostgreSQL's driver cannot be taken out of DriverManager.", e);
+        }
+        return new org.postgresql.Driver();
+    }
+
     /** Uses Parley's own copy of the driver, which DriverManager may not see in an application server. */
     public static Connection connect(String location, Properties login) throws SQLException {
         Properties properties = new Properties();
         properties.putAll(login);
         // It would wait for ever on a server that accepts and says nothing.
         properties.putAll(Map.of("socketTimeout", "15", "tcpKeepAlive", "true", "ApplicationName", "Parley"));
-        return new org.postgresql.Driver().connect(location, properties);
+        // In the adapter the driver's classes, which a URL's options may name, are in another package.
+        return DRIVER.connect(
+                location.replace("=org.postgresql.", "=" + DRIVER.getClass().getPackageName() + "."), properties);
     }
 
     /** Follows the broker's definitions. */

@@ -195,7 +195,9 @@ BEGIN
             format('Replies to the message go to %L, which is no dialog.', m.reply_to);
     END IF;
     PERFORM parley.put(m.reply_to, body, bytes, NULL, type,
-        jsonb_build_object('JMSCorrelationID', coalesce(m.correlation_id, m.id)), true, coalesce(ends, false));
+        jsonb_build_object('JMSCorrelationID', coalesce(m.correlation_id, m.id)) || jsonb_strip_nulls(
+            jsonb_build_object('traceparent', m.properties -> 'traceparent', 'tracestate', m.properties -> 'tracestate')),
+        true, coalesce(ends, false));
 END $$;
 
 CREATE FUNCTION parley.reply(

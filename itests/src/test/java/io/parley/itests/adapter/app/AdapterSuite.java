@@ -9,7 +9,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Runs inside a server, where Parley and a database share its transactions. */
 @ExtendWith(ArquillianExtension.class)
-public abstract class AdapterSuite implements TransactionCases, ActivationCases, ConnectionCases {
+public abstract class AdapterSuite implements TransactionCases, ActivationCases, ConnectionCases, SenderCases {
     @Deployment
     public static WebArchive application() {
         return Deployments.suite();

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
@@ -57,9 +58,27 @@ final class Configuration {
     }
 
     boolean declares(String namespace) {
+        return declaring(namespace).findAny().isPresent();
+    }
+
+    /** Whether nothing is configured in a subsystem. */
+    boolean isEmpty(String namespace) {
+        return declaring(namespace)
+                .allMatch(each -> each.getElementsByTagName("*").getLength() == 0);
+    }
+
+    private Stream<Element> declaring(String namespace) {
         var all = document.getElementsByTagName("*");
         return IntStream.range(0, all.getLength())
-                .anyMatch(i -> ((Element) all.item(i)).getAttribute("xmlns").startsWith(namespace));
+                .mapToObj(i -> (Element) all.item(i))
+                .filter(each -> each.getAttribute("xmlns").startsWith(namespace));
+    }
+
+    /** Removes all that is at the path. */
+    void remove(String path) {
+        for (Element found = find(path); found != null; found = find(path)) {
+            found.getParentNode().removeChild(found);
+        }
     }
 
     /** Empty if there is nothing at the path. */

@@ -77,11 +77,19 @@ public final class InstallCommand implements Callable<Integer> {
             description = "The adapter; by default the one that came with this command.")
     private @Nullable Path rar;
 
+    @Option(
+            names = "--uninstall",
+            description = "Take the adapter out, and put back what was changed. The broker's data stays.")
+    private boolean uninstall;
+
     @Option(names = "--dry-run", description = "Print the server's commands, and change nothing.")
     private boolean dryRun;
 
     @Override
     public Integer call() throws InterruptedException {
+        if (uninstall && (!settings.isEmpty() || asDefault != null || rar != null)) {
+            throw wrongCall("--uninstall takes no --set, --default or --rar.");
+        }
         for (String name : settings.keySet()) {
             if (!SETTINGS.contains(name)) {
                 throw wrongCall("--set takes " + String.join(", ", SETTINGS) + ", not '" + name + "'."
@@ -111,16 +119,27 @@ public final class InstallCommand implements Callable<Integer> {
         }
         try {
             if (wildfly != null && payara == null) {
-                new WildFlyInstaller(wildfly, serverDirectory, configuration, address).install(wanted());
+                WildFlyInstaller installer =
+                        new WildFlyInstaller(new WildFlyTarget(wildfly, serverDirectory, configuration, address));
+                if (uninstall) {
+                    installer.uninstall(dryRun);
+                } else {
+                    installer.install(wanted());
+                }
             } else if (payara != null && wildfly == null) {
-                new PayaraInstaller(payara, serverDirectory, address).install(wanted());
+                PayaraInstaller installer = new PayaraInstaller(new PayaraTarget(payara, serverDirectory, address));
+                if (uninstall) {
+                    installer.uninstall(dryRun);
+                } else {
+                    installer.install(wanted());
+                }
             } else {
                 throw wrongCall("Give either --wildfly DIR or --payara DIR.");
             }
         } catch (IOException e) {
             throw new BrokerException(
                     Errors.STORAGE,
-                    "The installation stopped, and is safe to run again: "
+                    "The command stopped, and is safe to run again: "
                             + (e instanceof FileSystemException ? e : e.getMessage()),
                     e);
         }

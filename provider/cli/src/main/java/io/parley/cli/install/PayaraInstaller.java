@@ -1,13 +1,12 @@
 package io.parley.cli.install;
 
 import static io.parley.cli.install.AdminTool.quote;
+import static io.parley.cli.install.PayaraTarget.CONFIG;
 
-import io.parley.protocol.catalog.Address;
 import io.parley.protocol.catalog.BuiltIns;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -15,16 +14,18 @@ import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
-import org.jspecify.annotations.Nullable;
 import org.w3c.dom.Element;
 
-/** Installs through {@code asadmin}. That needs a running domain, so a stopped one gets the same changes in its files. */
+/** Installs the adapter in Payara Server, and takes it out again. */
 final class PayaraInstaller {
-    private static final String CONFIG = "/domain/configs/config[@name='server-config']";
     private static final String SERVER = "/domain/servers/server[@name='server']";
     private static final String RESOURCES = "/domain/resources";
     private static final String DEFAULT_ADAPTER = "com.sun.enterprise.connectors.inbound.ramid";
     private static final String DEFAULT_FACTORY = "jms/__defaultConnectionFactory";
+    private static final String DEFAULT_ADAPTER_XML = SERVER + "/system-property[@name='" + DEFAULT_ADAPTER + "']";
+    private static final String DEFAULT_FACTORY_XML = "//connector-resource[@jndi-name='" + DEFAULT_FACTORY + "']";
+    private static final String RECOVERY = "automatic-recovery";
+    private static final String RECOVERY_XML = CONFIG + "/transaction-service/@" + RECOVERY;
 
     private static final String OTHER_PROVIDER =
             "//admin-object-resource[starts-with(@res-type,'jakarta.jms.') and @res-adapter!='parley']"
@@ -32,85 +33,128 @@ final class PayaraInstaller {
                     + " | //system-property[@name='" + DEFAULT_ADAPTER + "'] | //jvm-options[contains(.,'"
                     + DEFAULT_ADAPTER + "')]";
 
-    private final Path glassfish;
-    private final Path domain;
+    private final PayaraTarget target;
     private final Configuration xml;
-    private final @Nullable Address controller;
-    private final List<String> script = new ArrayList<>();
-    private final List<Edit> edits = new ArrayList<>();
+    private final FormerSettings former;
+    private final Path api;
 
-    private interface Edit {
-        void apply() throws IOException;
-    }
-
-    PayaraInstaller(Path given, @Nullable Path givenDomain, @Nullable Address givenController) throws IOException {
-        glassfish = Stream.of(given.resolve("glassfish"), given)
-                .filter(place -> Files.isRegularFile(place.resolve("modules/glassfish.jar")))
-                .findFirst()
-                .orElseThrow(() -> InstallCommand.wrongCall(
-                        given + " has no glassfish/modules. Name the directory that Payara Server was unpacked to."))
-                .toRealPath();
-        domain = (givenDomain == null ? glassfish.resolve("domains/domain1") : givenDomain).toAbsolutePath();
-        xml = new Configuration(domain.resolve("config/domain.xml"));
-        controller = givenController != null || !isRunning() ? givenController : adminAddress();
+    PayaraInstaller(PayaraTarget target) throws IOException {
+        this.target = target;
+        this.xml = target.xml;
+        this.former = new FormerSettings(target.file());
+        this.api = target.domain.resolve("lib/parley-api.jar");
     }
 
     void install(InstallPlan wanted) throws IOException, InterruptedException {
-        setAttribute("transaction-service", "automatic-recovery", "true");
-        setAttribute("connector-service", "class-loading-policy", "global");
+        if (!xml.text(RECOVERY_XML).equals("true")) {
+            former.note(RECOVERY, xml.text(RECOVERY_XML));
+            planRecovery("true");
+        }
+        ApiJar jar = new ApiJar(wanted.rar());
+        boolean hadApi = Files.exists(api);
+        // add-library takes a file from elsewhere, and shows it to a running server at once.
+        Path staged = target.domain.resolve("config/parley-api.jar");
+        if (!hadApi) {
+            target.plan("add-library --type common " + quote(staged.toString()), () -> Files.move(staged, api));
+        }
         planSettings(wanted.settings());
         if (!xml.has("//application[@name='parley']") || !isUnpacked(wanted.rar())) {
-            plan("deploy --force=true --name parley " + quote(wanted.rar().toString()), () -> deploy(wanted.rar()));
+            target.plan(
+                    "deploy --force=true --name parley " + quote(wanted.rar().toString()), () -> deploy(wanted.rar()));
         }
         planResources();
         if (xml.has("//system-property[@name='" + DEFAULT_ADAPTER + "'][@value='parley']")
                 || wanted.isDefault(xml.has(OTHER_PROVIDER))) {
             planDefault();
         }
-        AdminTool.show(script);
+        AdminTool.show(target.script);
         if (wanted.dryRun()) {
             return;
         }
-        if (controller != null && !script.isEmpty()) {
-            List<String> arguments = List.of(
-                    "-jar",
-                    glassfish.resolve("lib/client/appserver-cli.jar").toString(),
-                    "--host",
-                    controller.host(),
-                    "--port",
-                    Integer.toString(controller.port()),
-                    "--interactive=false");
-            // One at a time, since multimode would go on after a failure and report only the last.
-            for (String command : script) {
-                AdminTool.run(
-                        glassfish,
-                        Stream.concat(arguments.stream(), Stream.of("multimode", "--file="))
-                                .toList(),
-                        List.of(command));
-            }
-        } else if (!edits.isEmpty()) {
-            for (Edit edit : edits) {
-                edit.apply();
-            }
-            xml.save();
+        former.save();
+        Files.createDirectories(target.domain.resolve("lib"));
+        boolean replaced = jar.writeTo(hadApi ? api : staged) && hadApi;
+        try {
+            target.run();
+        } finally {
+            Files.deleteIfExists(staged);
         }
-        System.err.println("Parley is " + (script.isEmpty() ? "already " : "") + "installed in " + domain + ".");
+        System.err.println("Parley is " + (target.script.isEmpty() ? "already " : "") + "installed in " + target.domain
+                + "." + (target.isUp() && replaced ? " Its API has changed: restart the server." : ""));
     }
 
-    private void setAttribute(String service, String attribute, String value) {
-        String path = CONFIG + "/" + service;
-        if (!xml.text(path + "/@" + attribute).equals(value)) {
-            plan(
-                    "set configs.config.server-config." + service + "." + attribute + "=" + value,
-                    () -> (xml.has(path) ? xml.require(path) : xml.add(xml.require(CONFIG), service))
-                            .setAttribute(attribute, value));
+    void uninstall(boolean dryRun) throws IOException, InterruptedException {
+        planFormerDefault();
+        planRemoval("delete-admin-object", "admin-object-resource", InstallPlan.DEAD_LETTERS);
+        planRemoval("delete-connector-resource", "connector-resource", InstallPlan.FACTORY);
+        when("//connector-connection-pool[@name='parley-pool']", "delete-connector-connection-pool parley-pool");
+        when("//resource-adapter-config[@resource-adapter-name='parley']", "delete-resource-adapter-config parley");
+        if (xml.has("//application[@name='parley']")) {
+            target.plan("undeploy parley", () -> {
+                xml.remove("//application[@name='parley'] | //application-ref[@ref='parley']");
+                deleteUnpacked();
+            });
         }
+        if (Files.exists(api)) {
+            target.plan("remove-library --type common parley-api.jar", () -> Files.delete(api));
+        }
+        if (former.has(RECOVERY) && xml.text(RECOVERY_XML).equals("true")) {
+            planRecovery("false");
+        }
+        AdminTool.show(target.script);
+        if (!dryRun) {
+            target.run();
+            former.finish(!target.script.isEmpty(), target.domain);
+        }
+    }
+
+    private void planFormerDefault() {
+        if (xml.text(DEFAULT_FACTORY_XML + "/@pool-name").equals("parley-pool")) {
+            String stock = DEFAULT_FACTORY + "-Connection-Pool";
+            String pool = former.of(
+                    DEFAULT_FACTORY, xml.has("//connector-connection-pool[@name='" + stock + "']") ? stock : "");
+            if (pool.isEmpty()) {
+                planRemoval("delete-connector-resource", "connector-resource", DEFAULT_FACTORY);
+            } else {
+                planDefaultPool(pool);
+            }
+        }
+        if (xml.text(DEFAULT_ADAPTER_XML + "/@value").equals("parley")) {
+            String adapter = former.of(DEFAULT_ADAPTER, "");
+            if (adapter.isEmpty()) {
+                when(DEFAULT_ADAPTER_XML, "delete-system-property " + DEFAULT_ADAPTER);
+            } else {
+                planDefaultAdapter(adapter);
+            }
+        }
+    }
+
+    private void planRemoval(String command, String kind, String name) {
+        when("//" + kind + "[@jndi-name='" + name + "'] | //resource-ref[@ref='" + name + "']", command + " " + name);
+    }
+
+    private void when(String path, String command) {
+        if (xml.has(path)) {
+            target.plan(command, () -> xml.remove(path));
+        }
+    }
+
+    private void planRecovery(String value) {
+        String path = CONFIG + "/transaction-service";
+        target.plan("set configs.config.server-config.transaction-service." + RECOVERY + "=" + value, () -> {
+            Element service = xml.has(path) ? xml.require(path) : xml.add(xml.require(CONFIG), "transaction-service");
+            // Payara leaves a default out.
+            service.removeAttribute(RECOVERY);
+            if (value.equals("true")) {
+                service.setAttribute(RECOVERY, value);
+            }
+        });
     }
 
     private void planSettings(Map<String, String> settings) {
         String config = "//resource-adapter-config[@resource-adapter-name='parley']";
         if (!xml.has(config)) {
-            plan(
+            target.plan(
                     "create-resource-adapter-config parley",
                     () -> xml.add(
                             xml.require(RESOURCES), "resource-adapter-config", "resource-adapter-name", "parley"));
@@ -118,21 +162,23 @@ final class PayaraInstaller {
         settings.forEach((name, value) -> {
             String path = config + "/property[@name='" + name + "']";
             if (!xml.text(path + "/@value").equals(value)) {
-                plan("set " + quote("resources.resource-adapter-config.parley.property." + name + "=" + value), () -> {
-                    if (xml.has(path)) {
-                        xml.require(config).removeChild(xml.require(path));
-                    }
-                    if (!value.isEmpty()) {
-                        xml.add(xml.require(config), "property", "name", name, "value", value);
-                    }
-                });
+                target.plan(
+                        "set " + quote("resources.resource-adapter-config.parley.property." + name + "=" + value),
+                        () -> {
+                            if (xml.has(path)) {
+                                xml.require(config).removeChild(xml.require(path));
+                            }
+                            if (!value.isEmpty()) {
+                                xml.add(xml.require(config), "property", "name", name, "value", value);
+                            }
+                        });
             }
         });
     }
 
     private void planResources() {
         if (!xml.has("//connector-connection-pool[@name='parley-pool']")) {
-            plan(
+            target.plan(
                     "create-connector-connection-pool --raname parley --connectiondefinition jakarta.jms.ConnectionFactory --transactionsupport XATransaction --steadypoolsize 0 --maxpoolsize "
                             + InstallPlan.POOL_SIZE + " --isconnectvalidatereq=true parley-pool",
                     () -> xml.add(
@@ -154,12 +200,12 @@ final class PayaraInstaller {
                             "true"));
         }
         if (!xml.has("//connector-resource[@jndi-name='" + InstallPlan.FACTORY + "']")) {
-            plan(
+            target.plan(
                     "create-connector-resource --poolname parley-pool " + InstallPlan.FACTORY,
                     () -> bind("connector-resource", InstallPlan.FACTORY).setAttribute("pool-name", "parley-pool"));
         }
         if (!xml.has("//admin-object-resource[@jndi-name='" + InstallPlan.DEAD_LETTERS + "']")) {
-            plan(
+            target.plan(
                     "create-admin-object --raname parley --restype jakarta.jms.Queue --property name="
                             + BuiltIns.DEAD_LETTERS + " " + InstallPlan.DEAD_LETTERS,
                     () -> {
@@ -178,24 +224,35 @@ final class PayaraInstaller {
     }
 
     private void planDefault() {
-        String property = SERVER + "/system-property[@name='" + DEFAULT_ADAPTER + "']";
-        if (!xml.text(property + "/@value").equals("parley")) {
-            plan(
-                    "create-system-properties " + DEFAULT_ADAPTER + "=parley",
-                    () -> (xml.has(property)
-                                    ? xml.require(property)
-                                    : xml.add(xml.require(SERVER), "system-property", "name", DEFAULT_ADAPTER))
-                            .setAttribute("value", "parley"));
+        if (!xml.text(DEFAULT_ADAPTER_XML + "/@value").equals("parley")) {
+            former.note(DEFAULT_ADAPTER, xml.text(DEFAULT_ADAPTER_XML + "/@value"));
+            planDefaultAdapter("parley");
         }
-        String factory = "//connector-resource[@jndi-name='" + DEFAULT_FACTORY + "']";
-        if (!xml.has(factory)) {
-            plan(
-                    "create-connector-resource --poolname parley-pool " + DEFAULT_FACTORY,
-                    () -> bind("connector-resource", DEFAULT_FACTORY).setAttribute("pool-name", "parley-pool"));
-        } else if (!xml.text(factory + "/@pool-name").equals("parley-pool")) {
-            plan(
-                    "set resources.connector-resource." + DEFAULT_FACTORY + ".pool-name=parley-pool",
-                    () -> xml.require(factory).setAttribute("pool-name", "parley-pool"));
+        String pool = xml.text(DEFAULT_FACTORY_XML + "/@pool-name");
+        if (!pool.equals("parley-pool")) {
+            former.note(DEFAULT_FACTORY, pool);
+            planDefaultPool("parley-pool");
+        }
+    }
+
+    private void planDefaultAdapter(String name) {
+        target.plan(
+                "create-system-properties " + DEFAULT_ADAPTER + "=" + name,
+                () -> (xml.has(DEFAULT_ADAPTER_XML)
+                                ? xml.require(DEFAULT_ADAPTER_XML)
+                                : xml.add(xml.require(SERVER), "system-property", "name", DEFAULT_ADAPTER))
+                        .setAttribute("value", name));
+    }
+
+    private void planDefaultPool(String pool) {
+        if (xml.has(DEFAULT_FACTORY_XML)) {
+            target.plan(
+                    "set resources.connector-resource." + DEFAULT_FACTORY + ".pool-name=" + pool,
+                    () -> xml.require(DEFAULT_FACTORY_XML).setAttribute("pool-name", pool));
+        } else {
+            target.plan(
+                    "create-connector-resource --poolname " + pool + " " + DEFAULT_FACTORY,
+                    () -> bind("connector-resource", DEFAULT_FACTORY).setAttribute("pool-name", pool));
         }
     }
 
@@ -204,25 +261,13 @@ final class PayaraInstaller {
         return xml.add(xml.require(RESOURCES), kind, "jndi-name", name);
     }
 
-    private void plan(String command, Edit edit) {
-        script.add(command);
-        edits.add(edit);
-    }
-
     /** Unpacked and registered, it is running before recovery begins; from the autodeploy directory it would not be. */
     private void deploy(Path rar) throws IOException {
-        Path target = domain.resolve("applications/parley");
-        if (Files.exists(target)) {
-            try (Stream<Path> old = Files.walk(target)) {
-                for (Path path : old.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(path);
-                }
-            }
-        }
+        deleteUnpacked();
         try (ZipFile archive = new ZipFile(rar.toFile())) {
             for (ZipEntry entry : filesOf(archive)) {
-                Path file = target.resolve(entry.getName()).normalize();
-                if (!file.startsWith(target.normalize())) {
+                Path file = unpacked().resolve(entry.getName()).normalize();
+                if (!file.startsWith(unpacked().normalize())) {
                     throw new IOException(rar + " has the entry " + entry + ", which leads outside it.");
                 }
                 Files.createDirectories(file.getParent());
@@ -249,10 +294,24 @@ final class PayaraInstaller {
         }
     }
 
+    private Path unpacked() {
+        return target.domain.resolve("applications/parley");
+    }
+
+    private void deleteUnpacked() throws IOException {
+        if (Files.exists(unpacked())) {
+            try (Stream<Path> old = Files.walk(unpacked())) {
+                for (Path path : old.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(path);
+                }
+            }
+        }
+    }
+
     private boolean isUnpacked(Path rar) throws IOException {
         try (ZipFile archive = new ZipFile(rar.toFile())) {
             for (ZipEntry entry : filesOf(archive)) {
-                Path file = domain.resolve("applications/parley").resolve(entry.getName());
+                Path file = unpacked().resolve(entry.getName());
                 // Payara writes a manifest of its own.
                 if (!entry.getName().endsWith(".MF")
                         && (!Files.isRegularFile(file)
@@ -271,28 +330,5 @@ final class PayaraInstaller {
             throw new IOException(archive.getName() + " is not a resource adapter.");
         }
         return archive.stream().filter(entry -> !entry.isDirectory()).toList();
-    }
-
-    /** A crash leaves the pid file behind, and its number may be another program's by now. */
-    private boolean isRunning() throws IOException {
-        Path file = domain.resolve("config/pid");
-        String pid = Files.exists(file) ? Files.readString(file).strip() : "";
-        return pid.matches("\\d{1,18}")
-                && ProcessHandle.of(Long.parseLong(pid))
-                        .filter(process ->
-                                process.info().command().orElse("java").contains("java"))
-                        .isPresent();
-    }
-
-    private Address adminAddress() {
-        String listener = CONFIG + "//network-listener[@name='admin-listener']";
-        String host = xml.text(listener + "/@address");
-        Address address = Address.parse(
-                (host.isEmpty() || host.equals("0.0.0.0") ? "127.0.0.1" : host) + ":" + xml.text(listener + "/@port"));
-        if (address == null) {
-            throw InstallCommand.wrongCall(
-                    "The domain is running, and its admin port is not plain from domain.xml. Give --controller HOST:PORT.");
-        }
-        return address;
     }
 }

@@ -1,35 +1,30 @@
 package io.parley.cli.install;
 
 import static io.parley.cli.install.AdminTool.quote;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
-import io.parley.protocol.catalog.Address;
 import io.parley.protocol.catalog.BuiltIns;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
-import org.jspecify.annotations.Nullable;
 
-/** Installs through {@code jboss-cli}, which embeds a stopped server. */
+/** Installs the adapter in WildFly, and takes it out again. */
 final class WildFlyInstaller {
     private static final String ADAPTER = "/subsystem=resource-adapters/resource-adapter=parley.rar";
     private static final String ADAPTER_XML = "//resource-adapter[@id='parley.rar']";
+    private static final String EXTENSION = "/extension=org.wildfly.extension.messaging-activemq";
+    private static final String EXTENSION_XML = "//extension[@module='org.wildfly.extension.messaging-activemq']";
+    private static final String SUBSYSTEM = "/subsystem=messaging-activemq";
+    private static final String SUBSYSTEM_NAMESPACE = "urn:jboss:domain:messaging-activemq";
+    private static final String DEFAULT_ADAPTER = "default-resource-adapter-name";
+    private static final String DEFAULT_ADAPTER_XML = "//mdb/resource-adapter-ref/@resource-adapter-name";
+    private static final String DEFAULT_FACTORY = "jms-connection-factory";
+    private static final String DEFAULT_FACTORY_XML = "//default-bindings/@jms-connection-factory";
     private static final String MODULE = "io.parley.api";
     private static final String MODULE_XML = """
         <?xml version="1.0" encoding="UTF-8"?>
@@ -52,42 +47,16 @@ final class WildFlyInstaller {
             "JTAEnvironmentBean.orphanSafetyInterval",
             5000));
 
-    private final Path home;
-    private final Path base;
-    private final String name;
+    private final WildFlyTarget target;
     private final Configuration xml;
-    private final @Nullable Address controller;
-    private final List<String> script = new ArrayList<>();
+    private final List<String> script;
+    private final FormerSettings former;
 
-    WildFlyInstaller(
-            Path given, @Nullable Path givenBase, @Nullable String givenName, @Nullable Address givenController)
-            throws IOException {
-        if (!Files.isRegularFile(given.resolve("jboss-modules.jar"))) {
-            throw InstallCommand.wrongCall(
-                    given + " has no jboss-modules.jar. Name the directory that WildFly was unpacked to.");
-        }
-        home = given.toRealPath();
-        base = (givenBase == null ? home.resolve("standalone") : givenBase)
-                .toAbsolutePath()
-                .normalize();
-        List<String> running = ProcessHandle.allProcesses()
-                .map(WildFlyInstaller::argumentsOf)
-                .filter(this::runsThis)
-                .findFirst()
-                .orElse(null);
-        String used =
-                running == null ? null : option(running, "-c", option(running, "--server-config", "standalone.xml"));
-        name = givenName != null ? givenName : requireNonNullElse(used, "standalone.xml");
-        xml = new Configuration(base.resolve("configuration").resolve(name));
-        controller = givenController != null || running == null || !name.equals(used)
-                ? givenController
-                : new Address(
-                        option(
-                                running,
-                                "-bmanagement",
-                                option(running, "-Djboss.bind.address.management", "127.0.0.1")),
-                        number(running, "//socket-binding[@name='management-http']/@port")
-                                + number(running, "//socket-binding-group/@port-offset"));
+    WildFlyInstaller(WildFlyTarget target) throws IOException {
+        this.target = target;
+        this.xml = target.xml;
+        this.script = target.script;
+        this.former = new FormerSettings(target.file());
     }
 
     void install(InstallPlan wanted) throws IOException, InterruptedException {
@@ -99,20 +68,90 @@ final class WildFlyInstaller {
             return;
         }
         boolean replaced = writeModule(wanted.rar());
-        if (!script.isEmpty()) {
-            run();
-        }
+        former.save();
+        target.run();
         System.err.println("Parley is " + (script.isEmpty() ? "already " : "") + "installed in "
-                + base.resolve("configuration").resolve(name) + "."
-                + (controller != null && replaced ? " Its API has changed: restart the server." : ""));
+                + target.file() + "."
+                + (target.isRunning() && replaced ? " Its API has changed: restart the server." : ""));
+    }
+
+    /** The module stays, since other configurations of this WildFly may use it. */
+    void uninstall(boolean dryRun) throws IOException, InterruptedException {
+        if (xml.text(DEFAULT_FACTORY_XML).equals("java:/" + InstallPlan.FACTORY)) {
+            boolean stock =
+                    xml.has("//pooled-connection-factory[contains(@entries,'java:jboss/DefaultJMSConnectionFactory')]");
+            restore(
+                    "/subsystem=ee/service=default-bindings",
+                    DEFAULT_FACTORY,
+                    stock ? "java:jboss/DefaultJMSConnectionFactory" : "");
+        }
+        if (xml.text(DEFAULT_ADAPTER_XML).equals("parley.rar")) {
+            restore(
+                    "/subsystem=ejb3",
+                    DEFAULT_ADAPTER,
+                    xml.has("//pooled-connection-factory[@name='activemq-ra']") ? "activemq-ra.rar" : "");
+        }
+        when(ADAPTER_XML, ADAPTER + ":remove");
+        when("//deployment[@name='parley.rar']", "/deployment=parley.rar:remove");
+        when(
+                "//mdb/bean-instance-pool-ref[@pool-name='parley']",
+                "/subsystem=ejb3:undefine-attribute(name=default-mdb-instance-pool)");
+        when("//strict-max-pool[@name='parley']", "/subsystem=ejb3/strict-max-bean-instance-pool=parley:remove");
+        String module = "//global-modules/module[@name='" + MODULE + "']";
+        when(
+                module,
+                xml.has("//global-modules/module[2]")
+                        ? "/subsystem=ee:list-remove(name=global-modules,index="
+                                + xml.text("count(" + module + "/preceding-sibling::module)") + ")"
+                        : "/subsystem=ee:undefine-attribute(name=global-modules)");
+        RECOVERY.forEach((property, value) -> {
+            if (former.has(property)) {
+                when(propertyXml(property) + "[@value='" + value + "']", "/system-property=" + property + ":remove");
+            }
+        });
+        // Somebody may have put a broker or a factory of their own there since.
+        if (former.has(SUBSYSTEM) && xml.isEmpty(SUBSYSTEM_NAMESPACE)) {
+            if (xml.declares(SUBSYSTEM_NAMESPACE)) {
+                script.add(SUBSYSTEM + ":remove");
+            }
+            if (former.has(EXTENSION)) {
+                when(EXTENSION_XML, EXTENSION + ":remove");
+            }
+        }
+        AdminTool.show(script);
+        if (!dryRun) {
+            target.run();
+            former.finish(!script.isEmpty(), target.file());
+        }
+    }
+
+    /** @param guess for an installation that kept no record */
+    private void restore(String address, String attribute, String guess) {
+        String value = former.of(attribute, guess);
+        script.add(address
+                + (value.isEmpty()
+                        ? ":undefine-attribute(name=" + attribute + ")"
+                        : ":write-attribute(name=" + attribute + ",value=" + quote(value) + ")"));
+    }
+
+    private void when(String path, String command) {
+        if (xml.has(path)) {
+            script.add(command);
+        }
+    }
+
+    private static String propertyXml(String name) {
+        return "//system-properties/property[@name='" + name + "']";
     }
 
     private void planServer() {
-        unless(
-                "//extension[@module='org.wildfly.extension.messaging-activemq']",
-                "/extension=org.wildfly.extension.messaging-activemq:add");
-        if (!xml.declares("urn:jboss:domain:messaging-activemq")) {
-            script.add("/subsystem=messaging-activemq:add");
+        if (!xml.has(EXTENSION_XML)) {
+            former.note(EXTENSION, "");
+            script.add(EXTENSION + ":add");
+        }
+        if (!xml.declares(SUBSYSTEM_NAMESPACE)) {
+            former.note(SUBSYSTEM, "");
+            script.add(SUBSYSTEM + ":add");
         }
         unless(
                 "//global-modules/module[@name='" + MODULE + "']",
@@ -124,9 +163,12 @@ final class WildFlyInstaller {
                             + ")");
             script.add("/subsystem=ejb3:write-attribute(name=default-mdb-instance-pool,value=parley)");
         }
-        RECOVERY.forEach((property, value) -> unless(
-                "//system-properties/property[@name='" + property + "']",
-                "/system-property=" + property + ":add(value=" + value + ")"));
+        RECOVERY.forEach((property, value) -> {
+            if (!xml.has(propertyXml(property))) {
+                former.note(property, "");
+                script.add("/system-property=" + property + ":add(value=" + value + ")");
+            }
+        });
     }
 
     /** Last, since every application depends on the defaults, and so must never find them without their adapter. */
@@ -137,16 +179,15 @@ final class WildFlyInstaller {
                         xml.has(
                                 "//pooled-connection-factory | //default-bindings[@jms-connection-factory] | //mdb/resource-adapter-ref[@resource-adapter-name!='parley.rar']"));
         // Without a default adapter WildFly deploys no message-driven bean at all.
-        if (asDefault || !xml.has("//mdb/resource-adapter-ref")) {
-            unless(
-                    "//mdb/resource-adapter-ref[@resource-adapter-name='parley.rar']",
-                    "/subsystem=ejb3:write-attribute(name=default-resource-adapter-name,value=parley.rar)");
+        if ((asDefault || !xml.has("//mdb/resource-adapter-ref"))
+                && !xml.text(DEFAULT_ADAPTER_XML).equals("parley.rar")) {
+            former.note(DEFAULT_ADAPTER, xml.text(DEFAULT_ADAPTER_XML));
+            script.add("/subsystem=ejb3:write-attribute(name=" + DEFAULT_ADAPTER + ",value=parley.rar)");
         }
-        if (asDefault) {
-            unless(
-                    binding,
-                    "/subsystem=ee/service=default-bindings:write-attribute(name=jms-connection-factory,value=java:/"
-                            + InstallPlan.FACTORY + ")");
+        if (asDefault && !xml.has(binding)) {
+            former.note(DEFAULT_FACTORY, xml.text(DEFAULT_FACTORY_XML));
+            script.add("/subsystem=ee/service=default-bindings:write-attribute(name=jms-connection-factory,value=java:/"
+                    + InstallPlan.FACTORY + ")");
         }
     }
 
@@ -183,41 +224,6 @@ final class WildFlyInstaller {
                         + ")");
     }
 
-    private void run() throws IOException, InterruptedException {
-        List<String> arguments = List.of(
-                "-Djboss.server.base.dir=" + base,
-                "-jar",
-                home.resolve("jboss-modules.jar").toString(),
-                "-mp",
-                home.resolve("modules").toString(),
-                "org.jboss.as.cli",
-                "--timeout=300000",
-                "--file=");
-        if (controller == null) {
-            AdminTool.run(
-                    home, arguments, between(List.of("embed-server --server-config=" + name), "stop-embedded-server"));
-            return;
-        }
-        String connect = "connect " + controller.toString().substring("TCP://".length());
-        try {
-            AdminTool.run(
-                    home,
-                    arguments,
-                    between(List.of(connect, "reload --start-mode=admin-only"), "reload --start-mode=normal"));
-        } catch (IOException e) {
-            try {
-                AdminTool.run(home, arguments, List.of(connect, "reload --start-mode=normal"));
-            } catch (IOException again) {
-                e.addSuppressed(again);
-            }
-            throw e;
-        }
-    }
-
-    private List<String> between(List<String> first, String last) {
-        return Stream.of(first, script, List.of(last)).flatMap(List::stream).toList();
-    }
-
     private void unless(String path, String command) {
         if (!xml.has(path)) {
             script.add(command);
@@ -226,63 +232,11 @@ final class WildFlyInstaller {
 
     /** True if it replaced another version. */
     private boolean writeModule(Path rar) throws IOException {
-        Path jar = Files.createDirectories(home.resolve("modules/io/parley/api/main"))
+        Path jar = Files.createDirectories(target.home.resolve("modules/io/parley/api/main"))
                 .resolve("parley-api.jar");
-        try (ZipFile archive = new ZipFile(rar.toFile())) {
-            ZipEntry api = archive.stream()
-                    .filter(entry -> entry.getName().startsWith("parley-api-"))
-                    .findFirst()
-                    .orElseThrow(() -> new IOException(rar + " is not Parley's adapter."));
-            byte[] bytes = archive.getInputStream(api).readAllBytes();
-            boolean existed = Files.exists(jar);
-            if (existed && Arrays.equals(bytes, Files.readAllBytes(jar))) {
-                return false;
-            }
-            Files.writeString(jar.resolveSibling("module.xml"), MODULE_XML);
-            // A running server has the old file open, and must keep its content.
-            Files.move(Files.write(jar.resolveSibling("parley-api.new"), bytes), jar, StandardCopyOption.ATOMIC_MOVE);
-            return existed;
-        }
-    }
-
-    /** On Linux the JDK gives no arguments at all for a long command line. */
-    private static List<String> argumentsOf(ProcessHandle process) {
-        try {
-            return List.of(new String(
-                            Files.readAllBytes(Path.of("/proc", Long.toString(process.pid()), "cmdline")), UTF_8)
-                    .split("\0", -1));
-        } catch (IOException elsewhere) {
-            return process.info().arguments().map(List::of).orElse(List.of());
-        }
-    }
-
-    private boolean runsThis(List<String> arguments) {
-        String runningHome = option(arguments, "-Djboss.home.dir", "");
-        try {
-            return arguments.contains("org.jboss.as.standalone")
-                    && Files.isSameFile(
-                            base, Path.of(option(arguments, "-Djboss.server.base.dir", runningHome + "/standalone")));
-        } catch (IOException | InvalidPathException other) {
-            return false;
-        }
-    }
-
-    /** An attribute such as {@code ${name:9990}}, as the running server sees it. */
-    private int number(List<String> arguments, String path) {
-        Matcher value = Pattern.compile("(?:\\$\\{([^:}]+):)?(\\d{1,5})}?").matcher(xml.text(path));
-        return value.matches() ? Integer.parseInt(option(arguments, "-D" + value.group(1), value.group(2))) : 0;
-    }
-
-    private static String option(List<String> arguments, String option, String absent) {
-        String value = absent;
-        for (int i = 0; i < arguments.size(); i++) {
-            if (arguments.get(i).startsWith(option + "=")) {
-                value = arguments.get(i).substring(option.length() + 1);
-            } else if (arguments.get(i).equals(option) && i + 1 < arguments.size()) {
-                value = arguments.get(i + 1);
-            }
-        }
-        return value;
+        boolean existed = Files.exists(jar);
+        Files.writeString(jar.resolveSibling("module.xml"), MODULE_XML);
+        return new ApiJar(rar).writeTo(jar) && existed;
     }
 
     private static String sha1(Path file) throws IOException {

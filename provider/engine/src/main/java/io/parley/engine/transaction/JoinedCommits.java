@@ -280,7 +280,7 @@ public final class JoinedCommits {
         Change.Joined joined = state.joined.get(branch);
         if (joined != null && joined.join() instanceof Join.Marker marker) {
             String absent = marker.table().database() == null
-                    ? "Start an application server that has this data source and Parley's adapter."
+                    ? "Start an application server or a Spring application that has this data source."
                     : "The broker is about to probe it.";
             return "It waits for marker " + marker.id() + " in data source '"
                     + marker.table().source() + "'. "

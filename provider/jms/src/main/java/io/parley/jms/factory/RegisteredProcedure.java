@@ -6,6 +6,7 @@ import io.parley.jms.Background;
 import io.parley.jms.FailureLog;
 import io.parley.jms.activation.Feed;
 import io.parley.jms.activation.Handler;
+import io.parley.jms.activation.ListenerCall;
 import io.parley.jms.activation.Monitor;
 import io.parley.jms.activation.Starter;
 import io.parley.jms.client.Client;
@@ -18,6 +19,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
 import java.util.List;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -72,8 +74,8 @@ final class RegisteredProcedure implements Handler, Activation {
             SessionWork work = context.session().work;
             from.port().call(new Request.Adopt(hold, work.transaction()));
             try {
-                procedure.run(context, messages.get(0));
-            } catch (Exception | Error e) {
+                ListenerCall.run(messages.get(0), () -> run(context, messages.get(0)));
+            } catch (RuntimeException | Error e) {
                 FailureLog.warn("Procedure '" + name + "'", e);
                 work.rollback(Request.Blame.FAILED, e);
                 return;
@@ -81,6 +83,16 @@ final class RegisteredProcedure implements Handler, Activation {
             work.commit();
         } finally {
             thread.setContextClassLoader(before);
+        }
+    }
+
+    private void run(ParleyContext context, Message message) {
+        try {
+            procedure.run(context, message);
+        } catch (RuntimeException e) {
+            throw e;
+        } catch (Exception e) {
+            throw new CompletionException(e);
         }
     }
 

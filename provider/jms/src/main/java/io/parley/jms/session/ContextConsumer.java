@@ -7,6 +7,7 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageListener;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer of the simplified API. */
@@ -40,12 +41,13 @@ final class ContextConsumer implements JMSConsumer {
 
     @Override
     public @Nullable Message receive(long timeoutMillis) {
-        return take(ParleyConsumer.waitMillis(timeoutMillis), message -> message);
+        return Failures.simplified(() -> Optional.ofNullable(consumer.receive(timeoutMillis)))
+                .orElse(null);
     }
 
     @Override
     public @Nullable Message receiveNoWait() {
-        return take(0, message -> message);
+        return receive(-1);
     }
 
     @Override
@@ -55,25 +57,20 @@ final class ContextConsumer implements JMSConsumer {
 
     @Override
     public <T> @Nullable T receiveBody(Class<T> as, long timeoutMillis) {
-        return take(ParleyConsumer.waitMillis(timeoutMillis), message -> bodyOf(message, as));
+        AtomicReference<@Nullable T> body = new AtomicReference<>();
+        return Failures.simplified(() -> consumer.receiveWith(timeoutMillis, message -> body.set(bodyOf(message, as))))
+                ? body.get()
+                : null;
     }
 
     @Override
     public <T> @Nullable T receiveBodyNoWait(Class<T> as) {
-        return take(0, message -> bodyOf(message, as));
+        return receiveBody(as, -1);
     }
 
     @Override
     public void close() {
         consumer.close();
-    }
-
-    private <T> @Nullable T take(long waitMillis, ParleyConsumer.Reader<T> reader) {
-        try {
-            return consumer.receive(waitMillis, reader);
-        } catch (JMSException e) {
-            throw Failures.unchecked(e);
-        }
     }
 
     private static <T> T bodyOf(Message message, Class<T> as) throws JMSException {

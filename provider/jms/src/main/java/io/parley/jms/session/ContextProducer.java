@@ -16,6 +16,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.JMSProducer;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
+import jakarta.jms.MessageFormatException;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.Map;
@@ -40,10 +41,16 @@ final class ContextProducer implements JMSProducer {
     public JMSProducer send(Destination destination, @Nullable Message message) {
         return after(() -> {
             session.checkOpen();
-            if (message != null) {
-                applyTemplate(message);
+            if (message == null) {
+                throw new MessageFormatException("The message is null.");
             }
-            session.sender.send(destination, message, options, listener);
+            applyTemplate(message);
+            ParleyProducer producer = new ParleyProducer(session, null, options, session.sender::send);
+            if (listener == null) {
+                producer.send(destination, message);
+            } else {
+                producer.send(destination, message, listener);
+            }
         });
     }
 

@@ -60,32 +60,28 @@ final class JoinedCommit {
                         "The database connection is in auto-commit mode, so its rows have committed by themselves. Call setAutoCommit(false) first.");
             }
         } catch (SQLException e) {
-            throw undone(failure(e), Request.NO_TRANSACTION);
+            throw undone(failure(e));
         }
-        long transaction = Request.NO_TRANSACTION;
         OpenTransaction rows;
-        Join.Marker marker = null;
+        Branch branch = null;
         try {
             work.requireWhole();
             rows = OpenTransaction.of(connection);
             if (rows.written() && work.hasWork()) {
-                marker = markers.write(
+                Join.Marker marker = markers.write(
                         BrokerChannel.over(port), rows, () -> port.call(new JoinRequest.OpenSource(database, source)));
-            }
-            if (marker != null) {
-                transaction = work.detach();
-                marker = port.call(new JoinRequest.Prepare(transaction, null, marker)) ? marker : null;
+                branch = marker == null ? null : work.prepare(marker);
             }
         } catch (SQLException e) {
-            throw undone(failure(e), transaction);
+            throw undone(failure(e));
         } catch (BrokerException e) {
             markers.forget();
-            throw undone(e, transaction);
+            throw undone(e);
         }
-        if (marker == null) {
+        if (branch == null) {
             commitApart(rows);
         } else {
-            commitJoined(rows, marker.localBranch());
+            commitJoined(rows, branch);
         }
     }
 
@@ -102,8 +98,7 @@ final class JoinedCommit {
                                             + MaintenanceSession.sentence(e)
                                             + " The session had sent and received nothing, so only the database knows whether it took effect.",
                                     e)
-                            : failure(e),
-                    Request.NO_TRANSACTION);
+                            : failure(e));
         }
         work.commit();
     }
@@ -151,12 +146,9 @@ final class JoinedCommit {
     }
 
     /** The database has not been asked to commit, so a branch that did prepare can only roll back. */
-    private BrokerException undone(BrokerException failure, long detached) {
+    private BrokerException undone(BrokerException failure) {
         rollBackRows();
         work.rollback(Blame.FAILED, failure);
-        if (detached != Request.NO_TRANSACTION) {
-            port.call(new Request.Rollback(detached, Blame.FAILED));
-        }
         return failure.number() == Errors.CONNECTION_LOST
                 ? new BrokerException(
                         Errors.ROLLED_BACK, failure.getMessage() + " Rows and messages were rolled back. Run it again.")
@@ -172,14 +164,6 @@ final class JoinedCommit {
     }
 
     private BrokerException failure(SQLException cause) {
-        String state = String.valueOf(cause.getSQLState());
-        String advice = state.equals("25P02")
-                ? " An earlier statement failed: look for its SQLException."
-                : state.startsWith("23") ? " Correct the rows." : " Run the transaction again.";
-        return new BrokerException(
-                Errors.ROLLED_BACK,
-                "Rows and messages were rolled back, because data source '" + source + "' failed: "
-                        + MaintenanceSession.sentence(cause) + advice,
-                cause);
+        return MaintenanceSession.rolledBack(source, cause);
     }
 }

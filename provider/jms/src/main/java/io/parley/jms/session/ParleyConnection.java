@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A connection of the classic API, free-standing or managed by an application server. Thread-safe. */
+/** A connection of the classic API, free-standing or in the care of an application server or a framework. Thread-safe. */
 public final class ParleyConnection implements XAQueueConnection, XATopicConnection {
     private static final Logger LOG = LoggerFactory.getLogger(ParleyConnection.class);
 
@@ -54,6 +54,7 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
     private final Object reporting = new Object();
     private volatile boolean started;
     private volatile boolean used;
+    private volatile boolean claimed;
     private volatile @Nullable String clientId;
     private volatile @Nullable ExceptionListener exceptionListener;
 
@@ -87,7 +88,7 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
     }
 
     boolean isManaged() {
-        return enlistment != null;
+        return enlistment != null && enlistment.isManaged();
     }
 
     boolean isStarted() {
@@ -190,6 +191,7 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
         }
         Failures.classicRun(() -> client.port().call(new Request.ClaimClientId(id, client.database(), wanted)));
         clientId = wanted;
+        claimed = true;
     }
 
     @Override
@@ -255,7 +257,7 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
             }
         } finally {
             temporaries.claims().forEach(this::release);
-            release(clientId == null || isManaged() ? null : id);
+            release(claimed ? id : null);
             client.close();
         }
         return true;
@@ -329,6 +331,9 @@ public final class ParleyConnection implements XAQueueConnection, XATopicConnect
         checkMode(mode);
         if (enlistment == null) {
             return add(new ParleySession(this, mode, of, () -> Request.NO_TRANSACTION));
+        }
+        if (!enlistment.isManaged()) {
+            return add(new ParleySession(this, mode, of, enlistment::transaction));
         }
         if (!sessions.isEmpty()) {
             throw Failures.checked(Failures.illegalState(

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A consumer of the classic API. */
 final class ParleyConsumer implements QueueReceiver, TopicSubscriber {
+    private static final Reader NO_READER = message -> {};
+
     private final ParleySession session;
     private final Destination destination;
     private final Source source;
@@ -30,6 +32,7 @@ final class ParleyConsumer implements QueueReceiver, TopicSubscriber {
     private volatile @Nullable MessageListener listener;
     private volatile @Nullable MessageListener lastListener;
     private volatile boolean closed;
+    private Reader reader = NO_READER;
 
     /** @param claim the id under which it has joined its subscription */
     ParleyConsumer(
@@ -121,36 +124,43 @@ final class ParleyConsumer implements QueueReceiver, TopicSubscriber {
         return receive(0);
     }
 
+    /** JMS says 0 for no limit. With a negative timeout it does not wait. */
     @Override
     public @Nullable Message receive(long timeoutMillis) throws JMSException {
-        return receive(waitMillis(timeoutMillis), message -> message);
+        Reader first = reader;
+        reader = NO_READER;
+        checkOpen();
+        Receiver.Demand demand = new Receiver.Demand(
+                List.of(source),
+                1,
+                timeoutMillis == 0 ? Request.FOREVER : Math.max(0, timeoutMillis),
+                false,
+                true,
+                () -> !closed && !session.isClosing());
+        try {
+            return session.receiver.receive(demand, got -> {
+                first.read(got.messages().get(0));
+                return got.messages().get(0);
+            });
+        } catch (BrokerException e) {
+            throw Failures.checked(e);
+        }
     }
 
     @Override
     public @Nullable Message receiveNoWait() throws JMSException {
-        return receive(0, message -> message);
-    }
-
-    /** JMS says 0 for no limit. */
-    static long waitMillis(long timeoutMillis) {
-        return timeoutMillis == 0 ? Request.FOREVER : Math.max(0, timeoutMillis);
+        return receive(-1);
     }
 
     /** Takes what is wanted from a message before it is acknowledged. */
-    interface Reader<T extends @Nullable Object> {
-        T read(ParleyMessage message) throws JMSException;
+    interface Reader {
+        void read(ParleyMessage message) throws JMSException;
     }
 
-    <T extends @Nullable Object> @Nullable T receive(long waitMillis, Reader<T> reader) throws JMSException {
-        checkOpen();
-        Receiver.Demand demand =
-                new Receiver.Demand(List.of(source), 1, waitMillis, false, true, () -> !closed && !session.isClosing());
-        try {
-            return session.receiver.receive(
-                    demand, got -> reader.read(got.messages().get(0)));
-        } catch (BrokerException e) {
-            throw Failures.checked(e);
-        }
+    /** Whether there was a message. It goes through the public method, since tracing agents watch only that. */
+    boolean receiveWith(long timeoutMillis, Reader first) throws JMSException {
+        reader = first;
+        return receive(timeoutMillis) != null;
     }
 
     @Override

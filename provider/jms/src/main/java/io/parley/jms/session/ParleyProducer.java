@@ -11,16 +11,29 @@ import jakarta.jms.Topic;
 import jakarta.jms.TopicPublisher;
 import org.jspecify.annotations.Nullable;
 
-/** A producer of the classic API. */
+/** A producer of the classic API. The other APIs send through one too, since tracing agents watch only its methods. */
 final class ParleyProducer implements QueueSender, TopicPublisher {
     private final ParleySession session;
     private final @Nullable Destination destination;
-    private SendOptions options = SendOptions.DEFAULTS;
+    private final Way way;
+    private SendOptions options;
     private volatile boolean closed;
 
+    /** What takes its messages. */
+    interface Way {
+        void send(@Nullable Destination to, Message message, SendOptions options, @Nullable CompletionListener listener)
+                throws JMSException;
+    }
+
     ParleyProducer(ParleySession session, @Nullable Destination destination) {
+        this(session, destination, SendOptions.DEFAULTS, session.sender::send);
+    }
+
+    ParleyProducer(ParleySession session, @Nullable Destination destination, SendOptions options, Way way) {
         this.session = session;
         this.destination = destination;
+        this.options = options;
+        this.way = way;
     }
 
     @Override
@@ -188,7 +201,7 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
     private void sendTo(
             @Nullable Destination to, Message message, SendOptions these, @Nullable CompletionListener listener)
             throws JMSException {
-        Failures.classicRun(() -> session.sender.send(to, message, these, listener));
+        Failures.classicRun(() -> way.send(to, message, these, listener));
     }
 
     private Destination own() throws JMSException {

@@ -17,7 +17,9 @@ import io.parley.jms.message.ParleyMessage;
 import io.parley.jms.message.ParleyObjectMessage;
 import io.parley.jms.message.ParleyStreamMessage;
 import io.parley.jms.message.ParleyTextMessage;
+import io.parley.jms.transaction.Enlistment;
 import io.parley.jms.transaction.SessionWork;
+import io.parley.protocol.Port;
 import io.parley.protocol.Request;
 import io.parley.protocol.Request.Blame;
 import io.parley.protocol.Source;
@@ -35,6 +37,7 @@ import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
 import jakarta.jms.TextMessage;
 import jakarta.jms.Topic;
+import jakarta.jms.TransactionInProgressException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
@@ -70,6 +73,15 @@ public class ParleySession implements SessionOverloads, MessageOwner {
         this.work = new SessionWork(client.port(), mode, enlisted);
         this.sender = new Sender(connection, work);
         this.receiver = new Receiver(client, work, this);
+    }
+
+    public Port port() {
+        return client.port();
+    }
+
+    /** Whose transactions its work joins, if anybody's. */
+    public @Nullable Enlistment enlistment() {
+        return connection.enlistment();
     }
 
     boolean isClosed() {
@@ -381,6 +393,11 @@ public class ParleySession implements SessionOverloads, MessageOwner {
 
     void end(boolean transacted, String method, Failures.Action action) throws JMSException {
         Failures.classicRun(() -> {
+            if (connection.enlistment() != null && !connection.isManaged() && work.isEnlisted()) {
+                throw new TransactionInProgressException(
+                        "The session has joined the thread's transaction, so only the transaction manager can " + method
+                                + " it.");
+            }
             if (getTransacted() != transacted || work.isEnlisted()) {
                 throw Failures.illegalState(
                         work.isEnlisted()

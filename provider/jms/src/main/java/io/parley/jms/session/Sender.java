@@ -2,6 +2,7 @@ package io.parley.jms.session;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.parley.jms.Failures;
 import io.parley.jms.ParleyQueue;
 import io.parley.jms.ParleyTopic;
 import io.parley.jms.client.Client;
@@ -70,7 +71,7 @@ final class Sender {
         this.connection = connection;
         this.client = connection.client;
         this.work = work;
-        this.scope = connection.isManaged() ? CONTAINER_SCOPE : id;
+        this.scope = connection.enlistment() == null ? id : CONTAINER_SCOPE;
         this.async = new AsyncSends(work);
     }
 
@@ -111,6 +112,10 @@ final class Sender {
             run(sending);
         } else {
             connection.refuseInContainer("An asynchronous send");
+            if (connection.enlistment() != null && work.isEnlisted()) {
+                throw Failures.illegalState(
+                        "An asynchronous send cannot join the thread's transaction. Send without a CompletionListener.");
+            }
             async.add(sending, message, listener);
         }
     }

@@ -21,6 +21,7 @@ import io.parley.protocol.Request;
 import io.parley.protocol.Target;
 import io.parley.protocol.error.Errors;
 import jakarta.jms.Message;
+import jakarta.jms.Queue;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 
 /** {@link Dialogs} on a session. */
 final class SessionDialogs implements Dialogs {
+    /** What a trace shows as the destination. A handle would give each dialog's spans a name of their own. */
+    private static final Queue ANY_DIALOG = () -> "dialog";
+
     final ParleySession session;
     final String database;
 
@@ -119,7 +123,12 @@ final class SessionDialogs implements Dialogs {
         Target target =
                 new Target.ToDialogs(dialogs.stream().map(Dialog::handle).toList());
         open(() -> {
-            session.sender.send(target, messageType, message);
+            new ParleyProducer(
+                            session,
+                            null,
+                            SendOptions.DEFAULTS,
+                            (to, same, options, listener) -> session.sender.send(target, messageType, message))
+                    .send(ANY_DIALOG, message);
             return true;
         });
     }

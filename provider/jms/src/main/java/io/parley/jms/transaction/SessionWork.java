@@ -1,6 +1,9 @@
 package io.parley.jms.transaction;
 
 import io.parley.jms.Failures;
+import io.parley.protocol.Branch;
+import io.parley.protocol.Join;
+import io.parley.protocol.JoinRequest;
 import io.parley.protocol.Port;
 import io.parley.protocol.Request;
 import io.parley.protocol.Request.Blame;
@@ -168,6 +171,21 @@ public final class SessionWork {
             if (!empty || port.generation() == generation) {
                 throw e;
             }
+        }
+    }
+
+    /**
+     * Prepares the transaction, so that a database's marker decides it. Returns its branch, or null if it had changed
+     * nothing and is over.
+     */
+    public @Nullable Branch prepare(Join.Marker marker) {
+        long transaction = detach();
+        try {
+            return port.call(new JoinRequest.Prepare(transaction, null, marker)) ? marker.localBranch() : null;
+        } catch (BrokerException e) {
+            prefetched.giveBack();
+            rollback(transaction, Blame.FAILED);
+            throw e;
         }
     }
 

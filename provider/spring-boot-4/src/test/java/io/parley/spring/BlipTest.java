@@ -1,4 +1,4 @@
-package io.parley.examples.spring;
+package io.parley.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,6 +20,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,6 +28,7 @@ import org.messaginghub.pooled.jms.JmsPoolConnectionFactory;
 import org.springframework.jms.connection.CachingConnectionFactory;
 
 /** Pools close a connection for good when its ExceptionListener is called, so a cut socket must not reach that. */
+@Tag("slow")
 @Timeout(60)
 class BlipTest {
     @ParameterizedTest

@@ -1,0 +1,4 @@
+CREATE QUEUE Orders;
+CREATE SERVICE Warehouse ON QUEUE Orders ([DEFAULT]);
+CREATE QUEUE Receipts;
+CREATE SERVICE Checkout ON QUEUE Receipts;

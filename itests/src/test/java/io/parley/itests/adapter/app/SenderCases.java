@@ -1,0 +1,52 @@
+package io.parley.itests.adapter.app;
+import jakarta.enterprise.inject.spi.CDI;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.util.concurrent.ExecutorService;
+import org.junit.jupiter.api.Test;
+
+/** Each kind of thread that Jakarta EE gives an application commits rows and messages together. */
+public interface SenderCases {
+    @Test
+    default void aSingletonAndItsAsynchronousMethodSend() throws Exception {
+        Dispatch dispatch = CDI.current().select(Dispatch.class).get();
+        dispatch.now("undone", false);
+        dispatch.now("now", true);
+        dispatch.later("undone", false).get();
+        dispatch.later("later", true).get();
+
+        expect("now", "later");
+    }
+
+    @Test
+    default void aManagedTaskSends() throws Exception {
+        sendOn(CDI.current().select(Dispatch.class).get().executor());
+    }
+
+    @Test
+    default void aVirtualThreadSends() throws Exception {
+        assumeTrue(Fixture.class.getResource("/ee11") != null, "virtual threads need Jakarta EE 11");
+
+        assertThat(sendOn(Fixture.lookUp("java:app/concurrent/Virtual"))).startsWith("VirtualThread");
+    }
+
+    /** Returns the thread's description. */
+    private static String sendOn(ExecutorService executor) throws Exception {
+        Dispatch dispatch = CDI.current().select(Dispatch.class).get();
+        String thread = executor.submit(() -> {
+                    dispatch.now("undone", false);
+                    dispatch.now("task", true);
+                    return Thread.currentThread().toString();
+                })
+                .get();
+        expect("task");
+        return thread;
+    }
+
+    private static void expect(String... bodies) {
+        assertThat(Fixture.get().ledger().rows("dispatch")).containsExactly(bodies);
+        assertThat(Fixture.get().drain("Dispatched")).containsExactly(bodies);
+    }
+}

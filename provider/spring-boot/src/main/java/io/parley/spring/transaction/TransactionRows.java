@@ -1,0 +1,35 @@
+package io.parley.spring.transaction;
+
+import io.parley.database.OpenTransaction;
+import io.parley.protocol.Join;
+import io.parley.protocol.Port;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.PlatformTransactionManager;
+
+/** The database side of a Spring transaction. */
+public interface TransactionRows {
+    /** For an application without Spring's JDBC support. */
+    TransactionRows NONE = new TransactionRows() {};
+
+    /** A marker that has been written, in a transaction that is about to commit. */
+    record Marked(Join.Marker marker, OpenTransaction rows, Runnable probeNow) {}
+
+    /** Whether the manager's transactions are a SQL database's. */
+    default boolean hasDatabase(PlatformTransactionManager manager) {
+        return false;
+    }
+
+    /** Whether the thread's transaction would write more as it commits. */
+    default boolean flushesAtCommit(PlatformTransactionManager manager) {
+        return false;
+    }
+
+    /**
+     * Writes the marker of the thread's transaction. Null if it has written no row.
+     *
+     * @param manager null if it is not a bean
+     */
+    default @Nullable Marked mark(@Nullable PlatformTransactionManager manager, Port port) {
+        return null;
+    }
+}
