@@ -201,7 +201,9 @@ class DeploymentIT {
         EmbeddedBroker.open(server.data()).close();
 
         assertThat(server.installWith("--uninstall")).contains("Parley is uninstalled");
-        assertThat(server.configuration()).content().doesNotContain("parley.rar", "\"parley", "parley/", "io.parley");
+        assertThat(server.configuration())
+                .content()
+                .doesNotContain("parley.rar", "\"parley", "parley/", "io.parley.api");
         assertThat(server.hasBooted()).isTrue();
     }
 

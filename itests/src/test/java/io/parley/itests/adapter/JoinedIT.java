@@ -74,6 +74,7 @@ class JoinedIT {
     }
 
     /** H2 would lose its last commits in the kill, were it not made to write them. */
+    @Tag("long")
     @ParameterizedTest(name = "JNT-5: {0}")
     @EnumSource(Platform.class)
     void anEmbeddedH2KeepsWhatItCommitted(Platform platform) throws Exception {

@@ -49,6 +49,7 @@ final class PayaraMicro implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-Djava.io.tmpdir=" + directory,
                 "-Dparley.dataDir=data",
+                "-DnoDefaultProvider=true",
                 "-Dcom.sun.enterprise.connectors.inbound.ramid=parley",
                 "-jar",
                 JAR.toString(),

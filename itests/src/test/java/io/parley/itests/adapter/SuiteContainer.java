@@ -126,7 +126,6 @@ public class SuiteContainer implements DeployableContainer<SuiteContainer.Unconf
         database.writeDriver(base.resolve("driver.jar"));
         String commands = """
             create-connector-resource --poolname parley-pool parley/ConnectionFactory
-            create-connector-resource --poolname parley-pool jms/__defaultConnectionFactory
             create-admin-object --raname parley --restype jakarta.jms.Queue --property name=ParleyDeadLetters parley/DeadLetters
             create-jdbc-connection-pool --datasourceclassname %s --restype javax.sql.XADataSource --maxpoolsize 64 --property user=sa:password=sa:URL=%s Default
             set resources.jdbc-resource.jdbc/__default.pool-name=Default""".formatted(

@@ -120,6 +120,8 @@ class TracingIT {
             server.install("url=tcp://" + far);
             server.options.addAll(agent());
             server.start();
+            // Under the agent, Payara cannot start its security service for a first application that has a bean.
+            server.deploy(server.export(Deployments.war("first", "")));
             server.deploy(server.export(Deployments.war("traced", "").addClass(TracedBean.class)));
             ask("Bean");
 

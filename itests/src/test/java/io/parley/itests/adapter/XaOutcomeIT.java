@@ -15,11 +15,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** With an XA data source, a group stays locked until the database has its outcome. */
+@Tag("long")
 class XaOutcomeIT {
     @ParameterizedTest(name = "JNT-3: {0}")
     @EnumSource(Platform.class)

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DisplayName;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -160,6 +161,7 @@ class RecipesIT {
 
     @Test
     @DisplayName("OPS-1, OPS-3: an import and a move that are killed go on, and lose and double nothing")
+    @Tag("long")
     void killsLoseNothing() throws IOException {
         int count = 20_000;
         Files.write(

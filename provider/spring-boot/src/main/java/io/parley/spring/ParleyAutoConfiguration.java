@@ -34,7 +34,7 @@ import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Makes Parley the application's {@link ConnectionFactory}, and joins its work to Spring's transactions. */
+/** Makes Parley the application's connection factory, and joins its work to Spring's transactions. */
 @AutoConfiguration(beforeName = {ParleyAutoConfiguration.JMS_OF_BOOT_3, ParleyAutoConfiguration.JMS_OF_BOOT_4})
 @ConditionalOnMissingBean(name = "jmsConnectionFactory")
 @EnableConfigurationProperties(ParleyProperties.class)

@@ -1,6 +1,6 @@
 package io.parley.examples.spring;
-import java.util.List;
 
+import java.util.List;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.ConfigurableApplicationContext;

@@ -8,6 +8,7 @@ import jakarta.annotation.Resource;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.spi.CDI;
 import jakarta.inject.Inject;
+import jakarta.jms.JMSConnectionFactory;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.transaction.UserTransaction;
@@ -19,7 +20,7 @@ import javax.naming.InitialContext;
 import javax.naming.NamingException;
 import org.awaitility.core.ThrowingRunnable;
 
-/** What the cases work with. Its context comes from the server's default JMS provider. */
+/** What the cases work with. Its context comes from the server's default JMS provider, which Payara Micro lacks. */
 @ApplicationScoped
 public class Fixture {
     interface Work {
@@ -27,7 +28,11 @@ public class Fixture {
     }
 
     @Inject
-    private JMSContext context;
+    private JMSContext byDefault;
+
+    @Inject
+    @JMSConnectionFactory("parley/ConnectionFactory")
+    private JMSContext byName;
 
     @Inject
     private Ledger ledger;
@@ -48,7 +53,7 @@ public class Fixture {
     }
 
     JMSContext context() {
-        return context;
+        return Boolean.getBoolean("noDefaultProvider") ? byName : byDefault;
     }
 
     Ledger ledger() {
@@ -64,17 +69,20 @@ public class Fixture {
     }
 
     void execute(String statements) {
-        Dialogs.of(context).execute(statements);
+        Dialogs.of(context()).execute(statements);
     }
 
     void send(String queue, String key, String... bodies) {
         for (String body : bodies) {
-            context.createProducer().setProperty("JMSXGroupID", key).send(context.createQueue(queue), body);
+            context()
+                    .createProducer()
+                    .setProperty("JMSXGroupID", key)
+                    .send(context().createQueue(queue), body);
         }
     }
 
     List<String> drain(String queue) {
-        try (JMSConsumer consumer = context.createConsumer(context.createQueue(queue))) {
+        try (JMSConsumer consumer = context().createConsumer(context().createQueue(queue))) {
             return Stream.generate(() -> consumer.receiveBodyNoWait(String.class))
                     .takeWhile(Objects::nonNull)
                     .toList();

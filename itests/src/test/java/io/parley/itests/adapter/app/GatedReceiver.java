@@ -3,6 +3,7 @@ package io.parley.itests.adapter.app;
 import jakarta.ejb.ActivationConfigProperty;
 import jakarta.ejb.MessageDriven;
 import jakarta.inject.Inject;
+import jakarta.jms.JMSConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
@@ -15,6 +16,7 @@ public class GatedReceiver implements MessageListener {
     static volatile boolean armed;
 
     @Inject
+    @JMSConnectionFactory("parley/ConnectionFactory")
     private JMSContext context;
 
     @Inject

@@ -2,6 +2,7 @@ package io.parley.itests.adapter.app;
 
 import jakarta.annotation.Resource;
 import jakarta.inject.Inject;
+import jakarta.jms.JMSConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.servlet.annotation.WebServlet;
 import jakarta.servlet.http.HttpServlet;
@@ -16,6 +17,7 @@ public class ProbeServlet extends HttpServlet {
     private static final long serialVersionUID = 1;
 
     @Inject
+    @JMSConnectionFactory("parley/ConnectionFactory")
     private JMSContext context;
 
     @Inject

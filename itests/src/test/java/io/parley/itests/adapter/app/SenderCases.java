@@ -1,11 +1,11 @@
 package io.parley.itests.adapter.app;
-import jakarta.enterprise.inject.spi.CDI;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import jakarta.enterprise.inject.spi.CDI;
 import java.util.concurrent.ExecutorService;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 
 /** Each kind of thread that Jakarta EE gives an application commits rows and messages together. */
 public interface SenderCases {
@@ -26,9 +26,8 @@ public interface SenderCases {
     }
 
     @Test
+    @EnabledIf("io.parley.itests.adapter.Deployments#isEe11")
     default void aVirtualThreadSends() throws Exception {
-        assumeTrue(Fixture.class.getResource("/ee11") != null, "virtual threads need Jakarta EE 11");
-
         assertThat(sendOn(Fixture.lookUp("java:app/concurrent/Virtual"))).startsWith("VirtualThread");
     }
 

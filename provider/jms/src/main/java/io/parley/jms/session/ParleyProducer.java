@@ -87,33 +87,33 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
 
     @Override
     public void send(Queue to, Message message) throws JMSException {
-        sendTo(named(to), message, options(), null);
+        send((Destination) to, message);
     }
 
     @Override
     public void send(Queue to, Message message, int deliveryMode, int priority, long timeToLive) throws JMSException {
-        sendTo(named(to), message, options(deliveryMode, priority, timeToLive), null);
+        send((Destination) to, message, deliveryMode, priority, timeToLive);
     }
 
     @Override
     public void publish(Message message) throws JMSException {
-        sendTo(own(), message, options(), null);
+        send(message);
     }
 
     @Override
     public void publish(Message message, int deliveryMode, int priority, long timeToLive) throws JMSException {
-        sendTo(own(), message, options(deliveryMode, priority, timeToLive), null);
+        send(message, deliveryMode, priority, timeToLive);
     }
 
     @Override
     public void publish(Topic to, Message message) throws JMSException {
-        sendTo(named(to), message, options(), null);
+        send(to, message);
     }
 
     @Override
     public void publish(Topic to, Message message, int deliveryMode, int priority, long timeToLive)
             throws JMSException {
-        sendTo(named(to), message, options(deliveryMode, priority, timeToLive), null);
+        send(to, message, deliveryMode, priority, timeToLive);
     }
 
     @Override

@@ -20,6 +20,7 @@ import io.parley.protocol.Port;
 import io.parley.protocol.Request;
 import io.parley.protocol.Target;
 import io.parley.protocol.error.Errors;
+import jakarta.jms.Destination;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import java.time.Duration;
@@ -36,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** {@link Dialogs} on a session. */
 final class SessionDialogs implements Dialogs {
     /** What a trace shows as the destination. A handle would give each dialog's spans a name of their own. */
-    private static final Queue ANY_DIALOG = () -> "dialog";
+    private static final Destination ANY_DIALOG = (Queue) () -> "dialog";
 
     final ParleySession session;
     final String database;
