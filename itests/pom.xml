@@ -275,7 +275,6 @@
           <excludedGroups>${leftOut}</excludedGroups>
           <systemPropertyVariables>
             <redeployments>${redeployments}</redeployments>
-            <payara.version>${payara.version}</payara.version>
             <parley.version>${project.version}</parley.version>
             <!-- The example's build unpacks the servers and collects the deployments; all server tests share them. -->
             <tableSync.dir>${project.basedir}/../examples/table-sync</tableSync.dir>

@@ -49,7 +49,6 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
     private transient @Nullable Console shown;
     private transient @Nullable Console measured;
     private transient volatile @Nullable Container container;
-    private transient volatile boolean stopped;
     private transient volatile boolean extra;
 
     public @Nullable String getUrl() {
@@ -126,7 +125,6 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
 
     @Override
     public synchronized void start(BootstrapContext context) throws ResourceAdapterInternalException {
-        stopped = false;
         Thread thread = Thread.currentThread();
         ClassLoader before = thread.getContextClassLoader();
         // WildFly starts a further adapter for each definition annotation, without the settings, and under another
@@ -189,7 +187,6 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
         Container running = container;
         container = null;
         if (running != null) {
-            stopped = true;
             MAIN.compareAndSet(running, null);
             running.close();
         }
@@ -197,12 +194,6 @@ public class ParleyResourceAdapter implements ResourceAdapter, Serializable {
 
     @Override
     public void endpointActivation(MessageEndpointFactory factory, ActivationSpec spec) throws ResourceException {
-        // WildFly keeps a bean whose deployment failed, and activates it at its next reload. An error would end the
-        // server.
-        if (stopped) {
-            LOG.debug("A bean was given to an adapter that has stopped.");
-            return;
-        }
         container().activate(factory, (ParleyActivationSpec) spec);
     }
 

@@ -199,12 +199,6 @@ class DeploymentIT {
                         .noneMatch(line -> line.startsWith("\"parley-") || line.contains("io.parley.")));
         assertThat(openFiles()).noneMatch(file -> file.startsWith(server.data().toString()));
         EmbeddedBroker.open(server.data()).close();
-
-        assertThat(server.installWith("--uninstall")).contains("Parley is uninstalled");
-        assertThat(server.configuration())
-                .content()
-                .doesNotContain("parley.rar", "\"parley", "parley/", "io.parley.api");
-        assertThat(server.hasBooted()).isTrue();
     }
 
     /** Payara cannot reuse the name of a deployment that failed. */

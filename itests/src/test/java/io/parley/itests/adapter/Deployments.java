@@ -25,11 +25,8 @@ public final class Deployments {
     private Deployments() {}
 
     public static WebArchive suite() {
-        WebArchive war = war("suite", text("orders.sql"));
-        if (isEe11()) {
-            war.addAsResource(new StringAsset(""), "ee11").setWebXML(new StringAsset(text("virtual-web.xml")));
-        }
-        return war.addPackages(
+        return war("suite", text("orders.sql"))
+                .addPackages(
                         false,
                         path -> !path.get()
                                 .matches(
@@ -40,12 +37,6 @@ public final class Deployments {
                 // WildFly loads the classes of annotated resources through the application.
                 .setManifest(new StringAsset("Manifest-Version: 1.0\nDependencies: deployment.parley.rar\n"))
                 .addAsLibraries(jarOf(Assertions.class), jarOf(Awaitility.class), jarOf(org.hamcrest.Matcher.class));
-    }
-
-    /** Asked both in the test's JVM and in the server's. */
-    public static boolean isEe11() {
-        return System.getProperty("payara.version", "").startsWith("7")
-                || Deployments.class.getResource("/ee11") != null;
     }
 
     static WebArchive probe() {

@@ -2,6 +2,8 @@ package io.parley.itests.adapter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.api.EmbeddedBroker;
+import io.parley.examples.tablesync.launcher.Platform;
 import io.parley.testkit.Loopback;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,13 +11,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.w3c.dom.Element;
 import org.w3c.dom.NodeList;
 
-/** {@code parley install --uninstall} on stopped servers. DeploymentIT has it on running ones. */
+/** {@code parley install --uninstall}. */
 class UninstallIT {
     @TempDir
     Path base;
@@ -41,6 +45,22 @@ class UninstallIT {
                                 server.configuration().getFileName() + ".parley-undo");
             }
             assertThat(server.installWith("--uninstall")).startsWith("Parley is not installed");
+        }
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @EnumSource(Platform.class)
+    void aRunningServerGoesOnWithoutIt(Platform platform) throws Exception {
+        try (Database database = new Database(Database.Access.H2, false);
+                ServerUnderTest server = ServerUnderTest.of(platform, database)) {
+            server.start();
+            server.install();
+
+            assertThat(server.installWith("--uninstall")).contains("Parley is uninstalled");
+            assertThat(settingsOf(server)).noneMatch(setting -> setting.matches(".*=\"(java:/|io[.])?parley.*"));
+            assertThat(server.hasBooted()).isTrue();
+            EmbeddedBroker.open(server.data()).close();
         }
     }
 

@@ -13,6 +13,7 @@ import static io.parley.store.StoreFixtures.replay;
 import static io.parley.store.StoreFixtures.size;
 import static io.parley.store.StoreFixtures.truncate;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
@@ -96,6 +97,29 @@ class CheckpointTest {
             assertThat(store.bodies().read(0)).isNull();
             assertHolds(store, LongStream.range(90, 200));
         }
+        try (Store store = recovered(dir)) {
+            assertHolds(store, LongStream.range(0, 100));
+        }
+    }
+
+    @Test
+    void aSpillBetweenTheChunksOfTheStateHarmsNeither() throws IOException {
+        try (Store store = recovered(dir, SMALL)) {
+            put(store, 0, 100);
+            Iterator<byte[]> state = LongStream.of(100, 200)
+                    .mapToObj(from -> {
+                        put(store, from, from + 100);
+                        LongStream.range(from - 100, from - 50).forEach(store.bodies()::free);
+                        assertThatNoException().isThrownBy(store.bodies()::spill);
+                        assertThat(store.bodies().spillDue()).isFalse();
+                        return STATE;
+                    })
+                    .iterator();
+            store.beginCheckpoint().publish(store.position(), state);
+
+            assertHolds(store, LongStream.concat(LongStream.range(50, 100), LongStream.range(150, 300)));
+        }
+        assertThat(replay(dir)).containsExactly(STATE, STATE);
         try (Store store = recovered(dir)) {
             assertHolds(store, LongStream.range(0, 100));
         }

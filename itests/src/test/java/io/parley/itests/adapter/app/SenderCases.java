@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import jakarta.enterprise.inject.spi.CDI;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIf;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 
 /** Each kind of thread that Jakarta EE gives an application commits rows and messages together. */
 public interface SenderCases {
@@ -26,9 +28,15 @@ public interface SenderCases {
     }
 
     @Test
-    @EnabledIf("io.parley.itests.adapter.Deployments#isEe11")
-    default void aVirtualThreadSends() throws Exception {
-        assertThat(sendOn(Fixture.lookUp("java:app/concurrent/Virtual"))).startsWith("VirtualThread");
+    @EnabledForJreRange(min = JRE.JAVA_21)
+    default void aBeanSendsOnAVirtualThread() throws Exception {
+        ExecutorService threads = (ExecutorService)
+                Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        try {
+            assertThat(sendOn(threads)).startsWith("VirtualThread");
+        } finally {
+            threads.shutdown();
+        }
     }
 
     /** Returns the thread's description. */

@@ -26,7 +26,7 @@ public class Slow implements MessageListener {
     @Inject
     private Ledger ledger;
 
-    @Resource
+    @Resource(lookup = "parley/ConnectionFactory")
     private ConnectionFactory factory;
 
     @Resource

@@ -185,6 +185,32 @@ public class DiskStorage implements Storage {
                 : new Cut(batch, null, Collections.emptyIterator());
     }
 
+    /** A deep queue's state takes seconds to write, and senders would wait that long for room in the cache. */
+    private Iterator<byte[]> spillingBetween(Iterator<byte[]> chunks, Writer writer) {
+        return new Iterator<>() {
+            private boolean failed;
+
+            @Override
+            public boolean hasNext() {
+                return chunks.hasNext();
+            }
+
+            @Override
+            public byte[] next() {
+                try {
+                    if (!failed && store.bodies().spillDue()) {
+                        store.bodies().spill();
+                        writer.storageMoved(false);
+                    }
+                } catch (IOException e) {
+                    // The spill after the checkpoint meets it again, and reports it.
+                    failed = true;
+                }
+                return chunks.next();
+            }
+        };
+    }
+
     private void maintain(Writer writer) {
         long trimmedNanos = System.nanoTime();
         while (!closing) {
@@ -192,7 +218,7 @@ public class DiskStorage implements Storage {
                 chores.tryAcquire(RETRY_MILLIS, TimeUnit.MILLISECONDS);
                 Due next = due.getAndSet(null);
                 if (next != null) {
-                    next.checkpoint.publish(next.position, Batches.chunks(next.state));
+                    next.checkpoint.publish(next.position, spillingBetween(Batches.chunks(next.state), writer));
                 }
                 if (!closing && System.nanoTime() - trimmedNanos >= TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS)) {
                     trimmedNanos = System.nanoTime();

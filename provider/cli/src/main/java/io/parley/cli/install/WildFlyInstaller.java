@@ -70,6 +70,12 @@ final class WildFlyInstaller {
         boolean replaced = writeModule(wanted.rar());
         former.save();
         target.run();
+        // WildFly Preview stores a repacked copy, by which a second run must know this adapter.
+        String stored = new Configuration(target.file()).text("//deployment[@name='parley.rar']/content/@sha1");
+        if (!stored.isEmpty() && !stored.equals(sha1(wanted.rar()))) {
+            former.note(sha1(wanted.rar()), stored);
+            former.save();
+        }
         System.err.println("Parley is " + (script.isEmpty() ? "already " : "") + "installed in "
                 + target.file() + "."
                 + (target.isRunning() && replaced ? " Its API has changed: restart the server." : ""));
@@ -193,7 +199,8 @@ final class WildFlyInstaller {
 
     private void planAdapter(InstallPlan wanted) throws IOException {
         unless(
-                "//deployment[@name='parley.rar']/content[@sha1='" + sha1(wanted.rar()) + "']",
+                "//deployment[@name='parley.rar']/content[@sha1='" + former.of(sha1(wanted.rar()), sha1(wanted.rar()))
+                        + "']",
                 "deploy " + quote(wanted.rar().toString()) + " --name=parley.rar --force");
         unless(ADAPTER_XML, ADAPTER + ":add(archive=parley.rar,transaction-support=XATransaction)");
         wanted.settings().forEach((setting, value) -> {
