@@ -4,6 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import jakarta.annotation.Resource;
 import jakarta.ejb.ActivationConfigProperty;
+import jakarta.ejb.EJBException;
 import jakarta.ejb.MessageDriven;
 import jakarta.inject.Inject;
 import jakarta.jms.ConnectionFactory;
@@ -13,6 +14,7 @@ import jakarta.jms.MessageListener;
 import jakarta.transaction.Status;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.time.Duration;
+import javax.naming.NamingException;
 
 /** Outlasts its transaction on the first delivery of "slow", and then still tries to send. */
 @MessageDriven(
@@ -25,9 +27,6 @@ public class Slow implements MessageListener {
 
     @Inject
     private Ledger ledger;
-
-    @Resource(lookup = "parley/ConnectionFactory")
-    private ConnectionFactory factory;
 
     @Resource
     private TransactionSynchronizationRegistry registry;
@@ -42,9 +41,12 @@ public class Slow implements MessageListener {
                     .until(() -> registry.getTransactionStatus() != Status.STATUS_ACTIVE);
             timedOut = true;
         }
-        try (JMSContext context = factory.createContext()) {
+        try (JMSContext context =
+                Fixture.<ConnectionFactory>lookUp("parley/ConnectionFactory").createContext()) {
             context.createProducer()
                     .send(context.createQueue("AfterSlow"), body + " " + Bodies.isFirstDelivery(message));
+        } catch (NamingException e) {
+            throw new EJBException(e);
         }
     }
 }

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -43,7 +44,11 @@ final class Connector {
     private volatile @Nullable BrokerException end;
     private volatile Consumer<BrokerException> listener = failure -> {};
     private volatile Runnable onLoss = () -> {};
-    private @Nullable BrokerException lastFailure;
+    private volatile @Nullable BrokerException lastFailure;
+
+    /** Opens at the next connection, or the end. A wait on the monitor would pin a virtual thread before JDK 24. */
+    private volatile CountDownLatch change = new CountDownLatch(1);
+
     private int nextAddress;
 
     /** Makes the first connection, or fails: at once, unless there are several addresses. */
@@ -97,28 +102,38 @@ final class Connector {
         channel.drop("it was closed.");
     }
 
-    private synchronized Channel awaitSlowly() {
+    private Channel awaitSlowly() {
         long startNanos = System.nanoTime();
-        while (end == null && channel.loss() != null) {
+        while (true) {
+            CountDownLatch next = change;
+            BrokerException loss = channel.loss();
+            if (end != null || loss == null) {
+                return require();
+            }
             long leftMillis = patienceMillis - (System.nanoTime() - startNanos) / 1_000_000;
             if (leftMillis <= 0 || Thread.currentThread().isInterrupted()) {
                 throw new BrokerException(
                         Errors.UNAVAILABLE,
-                        requireNonNullElse(lastFailure, requireNonNull(channel.loss()))
-                                        .getMessage() + " The client goes on trying.");
+                        requireNonNullElse(lastFailure, loss).getMessage() + " The client goes on trying.");
             }
             try {
-                wait(leftMillis);
+                next.await(leftMillis, TimeUnit.MILLISECONDS);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }
         }
-        return require();
+    }
+
+    private synchronized void announce() {
+        CountDownLatch passed = change;
+        change = new CountDownLatch(1);
+        passed.countDown();
+        notifyAll();
     }
 
     private synchronized void finish(BrokerException why) {
         end = end == null ? why : end;
-        notifyAll();
+        announce();
     }
 
     private void keep() {
@@ -181,7 +196,7 @@ final class Connector {
         if (end != null) {
             next.drop("it was closed.");
         }
-        notifyAll();
+        announce();
     }
 
     private void renew(Channel next, List<Request.Claim<?>> claims) {
