@@ -86,6 +86,9 @@ public interface Port extends AutoCloseable {
     /** Returns when requests have a way to the broker, or fails if that takes too long. */
     default void awaitConnection() {}
 
+    /** Has calls fail at once when the connection has been lost for this long. A commit still waits for its outcome. */
+    default void failFastAfter(long outageMillis) {}
+
     /** Has a listener told, on a thread of the port's, of failures that no call reports. */
     default void onFailure(Consumer<BrokerException> listener) {}
 

@@ -11,6 +11,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
 
 /** Decides which broker an application uses. A test must not consume the messages of a real one by accident. */
 final class BrokerChoice {
@@ -25,11 +26,15 @@ final class BrokerChoice {
     static ParleyProperties of(ParleyProperties given, Environment environment) {
         String url = requireNonNullElse(given.url(), "").strip();
         if (environment.containsProperty(IN_TEST) && (url.isEmpty() || isFromCommonFile(environment))) {
+            if (!ClassUtils.isPresent("io.parley.broker.EmbeddedPort", BrokerChoice.class.getClassLoader())) {
+                throw new IllegalStateException(
+                        "A test gets a Parley broker in memory, which needs the dependency io.parley:parley-broker. Add it with test scope, or set parley.url in the test.");
+            }
             LOG.info("This test has a Parley broker of its own, in memory. For another, set parley.url in the test.");
             String options =
                     KEPT_OPTION.matcher(url).results().map(MatchResult::group).collect(Collectors.joining("&"));
             return new ParleyProperties(
-                    "mem:test-" + UUID.randomUUID() + (options.isEmpty() ? "" : "?" + options), null, null);
+                    "mem:test-" + UUID.randomUUID() + (options.isEmpty() ? "" : "?" + options), null, null, true);
         }
         if (url.isEmpty()) {
             throw new IllegalStateException(

@@ -1,5 +1,7 @@
 package io.parley.spring;
 
+import io.micrometer.observation.ObservationRegistry;
+import io.parley.jms.FailureLog;
 import io.parley.spring.transaction.JoiningConnectionFactory;
 import io.parley.spring.transaction.SpringTransactions;
 import io.parley.spring.transaction.TransactionalListener;
@@ -24,7 +26,6 @@ import org.springframework.jms.listener.SessionAwareMessageListener;
 final class ListenerRegistry extends JmsListenerEndpointRegistry {
     private static final String DEFAULT_FACTORY = "jmsListenerContainerFactory";
 
-    /** Each thread may hold a database connection, of which Spring Boot's pool has ten. */
     private static final String CONCURRENCY = "1-4";
 
     private final ConfigurableListableBeanFactory beans;
@@ -54,12 +55,21 @@ final class ListenerRegistry extends JmsListenerEndpointRegistry {
         }
         MethodJmsListenerEndpoint method = endpoint instanceof MethodJmsListenerEndpoint annotated ? annotated : null;
         // Each thread on a topic would be a subscriber of its own.
-        if (container instanceof DefaultMessageListenerContainer
+        boolean several = container instanceof DefaultMessageListenerContainer
                 && !container.isPubSubDomain()
                 && method != null
                 && method.getConcurrency() == null
-                && isUntouched(factory)) {
+                && isUntouched(factory);
+        if (several) {
             container.setConcurrency(CONCURRENCY);
+        }
+        // Spring would log a stack trace for each of the endless retries.
+        if (container.getErrorHandler() == null) {
+            container.setErrorHandler(
+                    failure -> FailureLog.warn("The listener on " + container.getDestinationName(), failure));
+        }
+        if (container.getObservationRegistry() == null) {
+            beans.getBeanProvider(ObservationRegistry.class).ifUnique(container::setObservationRegistry);
         }
         Object listener = container.getMessageListener();
         if (listener != null && container.isSessionTransacted()) {
@@ -68,7 +78,7 @@ final class ListenerRegistry extends JmsListenerEndpointRegistry {
                             ? (SessionAwareMessageListener<Message>) aware
                             : (message, session) -> ((MessageListener) listener).onMessage(message),
                     beans.getBean(SpringTransactions.class),
-                    new ListenerTerms(beans).of(method)));
+                    new ListenerTerms(beans).of(method, several)));
         }
     }
 

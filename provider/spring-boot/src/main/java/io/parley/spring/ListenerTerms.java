@@ -33,7 +33,7 @@ final class ListenerTerms {
     }
 
     /** Null if the listener is to have no database transaction. */
-    TransactionalListener.@Nullable Terms of(@Nullable MethodJmsListenerEndpoint endpoint) {
+    TransactionalListener.@Nullable Terms of(@Nullable MethodJmsListenerEndpoint endpoint, boolean sharesPermits) {
         Method method = endpoint == null ? null : endpoint.getMethod();
         Object bean = endpoint == null ? null : endpoint.getBean();
         AnnotationTransactionAttributeSource annotations = new AnnotationTransactionAttributeSource(false);
@@ -60,7 +60,10 @@ final class ListenerTerms {
                     name
                             + " has REQUIRES_NEW, so its transaction would commit before its reply is sent. Remove that propagation.");
         }
-        return new TransactionalListener.Terms(manager, definition);
+        return new TransactionalListener.Terms(
+                manager,
+                definition,
+                sharesPermits ? beans.getBean(TransactionRows.class).listenerPermits(manager) : null);
     }
 
     private @Nullable PlatformTransactionManager managerOf(String listener, @Nullable String qualifier) {

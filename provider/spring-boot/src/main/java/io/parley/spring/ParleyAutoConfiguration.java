@@ -53,7 +53,11 @@ public class ParleyAutoConfiguration {
         for (Resource file : context.getResources("classpath*:META-INF/parley.sql")) {
             definitions.add(file.getURL());
         }
-        return new SharedClient(requireNonNull(chosen.url()), chosen.user(), chosen.password(), definitions);
+        return new SharedClient(
+                requireNonNull(chosen.url()),
+                chosen.user(),
+                chosen.password(),
+                chosen.applyDefinitions() ? definitions : List.of());
     }
 
     @Bean

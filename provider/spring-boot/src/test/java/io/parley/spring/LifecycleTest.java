@@ -16,23 +16,32 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.json.JsonParserFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.jms.annotation.JmsListener;
 import org.springframework.jms.core.JmsTemplate;
 import org.springframework.messaging.handler.annotation.SendTo;
 import org.springframework.test.util.ReflectionTestUtils;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Starting, being watched, and stopping. */
 @Tag("slow")
@@ -136,6 +145,100 @@ class LifecycleTest {
     }
 
     @Test
+    void spr5AServerThatStaysAwayHoldsUpNoCaller() {
+        String address = "127.0.0.1:" + Loopback.freePort();
+        EmbeddedBroker broker = EmbeddedBroker.open("mem:" + UUID.randomUUID() + "?listen=" + address);
+        broker.execute("CREATE LOGIN shop WITH PASSWORD = 'secret' GRANT SEND TO shop");
+        try (var spring = Applications.start(
+                Nothing.class,
+                "--parley.url=tcp://" + address,
+                "--parley.user=shop",
+                "--parley.password=secret",
+                "--parley.apply-definitions=false",
+                Applications.NO_DATABASE)) {
+            JmsTemplate jms = spring.getBean(JmsTemplate.class);
+            assertThatThrownBy(() -> jms.convertAndSend("service:Shop?from=Byer", "tea"))
+                    .hasMessageContaining("service 'Byer'");
+            broker.close();
+
+            // Each would wait for half a minute, and the test would run out of time.
+            for (int i = 0; i < 20; i++) {
+                assertThatThrownBy(() -> jms.convertAndSend("Letters", "one")).hasMessageContaining(address);
+            }
+        }
+    }
+
+    static class Busy {
+        final CountDownLatch done = new CountDownLatch(8);
+
+        @Autowired
+        PlatformTransactionManager manager;
+
+        @JmsListener(destination = "One")
+        @JmsListener(destination = "Two")
+        void take(String text) {
+            TransactionTemplate apart = new TransactionTemplate(manager);
+            apart.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+            most.accumulateAndGet(working.incrementAndGet(), Math::max);
+            apart.executeWithoutResult(status -> working.decrementAndGet());
+            done.countDown();
+        }
+
+        final AtomicInteger working = new AtomicInteger();
+        final AtomicInteger most = new AtomicInteger();
+    }
+
+    @Test
+    void spr4ListenersLeaveHalfOfThePool() throws InterruptedException {
+        String url = "mem:" + UUID.randomUUID();
+        try (EmbeddedBroker broker = EmbeddedBroker.open(url)) {
+            broker.execute("CREATE QUEUE One CREATE QUEUE Two"
+                    + " SEND TO QUEUE One (N'1') SEND TO QUEUE Two (N'2')".repeat(4));
+            try (var spring = Applications.start(
+                    Busy.class,
+                    "--parley.url=" + url,
+                    "--spring.datasource.hikari.maximum-pool-size=2",
+                    Applications.NO_JPA)) {
+                assertThat(spring.getBean(Busy.class).done.await(60, TimeUnit.SECONDS))
+                        .isTrue();
+                assertThat(spring.getBean(Busy.class).most).hasValue(1);
+            }
+        }
+    }
+
+    static class TwoDatabases {
+        @Bean
+        static PlatformTransactionManager first() {
+            return new JdbcTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:first"));
+        }
+
+        @Bean
+        static PlatformTransactionManager second() {
+            return new JdbcTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:second"));
+        }
+    }
+
+    @Test
+    void spr2ASendBetweenTwoOpenDatabasesIsRefused() {
+        try (var spring = Applications.start(TwoDatabases.class, Applications.inMemory(), Applications.NO_DATABASE)) {
+            JmsTemplate jms = spring.getBean(JmsTemplate.class);
+            TransactionTemplate first =
+                    new TransactionTemplate(spring.getBean("first", PlatformTransactionManager.class));
+            TransactionTemplate second =
+                    new TransactionTemplate(spring.getBean("second", PlatformTransactionManager.class));
+            first.executeWithoutResult(outer -> {
+                second.executeWithoutResult(inner -> first.executeWithoutResult(
+                        again -> assertThatThrownBy(() -> jms.convertAndSend("Sent", "unclear"))
+                                .hasMessageContaining("two data sources")));
+                jms.convertAndSend("Sent", "first");
+            });
+            second.executeWithoutResult(alone -> jms.convertAndSend("Sent", "second"));
+
+            assertThat(Applications.drain(jms.getConnectionFactory(), "Sent")).containsExactly("first", "second");
+        }
+    }
+
+    @Test
     void spr4ShutdownLetsAListenerFinishAndCommit(@TempDir Path directory) throws Exception {
         var spring = Applications.start(Slow.class, "--parley.url=file:" + directory, Applications.NO_JPA);
         Slow slow = spring.getBean(Slow.class);
@@ -188,12 +291,13 @@ class LifecycleTest {
                         JsonParserFactory.getJsonParser().parseMap(metadata).get("properties"))
                 .map(each -> (Object) ((Map<?, ?>) each).get("name"))
                 .containsAll(Stream.of(ParleyProperties.class.getRecordComponents())
-                        .map(each -> "parley." + each.getName())
+                        .map(each -> "parley."
+                                + each.getName().replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT))
                         .toList());
     }
 
     /** The two versions of Spring Boot have different classes for it. */
-    private static String health(ConfigurableApplicationContext spring) {
+    static String health(ConfigurableApplicationContext spring) {
         return String.valueOf(
                 (Object) ReflectionTestUtils.invokeMethod(spring.getBean("parleyHealthIndicator"), "health"));
     }

@@ -11,6 +11,7 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.TextMessage;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
@@ -198,9 +199,7 @@ class TransactionTest {
     void afterARestartOfTheDatabaseAFullPoolStillCommits() throws Exception {
         database.kill();
         database.start();
-        ((com.zaxxer.hikari.HikariDataSource) jdbc.getDataSource())
-                .getHikariPoolMXBean()
-                .softEvictConnections();
+        reconnect();
         CyclicBarrier allOpen = new CyclicBarrier(POOL);
         ExecutorService threads = Executors.newFixedThreadPool(POOL);
         List<Future<?>> commits = IntStream.range(0, POOL)
@@ -215,6 +214,30 @@ class TransactionTest {
         threads.shutdown();
 
         assertThat(Applications.drain(factory, "Items")).hasSize(POOL);
+    }
+
+    @Test
+    void spr5ADatabaseThatWentBackShowsInTheHealth() throws Exception {
+        database.backUp();
+        reconnect();
+        in(TransactionDefinition.PROPAGATION_REQUIRED, () -> add("lost"));
+        database.restore();
+        reconnect();
+        assertThatThrownBy(() -> in(TransactionDefinition.PROPAGATION_REQUIRED, () -> add("refused")))
+                .hasMessageContaining("has lost a commit");
+        await().untilAsserted(() -> assertThat(LifecycleTest.health(spring)).contains("DOWN", "has lost a commit"));
+
+        database.query("DELETE FROM parley_history");
+        await().atMost(Duration.ofSeconds(30))
+                .ignoreExceptions()
+                .untilAsserted(() -> in(TransactionDefinition.PROPAGATION_REQUIRED, () -> add("accepted")));
+        assertThat(Applications.drain(factory, "Items")).containsExactly("lost", "accepted");
+    }
+
+    private static void reconnect() {
+        ((com.zaxxer.hikari.HikariDataSource) jdbc.getDataSource())
+                .getHikariPoolMXBean()
+                .softEvictConnections();
     }
 
     private static void add(String name) {

@@ -174,9 +174,13 @@ public final class Access {
     public void begin(String database, DialogSpec dialog) {
         require(Permission.SEND, database, Kind.SERVICE, dialog.to());
         Definition.Service from = state.catalog.service(database, dialog.from());
-        if (from == null) {
-            requireDatabase(database);
-        } else if (!dialog.from().equals(BuiltIns.CLIENT_SERVICE)) {
+        if (from == null && !controls(database)) {
+            throw new BrokerException(
+                    Errors.PERMISSION_DENIED,
+                    "Login '" + turn.caller.login() + "' cannot send from service '" + dialog.from()
+                            + "', which database '" + database
+                            + "' does not have. Check the name, with its letter case.");
+        } else if (from != null && !dialog.from().equals(BuiltIns.CLIENT_SERVICE)) {
             receive(database, from.queue());
         }
     }

@@ -48,6 +48,8 @@ public final class JoinedCommits {
      */
     private static final long HALT_MILLIS = 5000;
 
+    private static final long STALE_MILLIS = 30_000;
+
     private static final String RESTORED =
             "This broker was restored from an older copy, and the branch's marker may have been deleted since. Look for its rows, and decide with parley in-doubt.";
 
@@ -60,7 +62,7 @@ public final class JoinedCommits {
     private final Transactions transactions;
     private final Branches branches;
     private final Formats formats;
-    private final Map<Branch, String> stalls = new HashMap<>();
+    private final Map<Branch, Halt> stalls = new HashMap<>();
     private final Map<UUID, Halt> halts = new LinkedHashMap<>();
     private final Map<Branch, Boolean> verdicts = new LinkedHashMap<>();
 
@@ -243,7 +245,7 @@ public final class JoinedCommits {
     public void stall(JoinRequest.Stall request) {
         if (state.joined.containsKey(request.branch())) {
             branches.find(request.branch());
-            stalls.put(request.branch(), Transactions.clip(request.reason()));
+            stalls.put(request.branch(), new Halt(Transactions.clip(request.reason()), turn.nowMillis));
         }
     }
 
@@ -284,19 +286,30 @@ public final class JoinedCommits {
                     : "The broker is about to probe it.";
             return "It waits for marker " + marker.id() + " in data source '"
                     + marker.table().source() + "'. "
-                    + (joined.unsure() ? RESTORED : stalls.getOrDefault(branch, absent));
+                    + (joined.unsure() ? RESTORED : stallOf(branch, absent));
         }
         if (joined == null || joined.committed() == null) {
             return null;
         }
         Join.Xa xa = (Join.Xa) joined.join();
         return "It is to " + (joined.committed() ? "commit" : "roll back") + " once " + xa.sources() + " have. "
-                + stalls.getOrDefault(branch, "Start the application server whose id is " + xa.server() + ".");
+                + stallOf(branch, "Start the application server whose id is " + xa.server() + ".");
     }
 
     public void ended(Branch branch) {
         stalls.remove(branch);
         inherited.remove(branch);
+    }
+
+    /** A reason that nobody repeats any more may have gone with the program that gave it. */
+    private String stallOf(Branch branch, String absent) {
+        Halt stall = stalls.get(branch);
+        if (stall == null) {
+            return absent;
+        }
+        return turn.nowMillis - stall.atMillis < STALE_MILLIS
+                ? stall.reason
+                : absent + " The last to look said: " + stall.reason;
     }
 
     private void remember(Branch branch, boolean committed) {

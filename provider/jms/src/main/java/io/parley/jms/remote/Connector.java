@@ -49,6 +49,8 @@ final class Connector {
     /** Opens at the next connection, or the end. A wait on the monitor would pin a virtual thread before JDK 24. */
     private volatile CountDownLatch change = new CountDownLatch(1);
 
+    private volatile @Nullable Long lostSinceNanos;
+    private volatile long outageMillis = Long.MAX_VALUE;
     private int nextAddress;
 
     /** Makes the first connection, or fails: at once, unless there are several addresses. */
@@ -94,7 +96,16 @@ final class Connector {
     }
 
     Channel await() {
-        return channel.loss() == null ? require() : awaitSlowly();
+        return channel.loss() == null ? require() : awaitSlowly(outageMillis);
+    }
+
+    /** Waits for all of its patience, however long the connection has been lost. */
+    Channel awaitPatiently() {
+        return awaitSlowly(Long.MAX_VALUE);
+    }
+
+    void failFastAfter(long millis) {
+        outageMillis = millis;
     }
 
     void close() {
@@ -102,15 +113,18 @@ final class Connector {
         channel.drop("it was closed.");
     }
 
-    private Channel awaitSlowly() {
+    private Channel awaitSlowly(long longestOutageMillis) {
         long startNanos = System.nanoTime();
+        long limitMillis = Math.min(
+                patienceMillis,
+                longestOutageMillis - (startNanos - requireNonNullElse(lostSinceNanos, startNanos)) / 1_000_000);
         while (true) {
             CountDownLatch next = change;
             BrokerException loss = channel.loss();
             if (end != null || loss == null) {
                 return require();
             }
-            long leftMillis = patienceMillis - (System.nanoTime() - startNanos) / 1_000_000;
+            long leftMillis = limitMillis - (System.nanoTime() - startNanos) / 1_000_000;
             if (leftMillis <= 0 || Thread.currentThread().isInterrupted()) {
                 throw new BrokerException(
                         Errors.UNAVAILABLE,
@@ -154,6 +168,7 @@ final class Connector {
 
     private void reconnect(BrokerException loss) throws InterruptedException {
         long lostNanos = System.nanoTime();
+        lostSinceNanos = lostNanos;
         boolean told = false;
         for (long pauseMillis = FIRST_PAUSE_MILLIS;
                 end == null;
@@ -190,6 +205,7 @@ final class Connector {
     }
 
     private synchronized void install(Channel next) {
+        lostSinceNanos = null;
         channel = next;
         connections++;
         lastFailure = null;

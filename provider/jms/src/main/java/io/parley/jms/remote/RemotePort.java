@@ -196,6 +196,11 @@ final class RemotePort implements Port {
     }
 
     @Override
+    public void failFastAfter(long outageMillis) {
+        connector.failFastAfter(outageMillis);
+    }
+
+    @Override
     public void onFailure(Consumer<BrokerException> listener) {
         connector.onFailure(listener);
     }
@@ -274,7 +279,7 @@ final class RemotePort implements Port {
     private boolean committed(Request.Outcome question, Channel old, BrokerException lost) {
         while (true) {
             try {
-                Channel next = connector.await();
+                Channel next = connector.awaitPatiently();
                 if (!next.welcome.instance().equals(old.welcome.instance())) {
                     throw new BrokerException(Errors.UNAVAILABLE, "Another broker answers now.");
                 }

@@ -117,7 +117,10 @@ final class Receiver {
                     repeated.set(demand.consumer
                             && work.prefetched.hasPassed(
                                     demand.sources.get(got.source), requireNonNull(got.messages.get(0).delivery)));
-                    return repeated.get() ? null : taken.getAndSet(taker.take(got));
+                    if (!repeated.get()) {
+                        taken.set(taker.take(got));
+                    }
+                    return true;
                 });
                 if (repeated.get()) {
                     continue;

@@ -3,12 +3,14 @@ package io.parley.spring.actuator;
 import io.parley.jms.Background;
 import io.parley.jms.client.Client;
 import io.parley.protocol.Health;
+import io.parley.protocol.JoinRequest;
 import io.parley.protocol.Port;
 import io.parley.protocol.Request;
 import io.parley.protocol.catalog.BuiltIns;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
 import io.parley.spring.transaction.SharedClient;
+import io.parley.spring.transaction.SpringTransactions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,9 +26,11 @@ import org.jspecify.annotations.Nullable;
 final class BrokerWatch implements AutoCloseable {
     private static final long PERIOD_MILLIS = 2000;
     private static final long ANSWER_SECONDS = 5;
+    private static final long DOUBT_MILLIS = 10_000;
     private static final long DENIAL_NANOS = TimeUnit.MINUTES.toNanos(10);
 
     private final SharedClient shared;
+    private final SpringTransactions transactions;
     private final List<Consumer<Health>> listeners = new CopyOnWriteArrayList<>();
     private final CountDownLatch closed = new CountDownLatch(1);
     private volatile Report report = new Report(false, Map.of());
@@ -35,8 +39,9 @@ final class BrokerWatch implements AutoCloseable {
     /** @param up whether the broker answers, and takes messages */
     record Report(boolean up, Map<String, Object> details) {}
 
-    BrokerWatch(SharedClient shared) {
+    BrokerWatch(SharedClient shared, SpringTransactions transactions) {
         this.shared = shared;
+        this.transactions = transactions;
     }
 
     void start() {
@@ -70,13 +75,24 @@ final class BrokerWatch implements AutoCloseable {
         try {
             Client client = shared.get();
             Health health = System.nanoTime() - nextFiguresNanos >= 0 ? figures(client.port()) : null;
+            Map<String, Object> details = new LinkedHashMap<>();
+            details.put(
+                    "inDoubt",
+                    ask(client.port(), new JoinRequest.ListDuties(false)).pending().stream()
+                            .filter(each -> each.ageMillis() > DOUBT_MILLIS)
+                            .count());
             if (health == null) {
-                ask(client.port(), new Request.Use(client.database()));
-                report = new Report(true, Map.of("figures", "The login needs VIEW SERVER STATE to see them."));
+                details.put("figures", "The login needs VIEW SERVER STATE to see them.");
             } else {
-                report = reportOf(health);
+                details.putAll(detailsOf(health));
                 listeners.forEach(listener -> listener.accept(health));
             }
+            String refusal = transactions.refusal();
+            if (refusal != null) {
+                details.put("error", refusal);
+            }
+            report = new Report(
+                    refusal == null && (health == null || !health.disk().refusing()), details);
         } catch (RuntimeException e) {
             report = new Report(false, Map.of("error", String.valueOf(e.getMessage())));
         }
@@ -103,7 +119,7 @@ final class BrokerWatch implements AutoCloseable {
         }
     }
 
-    private static Report reportOf(Health health) {
+    private static Map<String, Object> detailsOf(Health health) {
         Map<String, Object> details = new LinkedHashMap<>();
         details.put(
                 "messages",
@@ -126,6 +142,6 @@ final class BrokerWatch implements AutoCloseable {
         if (!warnings.isEmpty()) {
             details.put("warnings", warnings);
         }
-        return new Report(!health.disk().refusing(), details);
+        return details;
     }
 }

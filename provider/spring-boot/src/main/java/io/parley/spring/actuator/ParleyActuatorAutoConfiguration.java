@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.parley.metrics.BrokerMeters;
 import io.parley.spring.transaction.SharedClient;
+import io.parley.spring.transaction.SpringTransactions;
 import java.util.concurrent.atomic.AtomicReference;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -26,8 +27,8 @@ public class ParleyActuatorAutoConfiguration {
     /** Lazy, so that an application without Actuator does not look. */
     @Bean(initMethod = "start")
     @Lazy
-    BrokerWatch parleyBrokerWatch(SharedClient client) {
-        return new BrokerWatch(client);
+    BrokerWatch parleyBrokerWatch(SharedClient client, SpringTransactions transactions) {
+        return new BrokerWatch(client, transactions);
     }
 
     @Configuration(proxyBeanMethods = false)

@@ -10,6 +10,7 @@ import io.parley.database.OpenTransaction;
 import io.parley.protocol.Join;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.Semaphore;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
@@ -19,11 +20,14 @@ final class ApplicationSource implements DatabaseSource {
     private static final boolean HAS_HIKARI =
             ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", ApplicationSource.class.getClassLoader());
 
+    private static final int USUAL_POOL_SIZE = 10;
+
     final String name;
 
     private final DataSource pool;
     private final MarkerWriter markers;
     private @Nullable DataSource own;
+    private @Nullable Semaphore permits;
     private boolean closed;
 
     ApplicationSource(String name, DataSource pool) {
@@ -50,6 +54,15 @@ final class ApplicationSource implements DatabaseSource {
         try (connection) {
             return use.of(connection);
         }
+    }
+
+    /** Half of the pool, so that each listener can get a second connection, and requests get some too. */
+    synchronized Semaphore listenerPermits() {
+        if (permits == null) {
+            int size = HAS_HIKARI ? Hikari.sizeOf(pool) : 0;
+            permits = new Semaphore(Math.max(1, (size > 0 ? size : USUAL_POOL_SIZE) / 2), true);
+        }
+        return permits;
     }
 
     synchronized void close() {
@@ -107,6 +120,17 @@ final class ApplicationSource implements DatabaseSource {
                 settings.setMetricRegistry(null);
             }
             return new HikariDataSource(settings);
+        }
+
+        /** 0 if it is not known. */
+        static int sizeOf(DataSource pool) {
+            try {
+                return pool.isWrapperFor(HikariDataSource.class)
+                        ? pool.unwrap(HikariDataSource.class).getMaximumPoolSize()
+                        : 0;
+            } catch (SQLException e) {
+                return 0;
+            }
         }
 
         static void close(DataSource copy) {

@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
@@ -34,6 +35,21 @@ public final class JdbcRows implements TransactionRows {
     @Override
     public boolean hasDatabase(PlatformTransactionManager manager) {
         return Managers.dataSourceOf(manager) != null;
+    }
+
+    @Override
+    public boolean areBothOpen(PlatformTransactionManager outer, PlatformTransactionManager inner) {
+        DataSource first = Managers.dataSourceOf(outer);
+        return first != null
+                && !first.equals(Managers.dataSourceOf(inner))
+                && TransactionSynchronizationManager.hasResource(first);
+    }
+
+    @Override
+    public @Nullable Semaphore listenerPermits(PlatformTransactionManager manager) {
+        DataSource dataSource = Managers.dataSourceOf(manager);
+        ApplicationSource source = dataSource == null ? null : sources.of(dataSource);
+        return source == null ? null : source.listenerPermits();
     }
 
     @Override

@@ -25,12 +25,15 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
 public final class MarkerWatch implements SmartInitializingSingleton, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(MarkerWatch.class);
 
+    private static final long ABANDONED_MILLIS = 10_000;
+
     private final SharedClient shared;
     private final ApplicationSources sources;
     private final Prober prober;
     private final Set<Branch> failed = ConcurrentHashMap.newKeySet();
     private final Semaphore wakeUp = new Semaphore(0);
     private volatile boolean closed;
+    private long nextWarningNanos = System.nanoTime();
 
     public MarkerWatch(SharedClient shared, ApplicationSources sources) {
         this.shared = shared;
@@ -80,9 +83,25 @@ public final class MarkerWatch implements SmartInitializingSingleton, AutoClosea
                             .filter(each -> each.join() instanceof Join.Marker marker && isOwn(marker.table()))
                             .toList(),
                     all.tables().stream().filter(each -> isOwn(each.table())).toList());
+            warnOfOthers(all);
             prober.serve(BrokerChannel.over(port), own, urgent::contains);
         } catch (RuntimeException e) {
             LOG.debug("The broker is out of reach, and is asked again in the next round.", e);
+        }
+    }
+
+    /** Such as those of this application under a former name. Nobody else may be there to say so. */
+    private void warnOfOthers(Join.Duties all) {
+        for (Join.Pending each : all.pending()) {
+            if (each.join() instanceof Join.Marker marker
+                    && !isOwn(marker.table())
+                    && each.ageMillis() > ABANDONED_MILLIS
+                    && System.nanoTime() - nextWarningNanos >= 0) {
+                nextWarningNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+                LOG.warn(
+                        "A commit with data source '{}' is in doubt, and its groups stay locked. Start the application that has that name, or decide with parley in-doubt.",
+                        marker.table().source());
+            }
         }
     }
 

@@ -27,7 +27,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 final class MessagingPart implements TransactionSynchronization {
     private static final Logger LOG = LoggerFactory.getLogger(MessagingPart.class);
 
-    private final Object key;
+    private final SpringTransactions all;
+    private final @Nullable MessagingPart outer;
     private final @Nullable PlatformTransactionManager manager;
     private final Supplier<TransactionRows> rows;
     private final Savepoints savepoints = new Savepoints();
@@ -41,8 +42,13 @@ final class MessagingPart implements TransactionSynchronization {
     private record Prepared(Port port, Branch branch, TransactionRows.Marked marked) {}
 
     /** @param manager null if it is not a bean, and so does not call {@link #prepare} */
-    MessagingPart(Object key, @Nullable PlatformTransactionManager manager, Supplier<TransactionRows> rows) {
-        this.key = key;
+    MessagingPart(
+            SpringTransactions all,
+            @Nullable PlatformTransactionManager manager,
+            Supplier<TransactionRows> rows,
+            @Nullable MessagingPart outer) {
+        this.all = all;
+        this.outer = outer;
         this.manager = manager;
         this.rows = rows;
     }
@@ -58,6 +64,7 @@ final class MessagingPart implements TransactionSynchronization {
             return Request.NO_TRANSACTION;
         }
         if (open == null) {
+            requireOneDatabase();
             SessionWork work = new SessionWork(port, Session.SESSION_TRANSACTED, () -> Request.NO_TRANSACTION);
             open = new Open(work, port, work.transaction());
         }
@@ -80,6 +87,7 @@ final class MessagingPart implements TransactionSynchronization {
                 prepared = branch == null ? null : new Prepared(now.port, branch, marked);
             }
         } catch (BrokerException e) {
+            all.refused(e);
             throw translated(
                     e.number() == Errors.CONNECTION_LOST || e.number() == Errors.OUTCOME_UNKNOWN
                             ? new BrokerException(
@@ -97,12 +105,12 @@ final class MessagingPart implements TransactionSynchronization {
 
     @Override
     public void suspend() {
-        TransactionSynchronizationManager.unbindResource(key);
+        TransactionSynchronizationManager.unbindResource(all);
     }
 
     @Override
     public void resume() {
-        TransactionSynchronizationManager.bindResource(key, this);
+        TransactionSynchronizationManager.bindResource(all, this);
     }
 
     @Override
@@ -159,7 +167,8 @@ final class MessagingPart implements TransactionSynchronization {
 
     @Override
     public void afterCompletion(int status) {
-        TransactionSynchronizationManager.unbindResourceIfPossible(key);
+        TransactionSynchronizationManager.unbindResourceIfPossible(all);
+        all.ended(outer);
         if (status == STATUS_COMMITTED && !over) {
             // It was begun by another's afterCommit.
             afterCommit();
@@ -172,6 +181,18 @@ final class MessagingPart implements TransactionSynchronization {
         // A listener's session is rolled back by its caller, who knows the cause.
         if (open != null && (held == null || open.transaction != held.transaction)) {
             open.work.rollback(Request.Blame.FAILED, null);
+        }
+    }
+
+    /** Spring lets a method take part in the outer transaction without a word, so its messages could not follow its rows. */
+    private void requireOneDatabase() {
+        for (MessagingPart each = outer; each != null && manager != null; each = each.outer) {
+            if (!each.over && each.manager != null && rows.get().areBothOpen(each.manager, manager)) {
+                throw new BrokerException(
+                        Errors.NOT_ATOMIC,
+                        "The thread is in transactions of two data sources, so it is unclear with which its messages must commit."
+                                + " Send or receive outside the inner one, or begin that outside the outer one.");
+            }
         }
     }
 

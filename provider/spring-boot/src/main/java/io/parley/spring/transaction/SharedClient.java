@@ -20,6 +20,9 @@ public final class SharedClient implements AutoCloseable {
     /** The wait after a refused login. With quicker retries the broker would lock the login out. */
     private static final long LOGIN_RETRY_NANOS = TimeUnit.SECONDS.toNanos(30);
 
+    /** Enough for a failover. Callers that waited longer would hold every database connection, and hold up a shutdown. */
+    private static final long OUTAGE_MILLIS = 5000;
+
     private final String url;
     private final @Nullable String user;
     private final @Nullable String password;
@@ -77,7 +80,11 @@ public final class SharedClient implements AutoCloseable {
     /** A connection of its own, which the caller closes. */
     Client open(@Nullable String name, @Nullable String secret) {
         if (name == null || RemotePorts.serves(url)) {
-            return Client.open(url, name, secret);
+            Client opened = Client.open(url, name, secret);
+            if (!Client.check(url).options().containsKey("reconnectTimeout")) {
+                opened.port().failFastAfter(OUTAGE_MILLIS);
+            }
+            return opened;
         }
         try (Client host = Client.open(url)) {
             return host.with(host.port().shareAs(name, secret));

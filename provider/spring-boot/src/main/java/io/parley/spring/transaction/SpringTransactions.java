@@ -1,7 +1,11 @@
 package io.parley.spring.transaction;
 
+import io.parley.jms.FailureLog;
 import io.parley.protocol.Port;
 import io.parley.protocol.Request;
+import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -12,8 +16,14 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 
 /** Finds Parley's part of the calling thread's Spring transaction. Thread-safe. */
 public final class SpringTransactions {
+    private static final long REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(30);
+
     private final ThreadLocal<HeldMessage> expected = new ThreadLocal<>();
+    private final ThreadLocal<MessagingPart> innermost = new ThreadLocal<>();
     private final Supplier<TransactionRows> rows;
+    private volatile @Nullable Refusal refusal;
+
+    private record Refusal(String reason, long atNanos) {}
 
     /** @param rows asked for at the first commit, since it needs beans that are made later than this one */
     public SpringTransactions(Supplier<TransactionRows> rows) {
@@ -72,12 +82,34 @@ public final class SpringTransactions {
         }
     }
 
+    /** Why joined commits have just been refused, if that needs an operator. */
+    public @Nullable String refusal() {
+        Refusal last = refusal;
+        return last != null && System.nanoTime() - last.atNanos < REFUSAL_NANOS ? last.reason : null;
+    }
+
+    void refused(BrokerException failure) {
+        if (failure.number() == Errors.HISTORY_LOST) {
+            refusal = new Refusal(String.valueOf(failure.getMessage()), System.nanoTime());
+            FailureLog.warn("A joined commit", failure);
+        }
+    }
+
+    void ended(@Nullable MessagingPart outer) {
+        if (outer == null) {
+            innermost.remove();
+        } else {
+            innermost.set(outer);
+        }
+    }
+
     private @Nullable Object current() {
         return TransactionSynchronizationManager.getResource(this);
     }
 
     private MessagingPart begin(@Nullable PlatformTransactionManager manager) {
-        MessagingPart part = new MessagingPart(this, manager, rows);
+        MessagingPart part = new MessagingPart(this, manager, rows, innermost.get());
+        innermost.set(part);
         part.resume();
         TransactionSynchronizationManager.registerSynchronization(part);
         return part;

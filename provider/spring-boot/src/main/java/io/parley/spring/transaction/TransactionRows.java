@@ -3,6 +3,7 @@ package io.parley.spring.transaction;
 import io.parley.database.OpenTransaction;
 import io.parley.protocol.Join;
 import io.parley.protocol.Port;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
 
@@ -17,6 +18,16 @@ public interface TransactionRows {
     /** Whether the manager's transactions are a SQL database's. */
     default boolean hasDatabase(PlatformTransactionManager manager) {
         return false;
+    }
+
+    /** Whether the thread, within a transaction of the inner manager's, can still write in one of the outer's. */
+    default boolean areBothOpen(PlatformTransactionManager outer, PlatformTransactionManager inner) {
+        return false;
+    }
+
+    /** What the listeners with Parley's own number of threads share, so that they never hold all of a pool. */
+    default @Nullable Semaphore listenerPermits(PlatformTransactionManager manager) {
+        return null;
     }
 
     /** Whether the thread's transaction would write more as it commits. */

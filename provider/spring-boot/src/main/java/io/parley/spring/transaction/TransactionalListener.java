@@ -8,6 +8,8 @@ import io.parley.protocol.Request;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jms.listener.SessionAwareMessageListener;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -16,12 +18,21 @@ import org.springframework.transaction.TransactionStatus;
 
 /** Calls a listener in a database transaction that commits with the message's receive, and with the reply. */
 public final class TransactionalListener implements SessionAwareMessageListener<Message> {
+    private static final long TURN_MINUTES = 5;
+
     private final SessionAwareMessageListener<Message> listener;
     private final SpringTransactions transactions;
     private final @Nullable Terms terms;
 
-    /** The listener's transaction. With {@code REQUIRES_NEW} its own method begins it. */
-    public record Terms(PlatformTransactionManager manager, TransactionDefinition definition) {}
+    /**
+     * The listener's transaction. With {@code REQUIRES_NEW} its own method begins it.
+     *
+     * @param permits of which each call takes one, unless the application has chosen the number of threads
+     */
+    public record Terms(
+            PlatformTransactionManager manager,
+            TransactionDefinition definition,
+            @Nullable Semaphore permits) {}
 
     /** @param terms null for a listener that has no database transaction */
     public TransactionalListener(
@@ -48,7 +59,7 @@ public final class TransactionalListener implements SessionAwareMessageListener<
             CurrentDelivery.enter(held.transaction);
         }
         try {
-            deliver(held, message, session);
+            deliverInTurn(held, message, session);
         } catch (JMSException | RuntimeException | Error e) {
             held.work.rollback(Request.Blame.FAILED, e);
             throw e;
@@ -57,6 +68,30 @@ public final class TransactionalListener implements SessionAwareMessageListener<
             if (lends) {
                 CurrentDelivery.leave();
             }
+        }
+    }
+
+    private void deliverInTurn(HeldMessage held, Message message, Session session) throws JMSException {
+        Semaphore permits = terms == null ? null : terms.permits;
+        if (permits == null) {
+            deliver(held, message, session);
+            return;
+        }
+        try {
+            if (!permits.tryAcquire(TURN_MINUTES, TimeUnit.MINUTES)) {
+                throw new IllegalStateException(
+                        "Other listeners have held their share of the database's connections for " + TURN_MINUTES
+                                + " minutes.");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(
+                    "The listener was interrupted while it waited for a database connection.", e);
+        }
+        try {
+            deliver(held, message, session);
+        } finally {
+            permits.release();
         }
     }
 
