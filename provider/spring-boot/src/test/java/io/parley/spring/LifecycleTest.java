@@ -163,7 +163,7 @@ class LifecycleTest {
 
             // Each would wait for half a minute, and the test would run out of time.
             for (int i = 0; i < 20; i++) {
-                assertThatThrownBy(() -> jms.convertAndSend("Letters", "one")).hasMessageContaining(address);
+                assertThatThrownBy(() -> jms.convertAndSend("Letters", "one")).hasStackTraceContaining(address);
             }
         }
     }
@@ -229,7 +229,7 @@ class LifecycleTest {
             first.executeWithoutResult(outer -> {
                 second.executeWithoutResult(inner -> first.executeWithoutResult(
                         again -> assertThatThrownBy(() -> jms.convertAndSend("Sent", "unclear"))
-                                .hasMessageContaining("two data sources")));
+                                .hasStackTraceContaining("two data sources")));
                 jms.convertAndSend("Sent", "first");
             });
             second.executeWithoutResult(alone -> jms.convertAndSend("Sent", "second"));

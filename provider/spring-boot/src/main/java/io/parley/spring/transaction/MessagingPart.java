@@ -15,6 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.Ordered;
 import org.springframework.jms.JmsException;
+import org.springframework.jms.UncategorizedJmsException;
 import org.springframework.jms.support.JmsUtils;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -208,6 +209,10 @@ final class MessagingPart implements TransactionSynchronization {
 
     /** Not a TransactionException, after which Spring would leave the rows as they are. */
     private static JmsException translated(BrokerException failure) {
-        return JmsUtils.convertJmsAccessException(Failures.checked(failure));
+        JmsException made = JmsUtils.convertJmsAccessException(Failures.checked(failure));
+        // That kind would keep the reason to its cause.
+        return made instanceof UncategorizedJmsException
+                ? new UncategorizedJmsException(failure.getMessage(), made.getCause())
+                : made;
     }
 }

@@ -15,6 +15,7 @@ import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Finds Parley's part of the calling thread's Spring transaction. Thread-safe. */
+@SuppressWarnings("ThreadLocalUsage") // each application context has its own, and clears them
 public final class SpringTransactions {
     private static final long REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(30);
 
