@@ -5,12 +5,11 @@ import io.parley.protocol.Port;
 import io.parley.protocol.Request;
 import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Set;
 
 /** Mirrors a database transaction's savepoints in the broker. One is set there only when messaging follows it. */
 final class Savepoints {
-    private final Map<Object, String> names = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, String> names = new IdentityHashMap<>();
     private final Set<Object> unset = Collections.newSetFromMap(new IdentityHashMap<>());
 
     void add(Object savepoint) {
