@@ -128,7 +128,8 @@ final class SessionDialogs implements Dialogs {
                             session,
                             null,
                             SendOptions.DEFAULTS,
-                            (to, same, options, listener) -> session.sender.send(target, messageType, message))
+                            (to, same, options, listener) ->
+                                    Failures.apiRun(() -> session.sender.send(target, messageType, message)))
                     .send(ANY_DIALOG, message);
             return true;
         });
