@@ -85,7 +85,6 @@ class JmsDefaults {
         containers.setConnectionFactory(factory);
         converter.ifUnique(containers::setMessageConverter);
         resolver.ifUnique(containers::setDestinationResolver);
-        observations.ifUnique(containers::setObservationRegistry);
         return containers;
     }
 

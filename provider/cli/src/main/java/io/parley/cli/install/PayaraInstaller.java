@@ -165,9 +165,7 @@ final class PayaraInstaller {
                 target.plan(
                         "set " + quote("resources.resource-adapter-config.parley.property." + name + "=" + value),
                         () -> {
-                            if (xml.has(path)) {
-                                xml.require(config).removeChild(xml.require(path));
-                            }
+                            xml.remove(path);
                             if (!value.isEmpty()) {
                                 xml.add(xml.require(config), "property", "name", name, "value", value);
                             }

@@ -61,7 +61,8 @@ final class WildFlyInstaller {
 
     void install(InstallPlan wanted) throws IOException, InterruptedException {
         planServer();
-        planAdapter(wanted);
+        String hash = sha1(wanted.rar());
+        planAdapter(wanted, hash);
         planDefaults(wanted);
         AdminTool.show(script);
         if (wanted.dryRun()) {
@@ -72,8 +73,8 @@ final class WildFlyInstaller {
         target.run();
         // WildFly Preview stores a repacked copy, by which a second run must know this adapter.
         String stored = new Configuration(target.file()).text("//deployment[@name='parley.rar']/content/@sha1");
-        if (!stored.isEmpty() && !stored.equals(sha1(wanted.rar()))) {
-            former.note(sha1(wanted.rar()), stored);
+        if (!stored.isEmpty() && !stored.equals(hash)) {
+            former.note(hash, stored);
             former.save();
         }
         System.err.println("Parley is " + (script.isEmpty() ? "already " : "") + "installed in "
@@ -197,10 +198,9 @@ final class WildFlyInstaller {
         }
     }
 
-    private void planAdapter(InstallPlan wanted) throws IOException {
+    private void planAdapter(InstallPlan wanted, String hash) {
         unless(
-                "//deployment[@name='parley.rar']/content[@sha1='" + former.of(sha1(wanted.rar()), sha1(wanted.rar()))
-                        + "']",
+                "//deployment[@name='parley.rar']/content[@sha1='" + former.of(hash, hash) + "']",
                 "deploy " + quote(wanted.rar().toString()) + " --name=parley.rar --force");
         unless(ADAPTER_XML, ADAPTER + ":add(archive=parley.rar,transaction-support=XATransaction)");
         wanted.settings().forEach((setting, value) -> {

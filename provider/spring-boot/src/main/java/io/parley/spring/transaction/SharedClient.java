@@ -1,5 +1,7 @@
 package io.parley.spring.transaction;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.jms.client.Client;
 import io.parley.jms.remote.RemotePorts;
 import io.parley.protocol.Request;
@@ -79,7 +81,7 @@ public final class SharedClient implements AutoCloseable {
 
     /** A connection of its own, which the caller closes. */
     Client open(@Nullable String name, @Nullable String secret) {
-        if (name == null || RemotePorts.serves(url)) {
+        if (RemotePorts.serves(url)) {
             Client opened = Client.open(url, name, secret);
             if (!Client.check(url).options().containsKey("reconnectTimeout")) {
                 opened.port().failFastAfter(OUTAGE_MILLIS);
@@ -87,7 +89,7 @@ public final class SharedClient implements AutoCloseable {
             return opened;
         }
         try (Client host = Client.open(url)) {
-            return host.with(host.port().shareAs(name, secret));
+            return host.with(host.port().shareAs(requireNonNull(name), secret));
         }
     }
 
