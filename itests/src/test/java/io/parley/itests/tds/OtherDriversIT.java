@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import org.junit.jupiter.api.Test;
 
-/** FreeTDS, through its own shell and Python's pymssql, and Node's tedious. Each script checks the replies that it gets. */
+/** FreeTDS, through its own shell, pymssql and ODBC, and Node's tedious. Each script checks the replies that it gets. */
 class OtherDriversIT extends Drivers {
     private static final Path SCRIPTS = Path.of("src/test/resources/tds").toAbsolutePath();
 
@@ -22,6 +22,17 @@ class OtherDriversIT extends Drivers {
         assertThat(run("", "/usr/bin/python3", SCRIPTS.resolve("echo.py").toString(), "" + port))
                 .endsWith("done\n");
         assertThat(heard).containsExactly(UNICODE, XML, LARGE_BYTES);
+    }
+
+    @Test
+    void tds1OdbcTalksWithAJmsConsumer() throws IOException {
+        assumeTrue(
+                run("", "sh", "-c", "dpkg -s tdsodbc python3-pyodbc >/dev/null && echo present || true")
+                        .equals("present\n"),
+                "It needs Debian's tdsodbc and python3-pyodbc.");
+        assertThat(run("", "/usr/bin/python3", SCRIPTS.resolve("odbc.py").toString(), "" + port))
+                .endsWith("done\n");
+        assertThat(heard).containsExactly(UNICODE.repeat(500), XML, LARGE_BYTES);
     }
 
     @Test

@@ -258,8 +258,7 @@ public final class Unsupported {
 
     /** What to do in place of a system procedure that Parley lacks. */
     public static String insteadOf(String procedure) {
-        if (procedure.matches(
-                "(?is).*sp_(describe_|sproc_|procedure_params|datatype_info|tables|columns|stored_procedures).*")) {
+        if (procedure.matches("(?is).*sp_(describe_|procedure_params|tables|columns).*")) {
             return "Drivers call it for their metadata. Query the views in sys, and give parameters and their types yourself.";
         }
         return procedure.matches("(?is).*applock.*")

@@ -58,7 +58,6 @@ public final class Errors {
     public static final int OTHER_BROKER_ANSWERED = 8495;
     public static final int TOO_MANY_NAME_PARTS = 9609;
     public static final int GROUP_OF_OTHER_SERVICE = 9610;
-    public static final int USER_NOT_FOUND = 9611;
     public static final int INVALID_XML = 9615;
     public static final int RECEIVED_INVALID_XML = 9616;
     public static final int QUEUE_DISABLED = 9617;

@@ -2,6 +2,7 @@ package io.parley.sql.run;
 
 import io.parley.sql.term.Expression;
 import io.parley.sql.term.Variable;
+import io.parley.sql.value.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,4 +13,10 @@ import org.jspecify.annotations.Nullable;
  * @param output where the parameter's last value goes, if that is asked for
  */
 public record Argument(
-        String name, @Nullable Expression value, @Nullable Variable output) {}
+        String name, @Nullable Expression value, @Nullable Variable output) {
+    /** Null for DEFAULT too. */
+    @Nullable
+    Object as(Type type, CallFrame frame) {
+        return value == null ? null : value.as(type).get(frame);
+    }
+}

@@ -3,7 +3,6 @@ package io.parley.sql.run;
 import io.parley.protocol.error.BrokerException;
 import io.parley.protocol.error.Errors;
 import io.parley.protocol.error.Limits;
-import io.parley.sql.term.Expression;
 import io.parley.sql.term.Variable;
 import io.parley.sql.value.Memory;
 import io.parley.sql.value.SqlErrors;
@@ -14,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** The texts that a session has prepared with sp_prepare and its kin, by their handles. */
 final class PreparedTexts {
@@ -44,7 +42,8 @@ final class PreparedTexts {
                     SqlErrors.MISSING_PARAMETER,
                     procedure + " expects a handle" + (prepares ? ", the parameters' declarations and a text." : "."));
         }
-        Long handle = prepares ? prepare(arguments, frame) : (Long) valueOf(arguments.get(0), Type.INT, frame);
+        Long handle =
+                prepares ? prepare(arguments, frame) : (Long) arguments.get(0).as(Type.INT, frame);
         Prepared prepared = byHandle.get(handle);
         if (handle == null || prepared == null) {
             throw new BrokerException(
@@ -81,8 +80,8 @@ final class PreparedTexts {
     private Long prepare(List<Argument> arguments, CallFrame frame) {
         Limits.check("The session", byHandle.size() + 1, MAX_TEXTS, "prepared statements", Errors.LIMIT);
         Prepared prepared = new Prepared(
-                Objects.toString(valueOf(arguments.get(1), Type.NVARCHAR, frame), ""),
-                Objects.toString(valueOf(arguments.get(2), Type.NVARCHAR, frame), ""));
+                Objects.toString(arguments.get(1).as(Type.NVARCHAR, frame), ""),
+                Objects.toString(arguments.get(2).as(Type.NVARCHAR, frame), ""));
         do {
             lastHandle = lastHandle % Integer.MAX_VALUE + 1;
         } while (byHandle.containsKey(lastHandle));
@@ -93,10 +92,5 @@ final class PreparedTexts {
         memory.charge(prepared.weight());
         byHandle.put(lastHandle, prepared);
         return lastHandle;
-    }
-
-    private static @Nullable Object valueOf(Argument argument, Type type, CallFrame frame) {
-        Expression value = argument.value();
-        return value == null ? null : value.as(type).get(frame);
     }
 }

@@ -11,11 +11,13 @@ import io.parley.sql.definition.DefinitionScript;
 import io.parley.sql.value.RowSource;
 import io.parley.sql.value.SqlErrors;
 import io.parley.sql.value.Type;
+import io.parley.sql.view.CatalogProcedure;
 import io.parley.sql.view.Scripter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The system procedures that Parley has. */
@@ -40,7 +42,8 @@ final class SystemProcedures {
 
     static boolean has(String name) {
         return PARAMETERS.containsKey(name.toLowerCase(Locale.ROOT))
-                || PreparedTexts.PROCEDURES.contains(name.toLowerCase(Locale.ROOT));
+                || PreparedTexts.PROCEDURES.contains(name.toLowerCase(Locale.ROOT))
+                || CatalogProcedure.find(name.toLowerCase(Locale.ROOT)) != null;
     }
 
     /** Returns its status; null if there is none of that name. */
@@ -52,7 +55,10 @@ final class SystemProcedures {
             session.prepared.run(name, arguments, frame);
             return session.error;
         } else if (parameters == null) {
-            return null;
+            CatalogProcedure procedure = CatalogProcedure.find(name);
+            return procedure == null
+                    ? null
+                    : describe(procedure, parts, Calls.byName(procedure.parameters(), arguments, name));
         }
         String database = new ObjectNames(frame).databaseOf(parts);
         if (name.equals("sp_executesql")) {
@@ -108,9 +114,25 @@ final class SystemProcedures {
     }
 
     private @Nullable String textOf(Argument argument) {
-        return argument.value() == null
-                ? null
-                : (String) argument.value().as(Type.NVARCHAR).get(frame);
+        return (String) argument.as(Type.NVARCHAR, frame);
+    }
+
+    private int describe(CatalogProcedure procedure, List<String> parts, Map<String, Argument> given) {
+        RowSource source = procedure
+                .rows()
+                .apply(
+                        (parameter, type) -> given.containsKey(parameter)
+                                ? given.get(parameter).as(type, frame)
+                                : null,
+                        session.inspector().in(new ObjectNames(frame).databaseOf(parts)));
+        session.results.send(
+                source.columns(),
+                sink -> source.scan()
+                        .forEachRemaining(row ->
+                                sink.accept(IntStream.range(0, source.columns().size())
+                                        .mapToObj(row)
+                                        .toList())));
+        return 0;
     }
 
     private void helpText(String name, String database) {

@@ -141,6 +141,7 @@ public final class SqlErrors {
     public static final int JSON_SCALAR = 13624;
     public static final int JSON_TOO_LONG = 13625;
     public static final int NO_TEXT = 15009;
+    public static final int OTHER_QUALIFIER = 15250;
     public static final int CURSOR_OPEN = 16905;
     public static final int CURSOR_EXISTS = 16915;
     public static final int NO_CURSOR = 16916;

@@ -3,28 +3,22 @@ package io.parley.sql.view;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.parley.protocol.Execution;
 import io.parley.protocol.catalog.Definition;
 import io.parley.protocol.catalog.Entry;
 import io.parley.protocol.catalog.Kind;
 import io.parley.protocol.catalog.SchemaObject;
-import io.parley.sql.BrokerSqlParser;
-import io.parley.sql.Syntax;
 import io.parley.sql.value.RowSource;
 import io.parley.sql.value.Type;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The views of schemas, procedures and functions. */
 final class CodeViews {
     private CodeViews() {}
-
-    private record Parameter(Entry code, int number, BrokerSqlParser.ParameterContext syntax) {}
 
     static Map<String, Function<Inspector, RowSource>> all() {
         Map<String, Function<Inspector, RowSource>> views = new HashMap<>();
@@ -108,23 +102,13 @@ final class CodeViews {
 
     private static RowSource parameters(Inspector in) {
         return View.of(() -> code(in).stream()
-                        .filter(entry -> textOf(entry) != null)
-                        .flatMap(entry -> {
-                            SchemaObject.Code code = (SchemaObject.Code) entry.definition();
-                            List<BrokerSqlParser.ParameterContext> all = requireNonNull(Syntax.parse(
-                                                    List.of(new Execution.Part(code.name(), 1, code.text())),
-                                                    code.quotedIdentifier())
-                                            .code())
-                                    .parameterList()
-                                    .parameter();
-                            return IntStream.range(0, all.size())
-                                    .mapToObj(i -> new Parameter(entry, i + 1, all.get(i)));
-                        })
+                        .flatMap(
+                                entry -> CodeParameter.allOf(entry, in).stream().skip(1))
                         .toList())
-                .integer("object_id", each -> each.code.id())
-                .text("name", each -> each.syntax.VARIABLE().getText())
-                .integer("parameter_id", Parameter::number)
-                .bit("is_output", each -> each.syntax.OUTPUT() != null || each.syntax.OUT() != null)
-                .text("type_name", each -> each.syntax.dataType().getText());
+                .integer("object_id", each -> each.code().id())
+                .text("name", CodeParameter::name)
+                .integer("parameter_id", CodeParameter::number)
+                .bit("is_output", CodeParameter::output)
+                .text("type_name", each -> requireNonNull(each.declared()).getText());
     }
 }

@@ -74,6 +74,10 @@ public final class View<T> implements RowSource {
         return add(name, Type.NVARCHAR.sized(length).collated(Collation.BINARY), getter);
     }
 
+    View<T> small(String name, Function<T, @Nullable Object> getter) {
+        return add(name, Type.SMALLINT, getter);
+    }
+
     View<T> tiny(String name, Function<T, @Nullable Object> getter) {
         return add(name, Type.TINYINT, getter);
     }
