@@ -77,6 +77,10 @@ public final class Cluster implements AutoCloseable {
                     members.stream()
                             .map(each -> each.name + "=node-" + each.name + ":" + each.raftPort)
                             .collect(Collectors.joining(","))));
+            if (members.size() == 1) {
+                // Alone it would listen on every interface, where the proxies have its port.
+                arguments.addAll(List.of("--cluster-bind", "127.0.0.1:" + raftPort));
+            }
             arguments.addAll(security);
             arguments.addAll(List.of(more));
             process = new ServerProcess(

@@ -2,17 +2,23 @@ package io.parley.itests.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import io.parley.api.EmbeddedBroker;
 import io.parley.api.Parley;
+import io.parley.testkit.Loopback;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
 import jakarta.jms.ResourceAllocationRuntimeException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Hashtable;
 import java.util.Map;
@@ -86,6 +92,27 @@ class ServerIT {
         try (ServerProcess server = new ServerProcess(directory, "256m", arguments.split(" "))) {
             assertThat(server.process.waitFor()).isEqualTo(status);
             assertThat(server.errors()).contains(message).doesNotContain("\tat ");
+        }
+    }
+
+    @Test
+    void aNodeWhosePortIsTakenIsNotToldToEmptyItsDirectory() throws Exception {
+        try (EmbeddedBroker single = EmbeddedBroker.open(directory.resolve("d"))) {
+            single.execute("CREATE QUEUE Kept SEND TO QUEUE Kept (0x01)");
+        }
+        int port = Loopback.freePort();
+        String[] node = ("server --data d --anonymous --listen off --node a --cluster a=127.0.0.1:" + port).split(" ");
+        try (ServerSocket taken = new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
+                ServerProcess server = new ServerProcess(directory, "512m", node)) {
+            assertThat(server.process.waitFor()).isOne();
+            assertThat(server.errors())
+                    .contains("port " + taken.getLocalPort(), "Stop what uses that port")
+                    .doesNotContain("empty this one's");
+        }
+        try (ServerProcess server = new ServerProcess(directory, "512m", node)) {
+            await().atMost(Duration.ofMinutes(1)).until(() -> server.errors().contains("leads the cluster"));
+            assertThat(ServerProcess.run(directory, "sql", "--data", "d", "-Q", "SELECT message_body FROM Kept"))
+                    .contains("0x01");
         }
     }
 

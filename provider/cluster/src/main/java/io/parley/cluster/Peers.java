@@ -2,7 +2,6 @@ package io.parley.cluster;
 
 import io.parley.store.StoreException;
 import java.io.IOException;
-import java.net.BindException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -112,15 +111,18 @@ final class Peers {
 
     StoreException cannotStart(Path dir, Exception failure) {
         Throwable cause = failure;
+        boolean unbound = false;
         while (cause.getCause() != null) {
+            // gRPC's words. What lies beneath them depends on its transport.
+            unbound |= String.valueOf(cause.getMessage()).startsWith("Failed to bind");
             cause = cause.getCause();
         }
         return new StoreException(
                 "Node " + membership.node() + " cannot start on port " + membership.bindPort() + " in " + dir + ": "
                         + cause
-                        + (cause instanceof BindException
-                                ? ". Check that no other node has that port, or give --cluster-bind."
-                                : "." + Replica.IF_DAMAGED),
+                        + (unbound
+                                ? ". Stop what uses that port, or give --cluster-bind."
+                                : ". Mend that cause, unless it is a damaged file." + Replica.IF_DAMAGED),
                 failure);
     }
 }

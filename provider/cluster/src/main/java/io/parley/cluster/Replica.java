@@ -44,7 +44,7 @@ import org.slf4j.LoggerFactory;
 public final class Replica implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     static final String IF_DAMAGED =
-            " If the other nodes are sound, empty this one's directory, and start it again: it fetches everything from them.";
+            " For damage, check that the other nodes are sound, empty this one's directory, and start it again: it fetches everything from them.";
 
     /**
      * A node as the leader sees it.
