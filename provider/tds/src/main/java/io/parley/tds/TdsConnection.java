@@ -42,6 +42,7 @@ final class TdsConnection extends ChannelInboundHandlerAdapter {
 
     private final TdsHost host;
     private final Acceptor acceptor;
+    private final RequestQueue requests;
     private final Channel channel;
     private final Encryption encryption;
     private final PacketReader reader;
@@ -54,9 +55,16 @@ final class TdsConnection extends ChannelInboundHandlerAdapter {
     private boolean attention;
     private boolean ending;
 
-    TdsConnection(TdsHost host, Acceptor acceptor, Channel channel, Encryption encryption, PacketReader reader) {
+    TdsConnection(
+            TdsHost host,
+            Acceptor acceptor,
+            RequestQueue requests,
+            Channel channel,
+            Encryption encryption,
+            PacketReader reader) {
         this.host = host;
         this.acceptor = acceptor;
+        this.requests = requests;
         this.channel = channel;
         this.encryption = encryption;
         this.reader = reader;
@@ -144,7 +152,7 @@ final class TdsConnection extends ChannelInboundHandlerAdapter {
     /** @param request says whether the connection may go on */
     private void work(BooleanSupplier request) {
         busy = true;
-        acceptor.workers().execute(() -> {
+        requests.execute(() -> {
             ByteBuf packets = null;
             boolean stays = false;
             try {

@@ -19,6 +19,7 @@ public final class TdsListener implements AutoCloseable {
     private static final int PROBES = 4;
 
     private final Acceptor acceptor = new Acceptor();
+    private final RequestQueue requests = new RequestQueue(acceptor.workers());
     private final Map<Channel, TdsConnection> channels = new ConcurrentHashMap<>();
     private final TdsHost host;
     private final int timeoutSeconds;
@@ -56,7 +57,7 @@ public final class TdsListener implements AutoCloseable {
         PacketReader reader = new PacketReader();
         Encryption encryption =
                 new Encryption(host, channel.localAddress().getAddress().isLoopbackAddress());
-        TdsConnection connection = new TdsConnection(host, acceptor, channel, encryption, reader);
+        TdsConnection connection = new TdsConnection(host, acceptor, requests, channel, encryption, reader);
         channels.put(channel, connection);
         channel.closeFuture().addListener(closed -> channels.remove(channel));
         channel.pipeline().addLast(new IdleStateHandler(PAUSE_SECONDS, 0, 0), encryption, reader, connection);
