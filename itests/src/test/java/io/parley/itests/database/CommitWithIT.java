@@ -25,9 +25,9 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -48,7 +48,7 @@ class CommitWithIT {
     private Path directory;
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
     private DatabaseServer database;
     private Tripwire wire;
     private String url;
@@ -317,13 +317,13 @@ class CommitWithIT {
     }
 
     private Results execute(String script) {
-        try (JMSContext context = Parley.connectionFactory(url).createContext()) {
+        try (JMSContext context = keep(Parley.connectionFactory(url)).createContext()) {
             return Dialogs.of(context).execute(script);
         }
     }
 
     private JMSContext transacted() {
-        return Parley.connectionFactory(url).createContext(JMSContext.SESSION_TRANSACTED);
+        return keep(Parley.connectionFactory(url)).createContext(JMSContext.SESSION_TRANSACTED);
     }
 
     private <C extends AutoCloseable> C keep(C closeable) {
