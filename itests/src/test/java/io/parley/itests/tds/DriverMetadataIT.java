@@ -57,6 +57,15 @@ class DriverMetadataIT extends Drivers {
     }
 
     @Test
+    void tds9NamesForATemporaryProcedureAreRefusedAndNotBoundInTheOrderGiven() throws SQLException {
+        try (Connection connection = connect("");
+                CallableStatement call = connection.prepareCall("{call #pay(?, ?)}")) {
+            execute(connection, "CREATE PROCEDURE #pay @from int, @to int AS SELECT CONCAT(@from, ' to ', @to)");
+            assertThatThrownBy(() -> call.setInt("to", 2)).hasMessageContaining("by position");
+        }
+    }
+
+    @Test
     void tds9ALoginSeesTheCodeThatItMayRunButNotItsText() throws SQLException {
         try (Connection connection = connect("")) {
             assertThat(lines(connection.getMetaData().getProcedures(null, null, "%"), 2, 3))

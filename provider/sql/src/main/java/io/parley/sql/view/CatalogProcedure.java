@@ -4,6 +4,7 @@ import io.parley.protocol.catalog.Definition;
 import io.parley.protocol.catalog.Entry;
 import io.parley.protocol.catalog.Kind;
 import io.parley.protocol.error.BrokerException;
+import io.parley.protocol.error.Errors;
 import io.parley.sql.value.Like;
 import io.parley.sql.value.RowSource;
 import io.parley.sql.value.SqlErrors;
@@ -116,6 +117,12 @@ public record CatalogProcedure(List<String> parameters, BiFunction<Arguments, In
 
     private static RowSource parameters(Arguments given, Inspector in, List<String> nulls) {
         long version = numberOf("@ODBCVer", 2, given);
+        if (given.valueOf("@procedure_name", Type.NVARCHAR) instanceof String name && name.startsWith("#")) {
+            // With no rows, JDBC would bind named parameters in the order in which they are set.
+            throw new BrokerException(
+                    Errors.UNSUPPORTED,
+                    "The temporary procedure " + name + " cannot be described. Pass its parameters by position.");
+        }
         Predicate<String> wanted = matcherOf("@column_name", given);
         View<CodeParameter> view = View.of(() -> code("@procedure_", given, in)
                 .flatMap(entry -> CodeParameter.allOf(entry, in).stream())
